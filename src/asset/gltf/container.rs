@@ -1,0 +1,58 @@
+//! Finds the JSON and the binary chunk in a file, and names the files that are often mistaken for glTF.
+
+use crate::{Error, Result, error::ensure};
+
+const IMPOSTORS: &[(&[u8], &str)] = &[
+    (b"Kaydara FBX", "it is an FBX file; convert it to glTF, for example with Blender or FBX2glTF"),
+    (b"; FBX", "it is an FBX file; convert it to glTF, for example with Blender or FBX2glTF"),
+    (b"version https://git-lfs", "it is a Git LFS pointer, not the model; fetch the model with `git lfs pull`"),
+    (b"BLENDER", "it is a Blender file; export it from Blender as glTF 2.0"),
+    (b"PK\x03\x04", "it is a ZIP archive; unpack it first"),
+];
+
+pub(super) struct Chunks<'a> {
+    pub json: &'a [u8],
+    pub binary: Option<&'a [u8]>,
+}
+
+pub(super) fn split(bytes: &[u8]) -> Result<Chunks<'_>> {
+    if bytes.starts_with(b"glTF") {
+        return split_glb(bytes);
+    }
+    let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
+    if let Some((_, advice)) = IMPOSTORS.iter().find(|(magic, _)| text.starts_with(magic)) {
+        return Err(Error::invalid("not glTF", advice));
+    }
+    ensure!(!text.is_empty(), "not glTF", "the file is empty");
+    ensure!(text.starts_with(b"{"), "not glTF", "it starts with neither a GLB header nor JSON");
+    Ok(Chunks { json: text, binary: None })
+}
+
+fn split_glb(bytes: &[u8]) -> Result<Chunks<'_>> {
+    let size = bytes.len();
+    ensure!(size >= 12, "GLB header", "the file is cut short: it has only {size} bytes");
+    let (version, length) = (word(&bytes[4..]), word(&bytes[8..]));
+    ensure!(version == 2, "GLB header", "it is version {version}; only glTF 2 is supported");
+    ensure!(length <= size, "GLB header", "the file is cut short: it has {size} of its {length} bytes");
+    let mut rest = bytes.get(12..length).unwrap_or_default();
+    let (mut json, mut binary) = (None, None);
+    while rest.len() >= 8 {
+        let (length, left) = (word(rest), rest.len() - 8);
+        ensure!(length <= left, "GLB chunk", "it is cut short: it has {left} of its {length} bytes");
+        let (chunk, after) = rest[8..].split_at(length);
+        match &rest[4..8] {
+            b"JSON" => json = json.or(Some(chunk)),
+            b"BIN\0" => binary = binary.or(Some(chunk)),
+            _ => {}
+        }
+        rest = after;
+    }
+    let json = json.ok_or_else(|| Error::invalid("GLB file", "it has no JSON chunk"))?;
+    // Some exporters pad the JSON with zeros instead of spaces.
+    let end = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    Ok(Chunks { json: &json[..end], binary })
+}
+
+fn word(bytes: &[u8]) -> usize {
+    u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]) as usize
+}

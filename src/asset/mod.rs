@@ -1,0 +1,34 @@
+//! Validated, immutable skeletons, meshes, materials and clips.
+//!
+//! Each is a cheap handle: a clone shares the data, and two are equal when one is a clone of the other.
+#![forbid(unsafe_code)]
+
+mod bounds;
+mod clip;
+mod color;
+#[cfg(feature = "gltf")]
+mod gltf;
+mod material;
+mod mesh;
+mod model;
+mod part;
+mod shared;
+mod skeleton;
+mod texture;
+mod transform;
+
+pub use bounds::Bounds;
+pub use clip::{Clip, ClipBuilder, Keys};
+pub(crate) use clip::{Interpolation, Track};
+pub use color::Color;
+pub use material::{AlphaMode, Material, MaterialBuilder, TextureSlot};
+pub(crate) use mesh::Influence;
+pub use mesh::{Mesh, MeshBuilder, Morph};
+pub use model::{Model, Warning};
+pub use part::Part;
+pub(crate) use part::{Joint, Skin};
+pub(crate) use shared::Shared;
+pub use skeleton::{BoneId, Skeleton, SkeletonBuilder};
+pub use texture::{Filter, Image, Sampler, Texture, UvSet, Wrap};
+pub use transform::Transform;
+pub(crate) use transform::largest_scale;

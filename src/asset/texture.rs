@@ -1,0 +1,152 @@
+use glam::{Affine2, Vec2};
+
+use super::{Color, Shared};
+use crate::{Result, error::ensure};
+
+const MAX_SIDE: u32 = 16_384;
+
+/// 8-bit RGBA pixels. The material slot that uses an image decides its colour space.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Image(Shared<ImageData>);
+
+struct ImageData {
+    size: [u32; 2],
+    rgba: Vec<u8>,
+}
+
+impl Image {
+    /// Takes rows from top to bottom, four bytes a pixel. Each side is from 1 to 16,384 pixels.
+    pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self> {
+        let fits = [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side));
+        ensure!(fits, "image", "it is {width}x{height}; each side must be from 1 to {MAX_SIDE}");
+        let needed = width as usize * height as usize * 4;
+        ensure!(rgba.len() == needed, "image", "{width}x{height} takes {needed} bytes, not {}", rgba.len());
+        Ok(Self(Shared::new(ImageData { size: [width, height], rgba })))
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.0.size
+    }
+
+    /// The pixels.
+    pub fn rgba(&self) -> &[u8] {
+        &self.0.rgba
+    }
+}
+
+/// How texels are combined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Filter {
+    /// The closest one.
+    Nearest,
+    /// A weighted mean of the neighbours.
+    #[default]
+    Linear,
+}
+
+/// What lies outside the 0 to 1 range of a texture coordinate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The image again.
+    #[default]
+    Repeat,
+    /// The image again, flipped each time.
+    Mirror,
+    /// The image's edge.
+    Clamp,
+}
+
+impl Wrap {
+    fn apply(self, coordinate: f32) -> f32 {
+        match self {
+            Self::Repeat => coordinate.rem_euclid(1.0),
+            Self::Mirror => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
+            Self::Clamp => coordinate.clamp(0.0, 1.0),
+        }
+    }
+}
+
+/// How an image is read. The default is trilinear and repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// The filter when a texel is larger than a pixel.
+    pub magnify: Filter,
+    /// The filter when a texel is smaller than a pixel.
+    pub minify: Filter,
+    /// The filter between mipmaps, or `None` to use the full image only.
+    pub mipmap: Option<Filter>,
+    /// Wrapping along U, then V.
+    pub wrap: [Wrap; 2],
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self { magnify: Filter::Linear, minify: Filter::Linear, mipmap: Some(Filter::Linear), wrap: [Wrap::Repeat; 2] }
+    }
+}
+
+/// One of a mesh's two sets of texture coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UvSet {
+    /// `TEXCOORD_0`.
+    #[default]
+    First,
+    /// `TEXCOORD_1`.
+    Second,
+}
+
+/// An image, and how it lies on a mesh.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    pub(crate) image: Image,
+    pub(crate) sampler: Sampler,
+    pub(crate) uv_set: UvSet,
+    pub(crate) transform: Affine2,
+}
+
+impl Texture {
+    /// The image on the first UV set, with the default sampler.
+    pub fn new(image: &Image) -> Self {
+        Self { image: image.clone(), sampler: Sampler::default(), uv_set: UvSet::First, transform: Affine2::IDENTITY }
+    }
+
+    /// Sets the filters and wrapping.
+    #[must_use]
+    pub fn with_sampler(self, sampler: Sampler) -> Self {
+        Self { sampler, ..self }
+    }
+
+    /// Chooses the texture coordinates.
+    #[must_use]
+    pub fn with_uv_set(self, uv_set: UvSet) -> Self {
+        Self { uv_set, ..self }
+    }
+
+    /// Transforms the texture coordinates before the lookup.
+    #[must_use]
+    pub fn with_transform(self, transform: Affine2) -> Self {
+        Self { transform, ..self }
+    }
+
+    /// The pixels that it shows.
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
+
+    /// The nearest texel, read as sRGB.
+    #[cfg_attr(not(feature = "lod"), allow(dead_code))]
+    pub(crate) fn color_at(&self, uv: Vec2) -> Color {
+        let uv = self.transform.transform_point2(uv);
+        let size = self.image.size();
+        let [x, y] = [0, 1].map(|axis| {
+            ((self.sampler.wrap[axis].apply(uv[axis]) * size[axis] as f32) as u32).min(size[axis] - 1) as usize
+        });
+        let texel = &self.image.rgba()[(y * size[0] as usize + x) * 4..];
+        Color::hex(u32::from_be_bytes([0, texel[0], texel[1], texel[2]])).with_alpha(f32::from(texel[3]) / 255.0)
+    }
+}

@@ -1,0 +1,11 @@
+//! A Vulkan renderer for crowds of animated characters built from attached parts.
+
+mod animation;
+mod asset;
+mod error;
+
+pub use animation::*;
+pub use ash;
+pub use asset::*;
+pub use error::{Error, Result};
+pub use glam;
