@@ -2,10 +2,13 @@
 
 mod animation;
 mod asset;
+pub mod builtin;
 mod error;
+mod rig;
 
 pub use animation::*;
 pub use ash;
 pub use asset::*;
 pub use error::{Error, Result};
 pub use glam;
+pub use rig::*;
