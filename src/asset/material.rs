@@ -44,7 +44,7 @@ impl TextureSlot {
 
 /// A glTF metallic-roughness material.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Material(Shared<MaterialBuilder>);
+pub struct Material(pub(crate) Shared<MaterialBuilder>);
 
 impl Material {
     /// Starts a white, fully rough, opaque material that is not metal.

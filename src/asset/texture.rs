@@ -7,9 +7,9 @@ const MAX_SIDE: u32 = 16_384;
 
 /// 8-bit RGBA pixels. The material slot that uses an image decides its colour space.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Image(Shared<ImageData>);
+pub struct Image(pub(crate) Shared<ImageData>);
 
-struct ImageData {
+pub(crate) struct ImageData {
     size: [u32; 2],
     rgba: Vec<u8>,
 }

@@ -1,0 +1,55 @@
+// The sky, and an endless paved ground that takes the crowd's shadows.
+#version 460
+#include "lighting.glsl"
+
+layout(location = 0) in vec2 screen;
+layout(location = 0) out vec4 target;
+
+layout(push_constant) uniform Backdrop {
+    uint view;
+    float ground_height;
+    float tile_size;
+    uint unused;
+    vec4 ground_color;
+    vec4 zenith_color;
+} backdrop;
+
+float noise(vec2 cell) {
+    uvec2 bits = uvec2(ivec2(cell)) * uvec2(0x9e3779b1u, 0x85ebca77u);
+    uint mixed = (bits.x ^ bits.y ^ bits.x >> 15) * 0xc2b2ae3du;
+    return float(mixed >> 16) / 65535;
+}
+
+// Slabs of slightly different tone, with joints between. Both fade to their mean before they can shimmer.
+float paving(vec2 point) {
+    vec2 width = max(fwidth(point), 1e-6);
+    point.x += 0.5 * mod(floor(point.y), 2);
+    const float JOINT = 0.012;
+    vec2 from_joint = 0.5 - abs(fract(point) - 0.5);
+    vec2 joint = clamp((JOINT - from_joint) / width + 0.5, 0, 1) * min(2 * JOINT / width, 1);
+    float detail = 1 - smoothstep(0.1, 0.6, max(width.x, width.y));
+    return 1 + detail * (0.14 * (noise(floor(point)) - 0.5) - 0.3 * max(joint.x, joint.y));
+}
+
+void main() {
+    View view = frame.views[backdrop.view];
+    vec4 near = view.relative_from_clip * vec4(screen, 1, 1);
+    vec3 ray = normalize(near.xyz / near.w);
+    float height = view.eye.y - backdrop.ground_height;
+    vec3 position = ray * (height / max(-ray.y, 1e-5));
+    float pattern = paving((position.xz + mod(view.eye.xz, 1024 * backdrop.tile_size)) / backdrop.tile_size);
+
+    vec3 light;
+    if (ray.y < 0 && height > 0) {
+        vec3 up = vec3(0, 1, 0);
+        Surface ground = Surface(position, up, up, backdrop.ground_color.rgb * pattern, 0, 0.9, 1, vec3(0));
+        light = fogged(shade(ground, backdrop.view), position);
+        vec4 clip = view.clip_from_relative * vec4(position, 1);
+        gl_FragDepth = min(clip.z / clip.w, 1);
+    } else {
+        float glow = pow(max(dot(ray, frame.light.to_sun), 0), 48);
+        light = mix(backdrop.zenith_color.rgb, frame.light.fog_color, exp(-5 * max(ray.y, 0))) + frame.light.sun_color * glow * 0.4;
+        gl_FragDepth = 0;
+    }
+    target = vec4(developed(light, backdrop.view), 1);
+}

@@ -1,0 +1,43 @@
+// Walks the parts of each sighting and finds the slot that draws each. The count and emit passes both do this.
+#ifndef BINNING_GLSL
+#define BINNING_GLSL
+
+#include "work.glsl"
+
+layout(local_size_x = SIGHTINGS_PER_GROUP) in;
+
+struct Placement {
+    Sighting sighting;
+    Instance instance;
+    uint slot;
+    // The piece's first matrix in `poses`.
+    uint palette;
+};
+
+void place(Placement placement);
+
+void main() {
+    uint stride = gl_NumWorkGroups.x * SIGHTINGS_PER_GROUP;
+    for (uint index = gl_GlobalInvocationID.x; index < counters.sightings[3]; index += stride) {
+        Sighting sighting = Sightings(frame.sightings).at[index];
+        Job job = Jobs(frame.jobs).at[sighting.job];
+        Dress dress = Dresses(record(Characters(frame.characters).at[sighting.character].dress)).at[0];
+        Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
+        Layout memory = layout_of(wardrobe, job.memory);
+        uint mirrored = determinant_of(Transforms(frame.transforms).at[sighting.character]) < 0 ? MIRRORED : 0;
+        bool is_shadow = (frame.views[sighting.view].flags & VIEW_CASTS_SHADOWS) != 0;
+        Parts parts = Parts(record(dress.parts));
+        for (uint part = 0; part < dress.part_count; part++) {
+            if (!is_shadow && (parts.at[part].flags & PART_SHADOW_ONLY) != 0) continue;
+            uint piece_index = parts.at[part].piece;
+            Piece piece = Pieces(record(wardrobe.pieces)).at[piece_index];
+            uint vertices = States(pose_memory(memory.states)).at[piece_index] ^ mirrored;
+            uint choice = level_of(piece, sighting.error) + (vertices >= MIRRORED ? MAX_LEVELS : 0);
+            uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];
+            Instance instance = Instance(sighting.character, dress.parts + part * PART_GRANULES, sighting.job, vertices);
+            place(Placement(sighting, instance, slot, memory.palette + 3 * piece.first_joint));
+        }
+    }
+}
+
+#endif

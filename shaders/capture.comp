@@ -1,0 +1,19 @@
+// Copies the posed vertices of one character to where the host can read them.
+#version 460
+#include "skinning.glsl"
+
+layout(local_size_x = 64) in;
+
+void main() {
+    Job job = Jobs(frame.jobs).at[counters.captured_job];
+    Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
+    uint written = 0;
+    for (uint piece = 0; piece < wardrobe.piece_count; piece++) {
+        uint state = States(pose_memory(layout_of(wardrobe, job.memory).states)).at[piece];
+        uint count = Geometries(asset(Pieces(record(wardrobe.pieces)).at[piece].geometry)).at[0].vertex_counts[0];
+        for (uint vertex = gl_GlobalInvocationID.x; vertex < count; vertex += gl_NumWorkGroups.x * 64) {
+            Skinned(frame.capture).at[written + vertex] = posed_vertex(state, vertex, counters.captured_job, piece);
+        }
+        written += count;
+    }
+}

@@ -1,0 +1,125 @@
+// What every pass knows about the frame: the views, the light, and where the buffers are.
+#ifndef FRAME_GLSL
+#define FRAME_GLSL
+
+#include "records.glsl"
+
+const uint MAX_VIEWS = 16;
+const uint MAX_STREAMS = 16;
+const uint MAX_CASCADES = 4;
+
+const uint VIEW_CASTS_SHADOWS = 1;
+const uint VIEW_ENCODES_SRGB = 2;
+
+// Positions are "relative": in world axes, but measured from the view's eye, so they stay exact far from the origin.
+struct View {
+    mat4 clip_from_relative;
+    mat4 relative_from_clip;
+    vec4 planes[6];
+    vec3 eye;
+    // World units that a pixel spans, for each unit of clip-space w.
+    float pixel_size;
+    // For an orthographic view, the direction to the viewer; else zero.
+    vec3 backward;
+    uint flags;
+};
+
+// Draws that share a pipeline and a winding. Each is one multi-draw.
+struct Stream {
+    // A listed stream has a command for each instance, in a region of each view's list. The others use slots.
+    uint is_listed;
+    uint first;
+    uint capacity;
+    uint unused;
+};
+
+struct Cascade {
+    // To texture coordinates and depth, from positions measured from `origin`.
+    mat4 map_from_relative;
+    vec3 origin;
+    float texel_size;
+};
+
+struct Light {
+    vec3 to_sun;
+    float exposure;
+    vec3 sun_color;
+    uint tone_maps;
+    vec3 sky_color;
+    float fog_density;
+    vec3 ground_color;
+    uint cascade_count;
+    vec3 fog_color;
+    float shadow_texel;
+    Cascade cascades[MAX_CASCADES];
+};
+
+layout(set = 1, binding = 0, std140) uniform Frame {
+    uvec2 records;
+    uvec2 assets;
+    uvec2 transforms;
+    uvec2 characters;
+    uvec2 counters;
+    uvec2 jobs;
+    uvec2 sightings;
+    uvec2 poses;
+    uvec2 chunks;
+    uvec2 skinned;
+    uvec2 commands;
+    uvec2 listed;
+    uvec2 instances;
+    uvec2 capture;
+    uvec2 time;
+    uint row_count;
+    uint view_count;
+    uint slots;
+    uint slot_count;
+    uint listed_per_view;
+    uint skinned_capacity;
+    uint chunk_capacity;
+    uint culls;
+    float lod_error;
+    uint captured_row;
+    Light light;
+    Stream streams[MAX_STREAMS];
+    View views[MAX_VIEWS];
+} frame;
+
+// `records` holds what dressing and playing change; `assets` holds meshes and clips.
+uvec2 record(uint granule) {
+    return offset_by(frame.records, granule * 32);
+}
+
+uvec2 asset(uint granule) {
+    return offset_by(frame.assets, granule * 32);
+}
+
+vec3 transform_point(Rows matrix, vec3 point) {
+    return vec4(point, 1) * mat3x4(matrix.x, matrix.y, matrix.z);
+}
+
+vec3 transform_vector(Rows matrix, vec3 vector) {
+    return vector * mat3(matrix.x.xyz, matrix.y.xyz, matrix.z.xyz);
+}
+
+float determinant_of(Rows matrix) {
+    return dot(matrix.x.xyz, cross(matrix.y.xyz, matrix.z.xyz));
+}
+
+// Not unit length. The cofactors keep normals right under uneven scale, and the sign keeps them right in a mirror.
+vec3 transform_normal(Rows matrix, vec3 normal) {
+    vec3 first = cross(matrix.y.xyz, matrix.z.xyz);
+    vec3 turned = normal * mat3(first, cross(matrix.z.xyz, matrix.x.xyz), cross(matrix.x.xyz, matrix.y.xyz));
+    return dot(first, matrix.x.xyz) < 0 ? -turned : turned;
+}
+
+Rows relative_from_model(uint character, uint view) {
+    Rows matrix = Transforms(frame.transforms).at[character];
+    vec3 eye = frame.views[view].eye;
+    matrix.x.w -= eye.x;
+    matrix.y.w -= eye.y;
+    matrix.z.w -= eye.z;
+    return matrix;
+}
+
+#endif

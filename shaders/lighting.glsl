@@ -1,0 +1,103 @@
+// Sun, sky, shadows, fog and tone mapping. A host's own shaders can include this to match the crowd.
+#ifndef LIGHTING_GLSL
+#define LIGHTING_GLSL
+
+#include "frame.glsl"
+
+layout(set = 1, binding = 1) uniform sampler2DArrayShadow shadow_map;
+
+struct Surface {
+    // Measured from the view's eye, in world axes.
+    vec3 position;
+    vec3 normal;
+    // Before the normal map.
+    vec3 smooth_normal;
+    vec3 albedo;
+    float metallic;
+    float roughness;
+    float occlusion;
+    vec3 emissive;
+};
+
+// Like normalize, but zero stays zero.
+vec3 unit(vec3 vector) {
+    return vector * inversesqrt(max(dot(vector, vector), 1e-37));
+}
+
+vec3 to_viewer(vec3 position, uint view) {
+    vec3 backward = frame.views[view].backward;
+    return backward == vec3(0) ? unit(-position) : backward;
+}
+
+// From 0 in shadow to 1 in the sun. It reads the first cascade that holds the point.
+float sunlight(vec3 position, vec3 normal, uint view) {
+    for (uint index = 0; index < frame.light.cascade_count; index++) {
+        Cascade cascade = frame.light.cascades[index];
+        vec3 lifted = (normal * 1.5 + frame.light.to_sun) * cascade.texel_size;
+        vec3 point = (cascade.map_from_relative * vec4(position + (frame.views[view].eye - cascade.origin) + lifted, 1)).xyz;
+        float texel = frame.light.shadow_texel;
+        float margin = 0.5 - max(abs(point.x - 0.5), abs(point.y - 0.5)) - 2 * texel;
+        if (margin < 0 || abs(point.z - 0.5) > 0.5) continue;
+        float lit = 0;
+        for (uint tap = 0; tap < 4; tap++) {
+            vec2 offset = (vec2(tap & 1, tap >> 1) - 0.5) * texel;
+            lit += textureGrad(shadow_map, vec4(point.xy + offset, index, point.z), vec2(0), vec2(0));
+        }
+        // Shadows fade out at the edge of the last cascade instead of ending in a line.
+        return index + 1 == frame.light.cascade_count ? mix(1, lit / 4, min(margin * 20, 1)) : lit / 4;
+    }
+    return 1;
+}
+
+vec3 ambient(vec3 direction, float blur) {
+    return mix(frame.light.ground_color, frame.light.sky_color, smoothstep(-blur, blur, direction.y));
+}
+
+// The glTF metallic-roughness model. The sun's colour is what a white matt surface facing it gives back.
+vec3 shade(Surface surface, uint view) {
+    vec3 to_eye = to_viewer(surface.position, view);
+    vec3 halfway = unit(to_eye + frame.light.to_sun);
+    float facing_eye = clamp(dot(surface.normal, to_eye), 1e-3, 1);
+    float facing_sun = max(dot(surface.normal, frame.light.to_sun), 0);
+    float facing_half = max(dot(surface.normal, halfway), 0);
+    float alpha = max(surface.roughness * surface.roughness, 0.004);
+
+    vec3 diffuse = surface.albedo * (1 - surface.metallic);
+    vec3 reflectance = mix(vec3(0.04), surface.albedo, surface.metallic);
+    float grazing = 1 - max(dot(to_eye, halfway), 0);
+    vec3 fresnel = mix(reflectance, vec3(1), grazing * grazing * grazing * grazing * grazing);
+    float spread = alpha / max(1 + facing_half * facing_half * (alpha * alpha - 1), alpha * alpha);
+    float visibility = 0.5 / mix(2 * facing_sun * facing_eye, facing_sun + facing_eye, alpha);
+    vec3 direct = mix(diffuse, vec3(spread * spread * visibility), fresnel) * facing_sun;
+    if (frame.light.cascade_count != 0 && facing_sun > 0) direct *= sunlight(surface.position, surface.smooth_normal, view);
+
+    float rim = 1 - facing_eye;
+    vec3 sky_fresnel = mix(reflectance, max(vec3(1 - surface.roughness), reflectance), rim * rim * rim * rim * rim);
+    vec3 indirect = diffuse * (1 - sky_fresnel) * ambient(surface.normal, 1.3)
+        + sky_fresnel * (1 - 0.4 * alpha) * ambient(reflect(-to_eye, surface.normal), 0.05 + 1.25 * surface.roughness);
+    return direct * frame.light.sun_color + indirect * surface.occlusion + surface.emissive;
+}
+
+vec3 fogged(vec3 light, vec3 position) {
+    if (frame.light.fog_density == 0) return light;
+    return mix(frame.light.fog_color, light, exp(-length(position) * frame.light.fog_density));
+}
+
+// Leaves colours alone up to a knee, then bends them toward white, keeping their hue.
+vec3 tone_mapped(vec3 light) {
+    const float KNEE = 0.7;
+    float peak = max(light.r, max(light.g, light.b));
+    if (peak <= KNEE) return light;
+    float bent = 1 - (1 - KNEE) * (1 - KNEE) / (peak + 1 - 2 * KNEE);
+    return mix(vec3(bent), light * (bent / peak), 1 / (1 + 0.2 * (peak - bent)));
+}
+
+// From scene light to what the target stores.
+vec3 developed(vec3 light, uint view) {
+    light *= frame.light.exposure;
+    if (frame.light.tone_maps != 0) light = tone_mapped(light);
+    if ((frame.views[view].flags & VIEW_ENCODES_SRGB) == 0) return light;
+    return mix(light * 12.92, 1.055 * pow(light, vec3(1 / 2.4)) - 0.055, greaterThan(light, vec3(0.0031308)));
+}
+
+#endif

@@ -1,0 +1,47 @@
+// Gives each piece of each job room among the skinned vertices, and lists the chunks that will fill it.
+// A piece that does not fit the budget is left to the vertex shader.
+#version 460
+#include "work.glsl"
+
+layout(local_size_x = 32) in;
+
+// Returns the piece's first skinned vertex.
+uint reserve(Piece piece, Layout memory, uint count) {
+    uint chunk_count = (count + CHUNK_VERTICES - 1) / CHUNK_VERTICES;
+    // Looking first keeps the counters from wrapping once the budget is spent.
+    if (atomicOr(counters.reserved_vertices, 0) >= frame.skinned_capacity) return UNSKINNED;
+    uint first = atomicAdd(counters.reserved_vertices, count);
+    if (count > frame.skinned_capacity || first > frame.skinned_capacity - count) return UNSKINNED;
+
+    uint first_chunk = atomicAdd(counters.chunks[3], chunk_count);
+    uint end = min(first_chunk + chunk_count, frame.chunk_capacity);
+    bool fits = first_chunk + chunk_count <= frame.chunk_capacity;
+    uint palette = memory.palette + 3 * piece.first_joint;
+    uint weights = 4 * memory.morph_weights + piece.first_morph;
+    for (uint chunk = first_chunk, done = 0; chunk < end; chunk++, done += CHUNK_VERTICES) {
+        uint size = fits ? min(count - done, CHUNK_VERTICES) : 0;
+        Chunks(frame.chunks).at[chunk] = Chunk(piece.geometry, palette, weights, piece.flags, done, size, first + done, 0);
+    }
+    atomicMax(counters.chunks[0], min(end, MAX_GROUPS));
+    return fits ? first : UNSKINNED;
+}
+
+void main() {
+    for (uint index = gl_GlobalInvocationID.x; index < counters.jobs[3]; index += gl_NumWorkGroups.x * 32) {
+        Job job = Jobs(frame.jobs).at[index];
+        Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
+        Layout memory = layout_of(wardrobe, job.memory);
+        uint skinned = 0;
+        uint left_over = 0;
+        for (uint number = 0; number < wardrobe.piece_count; number++) {
+            Piece piece = Pieces(record(wardrobe.pieces)).at[number];
+            uint count = Geometries(asset(piece.geometry)).at[0].vertex_counts[level_of(piece, job.error)];
+            uint first = reserve(piece, memory, count);
+            if (first == UNSKINNED) left_over += count; else skinned += count;
+            bool is_mirrored = determinant_of(Matrices(pose_memory(memory.palette)).at[piece.first_joint]) < 0;
+            States(pose_memory(memory.states)).at[number] = first | (is_mirrored ? MIRRORED : 0);
+        }
+        atomicAdd(counters.skinned_vertices, skinned);
+        if (left_over != 0) ADD_WIDE(counters.fallback_vertices, left_over, 0)
+    }
+}

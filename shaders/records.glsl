@@ -1,0 +1,272 @@
+// The records that the host writes. src/renderer/records.rs holds the same structs, and a test compares the two.
+//
+// A field that points to other records is an offset into a heap, in granules of 32 bytes.
+#ifndef RECORDS_GLSL
+#define RECORDS_GLSL
+
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+
+const uint NONE = 0xffffffffu;
+const uint MAX_LEVELS = 8;
+
+// Three rows of an affine matrix.
+struct Rows {
+    vec4 x, y, z;
+};
+
+struct Character {
+    // Holds the posed mesh, in model space.
+    vec3 center;
+    // NONE in an empty row.
+    uint dress;
+    vec3 half_size;
+    // The most that the animation enlarges a joint, over its rest size.
+    float growth;
+    uint entries;
+    uint entry_count;
+    // The character's bone transforms come from the host, or from several clips, so it shares its pose with no other.
+    uint is_unique;
+    uint unused;
+};
+
+const uint ENTRY_STARTS_LAYER = 1;
+const uint ENTRY_CLAMPS = 2;
+const uint ENTRY_FADES_OUT = 4;
+const uint ENTRY_BACKWARD = 8;
+const uint ENTRY_ADDITIVE = 16;
+const uint ENTRY_POSE = 32;
+
+// One running playback. Each uvec2 is a 32.32 fixed-point number, low word first.
+struct Entry {
+    uvec2 anchor;
+    uvec2 cycles_at_anchor;
+    uvec2 cycles_per_second;
+    uvec2 fade_start;
+    float fade_seconds;
+    float fade_out_rate;
+    float weight;
+    float mix;
+    // Clips, or NONE. With ENTRY_POSE, `first` points to a Local for each bone.
+    uint first;
+    uint second;
+    uint mask;
+    uint flags;
+};
+
+struct Clip {
+    float duration;
+    // Translation, rotation and scale for each bone, then the morph tracks.
+    uint tracks;
+    uint times;
+    uint values;
+    // Says which morph each morph track drives.
+    uint morph_names;
+    uint first_morph_track;
+    uint morph_count;
+    uint unused;
+};
+
+const uint INTERPOLATION_STEP = 0;
+const uint INTERPOLATION_LINEAR = 1;
+const uint INTERPOLATION_CUBIC = 2;
+
+struct Track {
+    // The value of a track with no keys.
+    vec4 constant;
+    uint key_count;
+    uint interpolation;
+    uint first_time;
+    uint first_value;
+};
+
+struct MorphName {
+    uint name;
+    // The glTF node and morph index, which decide when both sides have them.
+    uint node;
+    uint index;
+    float default_weight;
+};
+
+// A bone's transform relative to its parent.
+struct Local {
+    vec4 rotation;
+    vec3 translation;
+    // In a wardrobe: the bone's index in the skeleton, and its parent's in the wardrobe.
+    uint bone;
+    vec3 scale;
+    uint parent;
+};
+
+// What must be posed and skinned for one set of parts, whatever their colours and materials.
+struct Wardrobe {
+    uint bones;
+    uint bone_count;
+    uint joints;
+    uint joint_count;
+    uint pieces;
+    uint piece_count;
+    uint morphs;
+    uint morph_count;
+};
+
+struct Joint {
+    Rows bone_from_mesh;
+    uint bone;
+    uint unused[3];
+};
+
+const uint PIECE_TANGENTS = 1;
+
+// One mesh of a wardrobe. The parts that share it are skinned together.
+struct Piece {
+    uint geometry;
+    uint first_joint;
+    uint first_morph;
+    uint flags;
+    // Model units for each unit of the mesh.
+    float scale;
+    uint unused[3];
+};
+
+struct Geometry {
+    uint vertices;
+    uint influence_starts;
+    uint influences;
+    uint morph_starts;
+    uint morph_deltas;
+    uint level_count;
+    uint unused[2];
+    float errors[MAX_LEVELS];
+    uint vertex_counts[MAX_LEVELS];
+};
+
+struct SkinVertex {
+    vec3 position;
+    uint frame;
+    uvec4 influences;
+};
+
+struct MorphDelta {
+    vec3 position;
+    uint morph;
+    vec4 normal;
+    vec4 tangent;
+};
+
+// A look, as it is drawn.
+struct Dress {
+    uint wardrobe;
+    uint parts;
+    uint part_count;
+    // A weight for each morph of the wardrobe, or NONE if the look sets none.
+    uint morph_weights;
+    // How far fur stands out from the surface, in model units.
+    float fur_reach;
+    uint unused[3];
+};
+
+// A morph weight that the look leaves to the clips.
+const float UNSET_WEIGHT = -1e30;
+
+// The low eight bits are the hidden zones.
+const uint PART_SHADOW_ONLY = 0x100;
+const uint PART_SLEEVES = 0x200;
+const uint PART_FLAT = 0x400;
+const uint PART_TANGENTS = 0x800;
+
+struct Part {
+    vec4 color;
+    vec3 center;
+    uint center_joint;
+    uint batch;
+    uint piece;
+    uint material;
+    uint flags;
+    // Four colours, or NONE.
+    uint outfit;
+    // Its place in the look.
+    uint number;
+    uint fur;
+    uint fur_batch;
+};
+const uint PART_GRANULES = 2;
+
+// One surface in one kind of stream: its slot at each level, then again for mirrored instances.
+struct Batch {
+    uint slots[2 * MAX_LEVELS];
+};
+
+// A place in each view's list of draw commands.
+struct Slot {
+    uint index_count;
+    uint first_index;
+    uint vertex_offset;
+    uint stream;
+};
+
+const uint TEXTURE_BASE_COLOR = 0;
+const uint TEXTURE_NORMAL = 1;
+const uint TEXTURE_METALLIC_ROUGHNESS = 2;
+const uint TEXTURE_OCCLUSION = 3;
+const uint TEXTURE_EMISSIVE = 4;
+
+struct TextureUse {
+    // The transform of the coordinates: the two columns, then the offset.
+    vec4 axes;
+    vec2 offset;
+    // In the bindless array, or NONE.
+    uint index;
+    uint uv_set;
+};
+
+const uint MATERIAL_UNLIT = 1;
+const uint MATERIAL_DOUBLE_SIDED = 2;
+
+struct Material {
+    vec4 base_color;
+    vec3 emissive;
+    float cutoff;
+    float metallic;
+    float roughness;
+    float normal_scale;
+    float occlusion_strength;
+    uint flags;
+    uint unused[3];
+    TextureUse textures[5];
+};
+
+// Declares `NAME(address).at[index]`.
+#define ARRAY(NAME, TYPE, ALIGNMENT, ACCESS) \
+    layout(buffer_reference, std430, buffer_reference_align = ALIGNMENT) ACCESS buffer NAME { TYPE at[]; }
+
+ARRAY(Words, uint, 4, readonly);
+ARRAY(Floats, float, 4, readonly);
+ARRAY(Vectors, vec4, 16, readonly);
+ARRAY(Transforms, Rows, 16, readonly);
+ARRAY(Characters, Character, 16, readonly);
+ARRAY(Entries, Entry, 16, readonly);
+ARRAY(Clips, Clip, 16, readonly);
+ARRAY(Tracks, Track, 16, readonly);
+ARRAY(MorphNames, MorphName, 16, readonly);
+ARRAY(Locals, Local, 16, readonly);
+ARRAY(Wardrobes, Wardrobe, 16, readonly);
+ARRAY(Joints, Joint, 16, readonly);
+ARRAY(Pieces, Piece, 16, readonly);
+ARRAY(Geometries, Geometry, 16, readonly);
+ARRAY(SkinVertices, SkinVertex, 16, readonly);
+ARRAY(MorphDeltas, MorphDelta, 16, readonly);
+ARRAY(Dresses, Dress, 16, readonly);
+ARRAY(Parts, Part, 16, readonly);
+ARRAY(Batches, Batch, 16, readonly);
+ARRAY(Slots, Slot, 16, readonly);
+ARRAY(Materials, Material, 16, readonly);
+
+// Adds an offset to a device address without 64-bit integers.
+uvec2 offset_by(uvec2 address, uint bytes) {
+    uint carry;
+    uint low = uaddCarry(address.x, bytes, carry);
+    return uvec2(low, address.y + carry);
+}
+
+#endif

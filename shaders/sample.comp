@@ -1,0 +1,144 @@
+// Blends each job's playbacks into a matrix for each bone, relative to its parent, and a weight for each morph.
+#version 460
+#include "clip.glsl"
+#include "work.glsl"
+
+layout(local_size_x = 32) in;
+
+struct Transform {
+    vec3 translation;
+    vec4 rotation;
+    vec3 scale;
+};
+
+Transform transform_of(Local local) {
+    return Transform(local.translation, local.rotation, local.scale);
+}
+
+Transform blend(Transform from, Transform to, float t) {
+    if (t >= 1) return to;
+    return Transform(mix(from.translation, to.translation, t), short_arc(from.rotation, to.rotation, t), mix(from.scale, to.scale, t));
+}
+
+vec4 multiply(vec4 a, vec4 b) {
+    return vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+}
+
+Transform add(Transform under, Transform value, Transform reference, float weight) {
+    vec4 turn = multiply(vec4(-reference.rotation.xyz, reference.rotation.w), value.rotation);
+    return Transform(
+        under.translation + (value.translation - reference.translation) * weight,
+        normalize(multiply(under.rotation, short_arc(vec4(0, 0, 0, 1), turn, weight))),
+        under.scale + (value.scale - reference.scale) * weight
+    );
+}
+
+Transform sample_clips(Entry entry, uint bone, float phase) {
+    Transform result;
+    for (uint which = 0; which < (entry.second == NONE ? 1 : 2); which++) {
+        Clip clip = Clips(asset(which == 0 ? entry.first : entry.second)).at[0];
+        float time = phase * clip.duration;
+        Transform value = Transform(
+            track_value(clip, 3 * bone, time, false).xyz,
+            track_value(clip, 3 * bone + 1, time, true),
+            track_value(clip, 3 * bone + 2, time, false).xyz
+        );
+        if (which == 0) result = value; else result = blend(result, value, entry.mix);
+    }
+    return result;
+}
+
+// What an entry alone would make of the layers below it.
+Transform apply(Entry entry, float phase, Local rest, Transform under) {
+    if (entry.first == NONE) return under;
+    float weight = entry.weight;
+    if (entry.mask != NONE) weight *= Floats(asset(entry.mask)).at[rest.bone];
+    if (weight == 0) return under;
+    bool is_additive = (entry.flags & ENTRY_ADDITIVE) != 0;
+    Transform value;
+    Transform reference = transform_of(rest);
+    if ((entry.flags & ENTRY_POSE) != 0) {
+        value = transform_of(Locals(record(entry.first)).at[rest.bone]);
+    } else {
+        for (uint pass = is_additive ? 0 : 1; pass < 2; pass++) {
+            value = sample_clips(entry, rest.bone, pass == 0 ? 0 : phase);
+            if (pass == 0) reference = value;
+        }
+    }
+    if (is_additive) return add(under, value, reference, weight);
+    return blend(under, value, weight);
+}
+
+Rows bone_matrix(Entries entries, uint entry_count, Local rest) {
+    Transform current = transform_of(rest);
+    Transform under = current;
+    for (uint index = 0; index < entry_count; index++) {
+        Entry entry = entries.at[index];
+        if ((entry.flags & ENTRY_STARTS_LAYER) != 0) under = current;
+        float phase = phase_of(entry);
+        current = blend(current, apply(entry, phase, rest, under), fade_of(entry, phase));
+    }
+    vec4 q = current.rotation;
+    vec3 d = 2 * q.xyz;
+    return Rows(
+        vec4(vec3(1 - q.y * d.y - q.z * d.z, q.x * d.y - q.w * d.z, q.x * d.z + q.w * d.y) * current.scale, current.translation.x),
+        vec4(vec3(q.x * d.y + q.w * d.z, 1 - q.x * d.x - q.z * d.z, q.y * d.z - q.w * d.x) * current.scale, current.translation.y),
+        vec4(vec3(q.x * d.z - q.w * d.y, q.y * d.z + q.w * d.x, 1 - q.x * d.x - q.y * d.y) * current.scale, current.translation.z)
+    );
+}
+
+// How far one of an entry's clips moves a morph from `under`.
+float morph_change(Entry entry, uint granule, float phase, MorphName morph, float under) {
+    if (granule == NONE || (entry.flags & ENTRY_POSE) != 0) return 0;
+    Clip clip = Clips(asset(granule)).at[0];
+    for (uint index = 0; index < clip.morph_count; index++) {
+        MorphName driven = MorphNames(asset(clip.morph_names)).at[index];
+        bool by_node = driven.node != NONE && morph.node != NONE;
+        if (by_node ? driven.node == morph.node && driven.index == morph.index : driven.name == morph.name) {
+            uint track = clip.first_morph_track + index;
+            if ((entry.flags & ENTRY_ADDITIVE) != 0) under = track_value(clip, track, 0, false).x;
+            return track_value(clip, track, phase * clip.duration, false).x - under;
+        }
+    }
+    return 0;
+}
+
+float morph_weight(Entries entries, uint entry_count, MorphName morph) {
+    float current = morph.default_weight;
+    float under = current;
+    for (uint index = 0; index < entry_count; index++) {
+        Entry entry = entries.at[index];
+        if ((entry.flags & ENTRY_STARTS_LAYER) != 0) under = current;
+        float phase = phase_of(entry);
+        float change = 0;
+        for (uint which = 0; which < 2; which++) {
+            float share = which == 0 ? 1 - entry.mix : entry.mix;
+            change += morph_change(entry, which == 0 ? entry.first : entry.second, phase, morph, under) * share;
+        }
+        current = mix(current, under + change * entry.weight, fade_of(entry, phase));
+    }
+    return current;
+}
+
+void main() {
+    for (uint index = gl_WorkGroupID.x; index < counters.jobs[3]; index += gl_NumWorkGroups.x) {
+        Job job = Jobs(frame.jobs).at[index];
+        Character character = Characters(frame.characters).at[job.character];
+        Entries entries = Entries(record(character.entries));
+        Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
+        Layout memory = layout_of(wardrobe, job.memory);
+        for (uint bone = gl_LocalInvocationID.x; bone < wardrobe.bone_count; bone += 32) {
+            Local rest = Locals(record(wardrobe.bones)).at[bone];
+            Matrices(pose_memory(memory.bones)).at[bone] = bone_matrix(entries, character.entry_count, rest);
+        }
+        uint set_weights = Dresses(record(character.dress)).at[0].morph_weights;
+        for (uint morph = gl_LocalInvocationID.x; morph < wardrobe.morph_count; morph += 32) {
+            float weight = UNSET_WEIGHT;
+            if (set_weights != NONE) weight = Floats(record(set_weights)).at[morph];
+            if (weight == UNSET_WEIGHT) {
+                weight = morph_weight(entries, character.entry_count, MorphNames(record(wardrobe.morphs)).at[morph]);
+            }
+            Weights(pose_memory(memory.morph_weights)).at[morph] = weight;
+        }
+    }
+}

@@ -1,0 +1,72 @@
+// Morphs and skins one vertex. The skin pass and the vertex shader's fallback both call this, so they agree.
+#ifndef SKINNING_GLSL
+#define SKINNING_GLSL
+
+#include "packing.glsl"
+#include "work.glsl"
+
+void add_influence(inout Rows sum, Matrices palette, uint influence) {
+    Rows joint = palette.at[influence >> 16];
+    float weight = float(influence & 0xffffu) * (1.0 / 65535);
+    sum.x += joint.x * weight;
+    sum.y += joint.y * weight;
+    sum.z += joint.z * weight;
+}
+
+// Returns the bits of a model-space position, then the packed normal and tangent.
+uvec4 skin_vertex(uint geometry_granule, uint index, uint palette_vector, uint first_weight, uint flags) {
+    Geometries geometry = Geometries(asset(geometry_granule));
+    SkinVertex vertex = SkinVertices(asset(geometry.at[0].vertices)).at[index];
+    bool has_tangent = (flags & PIECE_TANGENTS) != 0;
+    vec3 position = vertex.position;
+    vec3 normal = unpack_direction(vertex.frame);
+    vec3 tangent = vec3(0);
+    if (has_tangent) tangent = unpack_tangent(vertex.frame);
+
+    if (geometry.at[0].morph_starts != NONE) {
+        normal = normalize(normal);
+        Words starts = Words(asset(geometry.at[0].morph_starts));
+        MorphDeltas deltas = MorphDeltas(asset(geometry.at[0].morph_deltas));
+        for (uint delta = starts.at[index], end = starts.at[index + 1]; delta < end; delta++) {
+            float weight = Weights(frame.poses).at[first_weight + deltas.at[delta].morph];
+            if (weight == 0) continue;
+            position += deltas.at[delta].position * weight;
+            normal += deltas.at[delta].normal.xyz * weight;
+            tangent += deltas.at[delta].tangent.xyz * weight;
+        }
+    }
+
+    Matrices palette = Matrices(pose_memory(palette_vector));
+    Rows matrix = Rows(vec4(0), vec4(0), vec4(0));
+    add_influence(matrix, palette, vertex.influences.x);
+    if ((vertex.influences.y & 0xffffu) != 0) add_influence(matrix, palette, vertex.influences.y);
+    if (((vertex.influences.z | vertex.influences.w) & 0xffffu) != 0) {
+        add_influence(matrix, palette, vertex.influences.z);
+        add_influence(matrix, palette, vertex.influences.w);
+    }
+    if (geometry.at[0].influence_starts != NONE) {
+        Words starts = Words(asset(geometry.at[0].influence_starts));
+        Words more = Words(asset(geometry.at[0].influences));
+        for (uint place = starts.at[index]; place < starts.at[index + 1]; place++) {
+            add_influence(matrix, palette, more.at[place]);
+        }
+    }
+
+    uint bits = pack_direction(transform_normal(matrix, normal));
+    if (has_tangent) bits = pack_tangent(bits, transform_vector(matrix, tangent));
+    return uvec4(floatBitsToUint(transform_point(matrix, position)), bits);
+}
+
+// A posed vertex of a job's piece: from the skin pass if the piece fitted the budget, or else skinned here.
+uvec4 posed_vertex(uint vertices, uint index, uint job_index, uint piece_index) {
+    uint first = vertices & ~MIRRORED;
+    if (first != UNSKINNED) return Skinned(frame.skinned).at[first + index];
+    Job job = Jobs(frame.jobs).at[job_index];
+    Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
+    Piece piece = Pieces(record(wardrobe.pieces)).at[piece_index];
+    Layout memory = layout_of(wardrobe, job.memory);
+    uint palette = memory.palette + 3 * piece.first_joint;
+    return skin_vertex(piece.geometry, index, palette, 4 * memory.morph_weights + piece.first_morph, piece.flags);
+}
+
+#endif

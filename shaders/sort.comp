@@ -1,0 +1,38 @@
+// One step of a bitonic sort of a listed stream, from far to near. Every exchange goes the same way, so the list
+// need not be padded to a power of two.
+#version 460
+#include "work.glsl"
+
+layout(local_size_x = 64) in;
+
+layout(push_constant) uniform Step {
+    uint stream;
+    // Runs of this length are being merged, by comparing across this gap.
+    uint run;
+    uint gap;
+} step;
+
+bool comes_first(Command a, Command b) {
+    if (a.distance != b.distance) return a.distance > b.distance;
+    // Ties must not depend on the order of atomics, or they would flicker.
+    return a.character != b.character ? a.character < b.character : a.part_number < b.part_number;
+}
+
+void main() {
+    uint view = gl_WorkGroupID.y;
+    Stream stream = frame.streams[step.stream];
+    uint count = min(counters.listed[view * MAX_STREAMS + step.stream], stream.capacity);
+    if ((frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 || step.run / 2 >= count) return;
+    Commands list = Commands(offset_by(frame.listed, (view * frame.listed_per_view + stream.first) * 32));
+    for (uint pair = gl_GlobalInvocationID.x; pair < count; pair += gl_NumWorkGroups.x * 64) {
+        uint low = pair + (pair & ~(step.gap - 1));
+        uint high = low ^ (2 * step.gap == step.run ? step.run - 1 : step.gap);
+        if (high >= count) continue;
+        Command first = list.at[low];
+        Command second = list.at[high];
+        if (comes_first(second, first)) {
+            list.at[low] = second;
+            list.at[high] = first;
+        }
+    }
+}

@@ -1,0 +1,92 @@
+// Reads the material at a fragment. Include it after varyings.glsl.
+#ifndef SURFACE_GLSL
+#define SURFACE_GLSL
+
+#include "lighting.glsl"
+
+layout(set = 0, binding = 0) uniform sampler2D textures[];
+
+Materials material() {
+    return Materials(record(material_and_flags.x));
+}
+
+bool has_texture(uint slot) {
+    return material().at[0].textures[slot].index != NONE;
+}
+
+vec2 texture_uv(uint slot) {
+#ifdef SIMPLE
+    return uvs;
+#else
+    TextureUse use = material().at[0].textures[slot];
+    return mat2(use.axes) * (use.uv_set == 0 ? uvs.xy : uvs.zw) + use.offset;
+#endif
+}
+
+// White if the slot is empty. A triangle has one material, so the branch does not split a quad.
+vec4 texture_value(uint slot) {
+    uint index = material().at[0].textures[slot].index;
+    if (index == NONE) return vec4(1);
+    return texture(textures[nonuniformEXT(index)], texture_uv(slot));
+}
+
+vec4 base_color() {
+    return color * material().at[0].base_color * texture_value(TEXTURE_BASE_COLOR);
+}
+
+#ifndef DEPTH
+// Blended parts share one stream whatever their winding, so theirs is corrected here.
+bool is_front() {
+#ifdef BLENDED
+    return gl_FrontFacing != (material_and_flags.y >= MIRRORED);
+#else
+    return gl_FrontFacing;
+#endif
+}
+
+#ifndef SIMPLE
+vec3 mapped_normal(vec3 smooth_normal) {
+    vec3 along = tangent.xyz;
+    vec3 across = cross(smooth_normal, along) * tangent.w;
+    if ((material_and_flags.y & PART_TANGENTS) == 0) {
+        // The mesh has no tangents for this map, so they come from how the coordinates change across the screen.
+        vec2 uv = texture_uv(TEXTURE_NORMAL);
+        vec2 uv_x = dFdx(uv), uv_y = dFdy(uv);
+        float side = uv_x.x * uv_y.y < uv_x.y * uv_y.x ? -1 : 1;
+        along = (dFdx(position) * uv_y.y - dFdy(position) * uv_x.y) * side;
+        vec3 up = (dFdx(position) * uv_y.x - dFdy(position) * uv_x.x) * side;
+        along = unit(along - smooth_normal * dot(smooth_normal, along));
+        across = cross(smooth_normal, along);
+        if (dot(across, up) < 0) across = -across;
+    }
+    vec3 mapped = texture_value(TEXTURE_NORMAL).xyz * 2 - 1;
+    return unit((along * mapped.x + across * mapped.y) * material().at[0].normal_scale + smooth_normal * mapped.z);
+}
+#endif
+
+Surface read_surface(vec3 albedo) {
+    Materials row = material();
+    vec3 outward = unit(normal);
+    float side = is_front() ? 1 : -1;
+#ifndef SIMPLE
+    vec3 facet = cross(dFdx(position), dFdy(position));
+    if ((material_and_flags.y & PART_FLAT) != 0) {
+        outward = unit(dot(facet, to_viewer(position, draw.view)) < 0 ? -facet : facet) * side;
+    }
+#endif
+    Surface surface = Surface(
+        position, outward * side, outward * side, albedo, row.at[0].metallic, row.at[0].roughness, 1, row.at[0].emissive
+    );
+#ifndef SIMPLE
+    if (has_texture(TEXTURE_NORMAL)) surface.normal = mapped_normal(outward) * side;
+    vec4 metallic_roughness = texture_value(TEXTURE_METALLIC_ROUGHNESS);
+    surface.metallic *= metallic_roughness.b;
+    surface.roughness *= metallic_roughness.g;
+    surface.occlusion = mix(1, texture_value(TEXTURE_OCCLUSION).r, row.at[0].occlusion_strength);
+    surface.emissive *= texture_value(TEXTURE_EMISSIVE).rgb;
+#endif
+    return surface;
+}
+#endif
+
+#endif

@@ -1,0 +1,140 @@
+// The lists that the passes hand to each other within a frame.
+#ifndef WORK_GLSL
+#define WORK_GLSL
+
+#include "frame.glsl"
+
+// Graphics stages may not even declare writable buffers without a device feature.
+#ifdef COMPUTE
+#define WRITABLE
+#else
+#define WRITABLE readonly
+#endif
+
+// Passes loop over their work with a stride, since a dispatch has at most this many groups on an axis.
+const uint MAX_GROUPS = 65535;
+const uint SIGHTINGS_PER_GROUP = 64;
+const uint CHUNK_VERTICES = 256;
+
+layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Counters {
+    // Arguments of indirect dispatches, each with the length of its list as the fourth word.
+    uint jobs[4];
+    uint sightings[4];
+    uint chunks[4];
+    uint pose_vectors;
+    uint reserved_vertices;
+    uint instances;
+    uint captured_job;
+    // Statistics. Those of two words are 64-bit, low word first.
+    uint visible;
+    uint skinned_vertices;
+    uint fallback_vertices[2];
+    uint triangles[2];
+    uint shells;
+    uint unused;
+    uint listed[MAX_VIEWS * MAX_STREAMS];
+};
+#define counters Counters(frame.counters)
+
+#define ADD_WIDE(COUNTER, LOW, HIGH) { \
+    uint before = atomicAdd(COUNTER[0], LOW); \
+    uint high = HIGH + (before + (LOW) < before ? 1 : 0); \
+    if (high != 0) atomicAdd(COUNTER[1], high); \
+}
+
+// One pose to work out and skin, for all views.
+struct Job {
+    uint character;
+    uint wardrobe;
+    // Where its bones, palette, piece states and morph weights begin in `poses`, in vectors.
+    uint memory;
+    // The smallest error that any view allows, in model units.
+    float error;
+};
+
+// One character in one view.
+struct Sighting {
+    uint character;
+    uint job;
+    uint view;
+    float error;
+};
+
+// A run of one piece's vertices to skin.
+struct Chunk {
+    uint geometry;
+    uint palette;
+    uint morph_weights;
+    uint flags;
+    uint first;
+    uint count;
+    uint destination;
+    uint unused;
+};
+
+const uint MIRRORED = 0x80000000u;
+// In place of a first vertex: the piece was not skinned in compute.
+const uint UNSKINNED = 0x7fffffffu;
+
+// One part of one character in one view.
+struct Instance {
+    uint character;
+    uint part;
+    uint job;
+    // The piece's first skinned vertex, and MIRRORED.
+    uint vertices;
+};
+
+struct Command {
+    uint index_count;
+    uint instance_count;
+    uint first_index;
+    uint vertex_offset;
+    uint first_instance;
+    // Only for listed commands: the order to draw in.
+    float distance;
+    uint character;
+    uint part_number;
+};
+
+ARRAY(Jobs, Job, 16, WRITABLE);
+ARRAY(Sightings, Sighting, 16, WRITABLE);
+ARRAY(Chunks, Chunk, 16, WRITABLE);
+ARRAY(Instances, Instance, 16, WRITABLE);
+ARRAY(Commands, Command, 16, WRITABLE);
+ARRAY(Matrices, Rows, 16, WRITABLE);
+ARRAY(Weights, float, 4, WRITABLE);
+ARRAY(States, uint, 4, WRITABLE);
+ARRAY(Skinned, uvec4, 16, WRITABLE);
+
+uvec2 pose_memory(uint vector) {
+    return offset_by(frame.poses, vector * 16);
+}
+
+// A job's memory. `Wardrobe::pose_vectors` on the host gives the same total.
+struct Layout {
+    uint bones;
+    uint palette;
+    // For each piece: its first skinned vertex, and MIRRORED.
+    uint states;
+    uint morph_weights;
+    uint end;
+};
+
+Layout layout_of(Wardrobe wardrobe, uint start) {
+    uint palette = start + 3 * wardrobe.bone_count;
+    uint states = palette + 3 * wardrobe.joint_count;
+    uint morph_weights = states + (wardrobe.piece_count + 3) / 4;
+    return Layout(start, palette, states, morph_weights, morph_weights + (wardrobe.morph_count + 3) / 4);
+}
+
+// The coarsest level whose error is allowed.
+uint level_of(Piece piece, float allowed) {
+    Geometries geometry = Geometries(asset(piece.geometry));
+    uint level = 0;
+    uint count = geometry.at[0].level_count;
+    while (level + 1 < count && geometry.at[0].errors[level + 1] * piece.scale < allowed) level++;
+    return level;
+}
+
+#endif

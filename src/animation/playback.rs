@@ -1,0 +1,172 @@
+use std::sync::Arc;
+
+use super::{BoneMask, Pose};
+use crate::{
+    Result,
+    asset::{Clip, Skeleton},
+    error::{ensure, quoted},
+};
+
+/// Keeps speeds and times far inside the range of the fixed-point clock.
+const MAX_MAGNITUDE: f32 = 1e6;
+
+/// What happens at the end of a clip.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Repeat {
+    /// It starts again.
+    #[default]
+    Loop,
+    /// It fades back to what the layer played before, which has kept running underneath.
+    Once,
+    /// Its last pose stays.
+    Hold,
+}
+
+/// A level in a character's stack of animations. Higher layers are applied over lower ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Layer(pub u8);
+
+impl Layer {
+    /// The lowest layer, where clips play by default.
+    pub const BASE: Self = Self(0);
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    /// What a stopped layer fades to.
+    Nothing,
+    Clip(Clip),
+    /// Two clips in phase.
+    Pair(Clip, Clip),
+    Pose(Arc<Pose>),
+}
+
+/// What to play, and how. [`Crowd::play`](crate::Crowd::play) checks the numbers.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Playback {
+    pub(crate) source: Source,
+    pub(crate) mask: Option<BoneMask>,
+    pub(crate) mix: f32,
+    pub(crate) speed: f32,
+    pub(crate) phase: f32,
+    pub(crate) fade_seconds: f32,
+    pub(crate) weight: f32,
+    pub(crate) layer: Layer,
+    pub(crate) repeat: Repeat,
+    pub(crate) is_additive: bool,
+}
+
+impl Playback {
+    /// Loops a clip from its start, on the base layer, with no fade.
+    pub fn new(clip: &Clip) -> Self {
+        Self::of(Source::Clip(clip.clone()))
+    }
+
+    /// Plays two clips in phase, such as a walk and a run. `mix` goes from 0 (the first) to 1 (the second), and
+    /// the length of a cycle goes with it.
+    pub fn blend(first: &Clip, second: &Clip, mix: f32) -> Self {
+        Self { mix, ..Self::of(Source::Pair(first.clone(), second.clone())) }
+    }
+
+    /// Holds a pose from the host, such as the result of IK or physics. With a mask, it overrides only some bones.
+    pub fn pose(pose: Pose) -> Self {
+        Self::of(Source::Pose(Arc::new(pose)))
+    }
+
+    pub(crate) fn of(source: Source) -> Self {
+        Self {
+            source,
+            mask: None,
+            mix: 0.0,
+            speed: 1.0,
+            phase: 0.0,
+            fade_seconds: 0.0,
+            weight: 1.0,
+            layer: Layer::BASE,
+            repeat: Repeat::Loop,
+            is_additive: false,
+        }
+    }
+
+    /// Multiplies the clip's speed. Zero pauses it, and below zero it runs backward.
+    pub fn speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Where to begin: 0 is the clip's start and 1 its end.
+    pub fn phase(self, phase: f32) -> Self {
+        Self { phase, ..self }
+    }
+
+    /// Cross-fades from what the layer is playing, over this many seconds. [`Repeat::Once`] also fades out so.
+    pub fn fade(self, seconds: f32) -> Self {
+        Self { fade_seconds: seconds, ..self }
+    }
+
+    /// What happens at the clip's end.
+    pub fn repeat(self, repeat: Repeat) -> Self {
+        Self { repeat, ..self }
+    }
+
+    /// The layer to play on.
+    pub fn layer(self, layer: Layer) -> Self {
+        Self { layer, ..self }
+    }
+
+    /// From 0 to 1: how much it replaces, or adds to, the layers below.
+    pub fn weight(self, weight: f32) -> Self {
+        Self { weight, ..self }
+    }
+
+    /// Limits it to some bones. Morph tracks are not masked.
+    pub fn mask(self, mask: &BoneMask) -> Self {
+        Self { mask: Some(mask.clone()), ..self }
+    }
+
+    /// Adds to the layers below how the clip differs from its first pose, or how a pose differs from rest.
+    pub fn additive(self) -> Self {
+        Self { is_additive: true, ..self }
+    }
+
+    /// Each clip with its share.
+    pub(crate) fn clips(&self) -> impl Iterator<Item = (&Clip, f32)> {
+        let shares = match &self.source {
+            Source::Clip(clip) => [Some((clip, 1.0)), None],
+            Source::Pair(first, second) => [Some((first, 1.0 - self.mix)), Some((second, self.mix))],
+            Source::Nothing | Source::Pose(_) => [None, None],
+        };
+        shares.into_iter().flatten()
+    }
+
+    /// The length of a cycle at a speed of 1.
+    pub(crate) fn duration(&self) -> f32 {
+        self.clips().map(|(clip, share)| clip.duration() * share).sum()
+    }
+
+    pub(crate) fn check(&self, skeleton: &Skeleton) -> Result<()> {
+        for (field, value) in [("speed", self.speed), ("phase", self.phase), ("fade", self.fade_seconds)] {
+            ensure!(value.abs() <= MAX_MAGNITUDE, field, "{value} is not finite, or is beyond a million");
+        }
+        ensure!(self.fade_seconds >= 0.0, "fade", "{} is negative", self.fade_seconds);
+        for (field, value) in [("weight", self.weight), ("mix", self.mix)] {
+            ensure!((0.0..=1.0).contains(&value), field, "{value} is not from 0 to 1");
+        }
+        for (clip, _) in self.clips() {
+            let element = format_args!("clip {}", quoted(clip.name()));
+            ensure!(clip.skeleton() == skeleton, element, "it was made for another skeleton");
+        }
+        let foreign_pose = matches!(&self.source, Source::Pose(pose) if pose.skeleton != *skeleton);
+        ensure!(!foreign_pose, "pose", "it was made for another skeleton");
+        let own_mask = self.mask.as_ref().is_none_or(|mask| mask.0.skeleton == *skeleton);
+        ensure!(own_mask, "mask", "it was made for another skeleton");
+        Ok(())
+    }
+}
+
+impl From<&Clip> for Playback {
+    fn from(clip: &Clip) -> Self {
+        Self::new(clip)
+    }
+}

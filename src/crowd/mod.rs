@@ -1,0 +1,256 @@
+//! The characters. A [`Crowd`] holds the truth, and a renderer only mirrors it.
+#![forbid(unsafe_code)]
+
+mod changes;
+mod playing;
+mod posing;
+
+use std::{
+    cmp::Reverse,
+    collections::BinaryHeap,
+    fmt,
+    sync::atomic::{AtomicU32, Ordering},
+};
+
+pub(crate) use changes::{Changes, Revision};
+use glam::{Affine3A, Vec3A};
+pub use posing::PosedPart;
+
+use crate::{
+    Error, Result,
+    animation::{Animator, Fixed},
+    error::ensure,
+    look::Look,
+};
+
+/// Beyond this, products of coordinates overflow on the GPU.
+const MAX_TRANSFORM_VALUE: f32 = 1e12;
+const MAX_CHARACTERS: usize = 1 << 24;
+
+/// A character in a [`Crowd`]. It is refused after the character is despawned, and by any other crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CharacterId {
+    index: u32,
+    generation: u32,
+    crowd: u32,
+}
+
+impl CharacterId {
+    /// The character's row. Rows count up from zero, and those of despawned characters are used again.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+pub(crate) struct Character {
+    pub look: Look,
+    pub animator: Animator,
+    /// When its newest entry in the crowd's deadline queue is due.
+    deadline: Option<Fixed>,
+}
+
+#[derive(Default)]
+pub(crate) struct Row {
+    pub character: Option<Character>,
+    pub changed: Revision,
+}
+
+/// Characters with their looks, transforms and animations. It needs no GPU.
+///
+/// Model and world space are right-handed with +Y up, as in glTF.
+pub struct Crowd {
+    pub(crate) identity: u32,
+    pub(crate) rows: Vec<Row>,
+    /// Odd while the row is in use. Apart from the rows, so that moving a character reads little memory.
+    generations: Vec<u32>,
+    /// The three rows of each `world_from_model`, as the GPU reads them.
+    pub(crate) transforms: Vec<[[f32; 4]; 3]>,
+    free_rows: Vec<u32>,
+    len: usize,
+    pub(crate) now: Fixed,
+    deadlines: BinaryHeap<Reverse<(Fixed, u32)>>,
+    pub(crate) revision: Revision,
+    pub(crate) row_changes: Changes,
+    pub(crate) transform_changes: Changes,
+    pub(crate) has_had_mirrored: bool,
+}
+
+impl Crowd {
+    /// An empty crowd at time zero.
+    pub fn new() -> Self {
+        static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(1);
+        Self {
+            identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed),
+            rows: Vec::new(),
+            generations: Vec::new(),
+            transforms: Vec::new(),
+            free_rows: Vec::new(),
+            len: 0,
+            now: Fixed::default(),
+            deadlines: BinaryHeap::new(),
+            revision: Revision::default(),
+            row_changes: Changes::default(),
+            transform_changes: Changes::default(),
+            has_had_mirrored: false,
+        }
+    }
+
+    /// Adds a character in its rest pose. A crowd holds up to 16,777,216.
+    pub fn spawn(&mut self, look: &Look, world_from_model: Affine3A) -> Result<CharacterId> {
+        check_transform(&world_from_model)?;
+        ensure!(self.len < MAX_CHARACTERS, "crowd", "it already has {MAX_CHARACTERS} characters");
+        let index = self.free_rows.pop().map_or(self.rows.len(), |row| row as usize);
+        if index == self.rows.len() {
+            self.rows.push(Row::default());
+            self.generations.push(0);
+            self.transforms.push(Default::default());
+        }
+        self.generations[index] += 1;
+        self.rows[index].character = Some(Character { look: look.clone(), animator: Animator::default(), deadline: None });
+        self.len += 1;
+        self.touch(index);
+        self.store_transform(index, &world_from_model);
+        Ok(self.id_of(index))
+    }
+
+    /// Removes a character.
+    pub fn despawn(&mut self, id: CharacterId) -> Result<()> {
+        let index = self.row_of(id)?;
+        self.rows[index].character = None;
+        self.generations[index] = id.generation.wrapping_add(1);
+        // A row whose generations have run out is left empty, so that no old handle ever comes back to life.
+        if self.generations[index] != 0 {
+            self.free_rows.push(id.index);
+        }
+        self.len -= 1;
+        self.touch(index);
+        Ok(())
+    }
+
+    /// The number of characters.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no characters.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Whether the handle names a character of this crowd.
+    pub fn contains(&self, id: CharacterId) -> bool {
+        id.crowd == self.identity && self.generations.get(id.index()) == Some(&id.generation)
+    }
+
+    /// Every character, in the order of [`CharacterId::index`].
+    pub fn ids(&self) -> impl Iterator<Item = CharacterId> + '_ {
+        (0..self.rows.len()).filter_map(|index| self.id_at(index))
+    }
+
+    /// The character in a row, if there is one.
+    pub fn id_at(&self, index: usize) -> Option<CharacterId> {
+        (self.generations.get(index)? % 2 == 1).then(|| self.id_of(index))
+    }
+
+    /// A character's `world_from_model` transform.
+    pub fn transform(&self, id: CharacterId) -> Result<Affine3A> {
+        let [x, y, z] = self.transforms[self.row_of(id)?];
+        Ok(Affine3A::from_cols_array_2d(&[0, 1, 2, 3].map(|column| [x[column], y[column], z[column]])))
+    }
+
+    /// Moves a character. Any finite transform is allowed, mirrored and flattened ones too.
+    pub fn set_transform(&mut self, id: CharacterId, world_from_model: Affine3A) -> Result<()> {
+        self.set_transforms(&[id], &[world_from_model])
+    }
+
+    /// Moves many characters at once. If any handle or transform is bad, none moves.
+    pub fn set_transforms(&mut self, ids: &[CharacterId], world_from_model: &[Affine3A]) -> Result<()> {
+        let count = world_from_model.len();
+        ensure!(ids.len() == count, "transforms", "there are {count} for {} characters", ids.len());
+        for (&id, transform) in ids.iter().zip(world_from_model) {
+            self.row_of(id)?;
+            check_transform(transform)?;
+        }
+        self.revision.0 += 1;
+        for (id, transform) in ids.iter().zip(world_from_model) {
+            self.store_transform(id.index(), transform);
+        }
+        Ok(())
+    }
+
+    /// What a character wears.
+    pub fn look(&self, id: CharacterId) -> Result<&Look> {
+        Ok(&self.character(id)?.look)
+    }
+
+    /// Dresses a character anew. Its animation goes on.
+    pub fn set_look(&mut self, id: CharacterId, look: &Look) -> Result<()> {
+        ensure!(look.skeleton() == self.look(id)?.skeleton(), "look", "it is for another skeleton");
+        self.character_mut(id)?.look = look.clone();
+        self.touch(id.index());
+        Ok(())
+    }
+
+    /// Changes what one character wears. If `edit` fails, nothing changes.
+    pub fn edit_look(&mut self, id: CharacterId, edit: impl FnOnce(&mut Look) -> Result<()>) -> Result<()> {
+        let mut look = self.look(id)?.clone();
+        edit(&mut look)?;
+        self.set_look(id, &look)
+    }
+
+    #[inline]
+    pub(crate) fn row_of(&self, id: CharacterId) -> Result<usize> {
+        if self.contains(id) { Ok(id.index()) } else { Err(Error::StaleHandle("character")) }
+    }
+
+    pub(crate) fn character(&self, id: CharacterId) -> Result<&Character> {
+        self.rows[self.row_of(id)?].character.as_ref().ok_or(Error::StaleHandle("character"))
+    }
+
+    fn character_mut(&mut self, id: CharacterId) -> Result<&mut Character> {
+        let index = self.row_of(id)?;
+        self.rows[index].character.as_mut().ok_or(Error::StaleHandle("character"))
+    }
+
+    fn id_of(&self, index: usize) -> CharacterId {
+        CharacterId { index: index as u32, generation: self.generations[index], crowd: self.identity }
+    }
+
+    fn touch(&mut self, index: usize) {
+        self.revision.0 += 1;
+        self.rows[index].changed = self.revision;
+        self.row_changes.mark(index, self.revision);
+    }
+
+    #[inline]
+    fn store_transform(&mut self, index: usize, transform: &Affine3A) {
+        self.has_had_mirrored |= transform.matrix3.determinant() < 0.0;
+        self.transforms[index] = matrix_rows(transform);
+        self.transform_changes.mark(index, self.revision);
+    }
+}
+
+impl Default for Crowd {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Crowd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Crowd").field("len", &self.len).field("time", &self.time()).finish_non_exhaustive()
+    }
+}
+
+#[inline]
+pub(crate) fn matrix_rows(matrix: &Affine3A) -> [[f32; 4]; 3] {
+    let [x, y, z, _] = glam::Mat4::from(*matrix).transpose().to_cols_array_2d();
+    [x, y, z]
+}
+
+#[inline]
+fn check_transform(transform: &Affine3A) -> Result<()> {
+    let sum = transform.x_axis.abs() + transform.y_axis.abs() + transform.z_axis.abs() + transform.translation.abs();
+    ensure!(sum.cmple(Vec3A::splat(MAX_TRANSFORM_VALUE)).all(), "transform", "{transform} is not finite, or is too large");
+    Ok(())
+}

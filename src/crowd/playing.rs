@@ -1,0 +1,115 @@
+//! Time, and the control of each character's animation.
+
+use std::cmp::Reverse;
+
+use super::{CharacterId, Crowd};
+use crate::{
+    Error, Result,
+    animation::{Fixed, Layer, Playback, Source},
+    error::ensure,
+};
+
+/// About 31 years, which keeps differences of times inside the fixed-point range.
+const MAX_SECONDS: f64 = 1e9;
+
+impl Crowd {
+    /// Seconds on the crowd's clock.
+    pub fn time(&self) -> f64 {
+        self.now.get()
+    }
+
+    /// Sets the clock that every animation follows. Only characters whose fades end cost anything here.
+    ///
+    /// Time may go back, but what has already faded out does not return.
+    pub fn set_time(&mut self, seconds: f64) -> Result<()> {
+        ensure!(seconds.abs() <= MAX_SECONDS, "time", "{seconds} is not finite, or is beyond {MAX_SECONDS} seconds");
+        self.now = Fixed::new(seconds);
+        while let Some(&Reverse((deadline, row))) = self.deadlines.peek()
+            && deadline <= self.now
+        {
+            self.deadlines.pop();
+            if let Some(character) = &mut self.rows[row as usize].character
+                && character.deadline == Some(deadline)
+            {
+                character.deadline = None;
+                character.animator.retire(self.now);
+                self.animation_changed(row as usize);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the clock on by this many seconds.
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        self.set_time(self.time() + seconds)
+    }
+
+    /// Starts a clip, or any other [`Playback`], now.
+    pub fn play(&mut self, id: CharacterId, playback: impl Into<Playback>) -> Result<()> {
+        let (playback, now) = (playback.into(), self.now);
+        let character = self.character_mut(id)?;
+        playback.check(character.look.skeleton())?;
+        character.animator.play(playback, now);
+        self.animation_changed(id.index());
+        Ok(())
+    }
+
+    /// Fades a layer out over `fade_seconds`, leaving the layers below, or else the rest pose.
+    pub fn stop(&mut self, id: CharacterId, layer: Layer, fade_seconds: f32) -> Result<()> {
+        self.play(id, Playback::of(Source::Nothing).layer(layer).fade(fade_seconds))
+    }
+
+    /// How far a layer is through its clip, from 0 to 1. `None` if it plays nothing.
+    pub fn phase(&self, id: CharacterId, layer: Layer) -> Result<Option<f32>> {
+        let animator = &self.character(id)?.animator;
+        Ok(animator.newest(layer).map(|entry| animator.entries[entry].phase(self.now)))
+    }
+
+    /// Changes a layer's speed from where it is now. Zero pauses it.
+    pub fn set_speed(&mut self, id: CharacterId, layer: Layer, speed: f32) -> Result<()> {
+        self.adjust(id, layer, None, |playback| playback.speed = speed)
+    }
+
+    /// Jumps to a place in a layer's clip: 0 is its start and 1 its end.
+    pub fn seek(&mut self, id: CharacterId, layer: Layer, phase: f32) -> Result<()> {
+        self.adjust(id, layer, Some(phase), |playback| playback.phase = phase)
+    }
+
+    /// Changes the mix of a [`Playback::blend`], keeping its phase.
+    pub fn set_mix(&mut self, id: CharacterId, layer: Layer, mix: f32) -> Result<()> {
+        self.adjust(id, layer, None, |playback| playback.mix = mix)
+    }
+
+    /// Changes how much a layer replaces, or adds to, the layers below.
+    pub fn set_weight(&mut self, id: CharacterId, layer: Layer, weight: f32) -> Result<()> {
+        self.adjust(id, layer, None, |playback| playback.weight = weight)
+    }
+
+    fn adjust(&mut self, id: CharacterId, layer: Layer, jump: Option<f32>, change: impl FnOnce(&mut Playback)) -> Result<()> {
+        let now = self.now;
+        let character = self.character_mut(id)?;
+        let idle = || Error::invalid(format_args!("layer {}", layer.0), "it is playing nothing");
+        let index = character.animator.newest(layer).ok_or_else(idle)?;
+        let entry = &mut character.animator.entries[index];
+        let mut playback = entry.playback.clone();
+        change(&mut playback);
+        playback.check(character.look.skeleton())?;
+        let cycles = jump.map_or(entry.cycles(now), |phase| Fixed::new(phase.into()));
+        entry.playback = playback;
+        entry.set_clock(cycles, now);
+        character.animator.retire(now);
+        self.animation_changed(id.index());
+        Ok(())
+    }
+
+    pub(super) fn animation_changed(&mut self, row: usize) {
+        if let Some(character) = &mut self.rows[row].character
+            && let Some(deadline) = character.animator.next_deadline(self.now)
+            && character.deadline.is_none_or(|queued| deadline < queued)
+        {
+            character.deadline = Some(deadline);
+            self.deadlines.push(Reverse((deadline, row as u32)));
+        }
+        self.touch(row);
+    }
+}

@@ -1,0 +1,241 @@
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::{
+    class::{Class, joint_classes},
+    weld::{Weld, weld},
+};
+use crate::{
+    asset::{Bounds, Mesh, MeshData, Part, Skin, TextureSlot, UvSet},
+    rig::Rig,
+};
+
+pub(crate) const MAX_LEVELS: usize = 8;
+const CLASS_SHIFT: u32 = 22;
+
+/// What the skin pass reads.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SkinVertex {
+    pub position: [f32; 3],
+    pub frame: u32,
+    /// The four heaviest: a joint in the high half and its weight in the low half.
+    pub influences: [u32; 4],
+}
+
+/// What the vertex shader reads. Vertices that differ only here, as along a UV seam, are skinned once.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct DrawVertex {
+    pub skin_vertex: u32,
+    /// The smooth normal in the vertex's own frame (22 bits), its [`Class`] (7), and at the top the tangent's handedness.
+    pub details: u32,
+    pub color: [u16; 4],
+    pub uvs: [[f32; 2]; 2],
+}
+
+impl DrawVertex {
+    pub(super) fn with_class(self, class: Class) -> Self {
+        Self { details: self.details & !(0x7f << CLASS_SHIFT) | u32::from(class.0) << CLASS_SHIFT, ..self }
+    }
+
+    #[cfg(feature = "lod")]
+    pub(super) fn class(self) -> Class {
+        Class((self.details >> CLASS_SHIFT & 0x7f) as u8)
+    }
+}
+
+/// What one morph does to one vertex.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct MorphDelta {
+    pub position: [f32; 3],
+    pub morph: u32,
+    pub normal: [f32; 4],
+    pub tangent: [f32; 4],
+}
+
+impl MorphDelta {
+    /// Those that are not zero.
+    pub(super) fn of(mesh: &MeshData, vertex: usize) -> impl Iterator<Item = Self> {
+        mesh.morphs.iter().zip(0..).filter_map(move |(source, morph)| {
+            let position = source.positions[vertex];
+            let [normal, tangent] =
+                [&source.normals, &source.tangents].map(|all| all.as_ref().map_or(Vec3::ZERO, |all| all[vertex]));
+            ([position, normal, tangent] != [Vec3::ZERO; 3]).then(|| Self {
+                position: position.into(),
+                morph,
+                normal: normal.extend(0.0).into(),
+                tangent: tangent.extend(0.0).into(),
+            })
+        })
+    }
+}
+
+/// Everything besides the mesh that decides a [`Geometry`]. Nothing that re-dressing changes belongs here.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Recipe {
+    /// The UV set of the normal map that the mesh came with.
+    pub tangent_set: Option<UvSet>,
+    pub classes: Vec<Class>,
+}
+
+impl Recipe {
+    pub fn new<'a>(skin: &Skin, rig: &Rig, parts: impl IntoIterator<Item = &'a Part>) -> Self {
+        let mut normal_maps = parts.into_iter().filter_map(|part| part.material().texture(TextureSlot::Normal));
+        let tangent_set = normal_maps.next().map(|texture| texture.uv_set).filter(|_| skin.mesh.0.normals.is_some());
+        Self { tangent_set, classes: joint_classes(skin, rig) }
+    }
+}
+
+/// Lists of any length, one for each vertex. Both are empty when every list is.
+pub(crate) struct Lists<T> {
+    pub starts: Vec<u32>,
+    pub items: Vec<T>,
+}
+
+impl<T> Lists<T> {
+    fn collect<I: IntoIterator<Item = T>>(lists: impl Iterator<Item = I>) -> Self {
+        let (mut starts, mut items) = (vec![0], Vec::new());
+        for list in lists {
+            items.extend(list);
+            starts.push(items.len() as u32);
+        }
+        Self { starts: if items.is_empty() { Vec::new() } else { starts }, items }
+    }
+}
+
+pub(crate) struct Level {
+    pub error: f32,
+    /// A level uses only the first so many skin vertices.
+    pub vertex_count: u32,
+}
+
+pub(crate) struct Surface {
+    /// A range of indices for each level.
+    pub levels: Vec<Range<u32>>,
+    /// The middle of the surface and the joint that moves it most, for sorting.
+    pub center: Vec3,
+    pub center_joint: u32,
+}
+
+pub(crate) struct Geometry {
+    pub skin_vertices: Vec<SkinVertex>,
+    /// Influences past the fourth.
+    pub more_influences: Lists<u32>,
+    pub morph_deltas: Lists<MorphDelta>,
+    pub draw_vertices: Vec<DrawVertex>,
+    pub indices: Vec<u32>,
+    /// Finest first.
+    pub levels: Vec<Level>,
+    pub surfaces: Vec<Surface>,
+    /// For each vertex of the mesh, a skin vertex that moves as it does.
+    pub skinned_of_source: Vec<u32>,
+}
+
+/// The triangles of every surface at one level.
+pub(super) struct Triangles {
+    pub error: f32,
+    pub surfaces: Vec<Vec<u32>>,
+}
+
+impl Geometry {
+    pub fn build(mesh: &Mesh, recipe: &Recipe) -> Self {
+        let mut weld = weld(&mesh.0, recipe);
+        let full = Triangles { error: 0.0, surfaces: std::mem::take(&mut weld.surfaces) };
+        #[cfg(feature = "lod")]
+        let levels = super::simplify::levels(&mesh.0, &mut weld, full);
+        #[cfg(not(feature = "lod"))]
+        let levels = vec![full];
+        Self::arrange(&mesh.0, &weld, &levels)
+    }
+
+    /// Orders vertices by first use from the coarsest level on, so that each level reads a prefix of them.
+    fn arrange(mesh: &MeshData, weld: &Weld, triangles: &[Triangles]) -> Self {
+        let mut skin_order = Renumbering::new(weld.skinned.len());
+        let mut draw_order = Renumbering::new(weld.drawn.values.len());
+        let mut surfaces: Vec<_> = mesh.surfaces.iter().map(|indices| Surface::locate(mesh, indices)).collect();
+        let (mut levels, mut indices) = (Vec::new(), Vec::new());
+        for level in triangles.iter().rev() {
+            for (surface, corners) in surfaces.iter_mut().zip(&level.surfaces) {
+                surface.levels.insert(0, indices.len() as u32..(indices.len() + corners.len()) as u32);
+                for &corner in corners {
+                    indices.push(draw_order.number(corner));
+                    skin_order.number(weld.drawn.values[corner as usize].skin_vertex);
+                }
+            }
+            levels.insert(0, Level { error: level.error, vertex_count: skin_order.old.len() as u32 });
+        }
+        let skinned_of_source = weld.skinned_of_source.iter().map(|&vertex| skin_order.number(vertex)).collect();
+        levels[0].vertex_count = skin_order.old.len() as u32;
+        let renumber = |&old: &u32| {
+            let vertex = weld.drawn.values[old as usize];
+            DrawVertex { skin_vertex: skin_order.number(vertex.skin_vertex), ..vertex }
+        };
+        let draw_vertices = draw_order.old.iter().map(renumber).collect();
+
+        let skinned = || skin_order.old.iter().map(|&old| weld.skinned[old as usize]);
+        let influences: Vec<_> = skinned().map(|vertex| pack_influences(mesh, vertex.source)).collect();
+        let skin_vertex = |(vertex, all): (super::weld::Welded, &Vec<u32>)| SkinVertex {
+            position: mesh.positions[vertex.source].into(),
+            frame: vertex.frame,
+            influences: std::array::from_fn(|place| all.get(place).copied().unwrap_or(all[0] & !0xffff)),
+        };
+        Self {
+            skin_vertices: skinned().zip(&influences).map(skin_vertex).collect(),
+            more_influences: Lists::collect(influences.iter().map(|all| all.iter().copied().skip(4))),
+            morph_deltas: Lists::collect(skinned().map(|vertex| MorphDelta::of(mesh, vertex.source))),
+            draw_vertices,
+            indices,
+            levels,
+            surfaces,
+            skinned_of_source,
+        }
+    }
+}
+
+impl Surface {
+    fn locate(mesh: &MeshData, indices: &[u32]) -> Self {
+        let mut weights = vec![0.0f32; mesh.joints.len()];
+        for influence in indices.iter().flat_map(|&vertex| mesh.influences(vertex as usize)) {
+            weights[usize::from(influence.joint)] += influence.weight;
+        }
+        Self {
+            levels: Vec::new(),
+            center: Bounds::of(indices.iter().map(|&vertex| mesh.positions[vertex as usize])).center(),
+            center_joint: (0..weights.len()).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0) as u32,
+        }
+    }
+}
+
+/// Rounds the running total, so that the 16-bit weights sum to exactly one.
+fn pack_influences(mesh: &MeshData, vertex: usize) -> Vec<u32> {
+    let influences = mesh.influences(vertex);
+    let (mut total, mut given) = (0.0, 0);
+    let pack = |(place, influence): (usize, &crate::asset::Influence)| {
+        total += f64::from(influence.weight);
+        let due = if place + 1 == influences.len() { 65_535 } else { ((total * 65_535.0).round() as u32).min(65_535) };
+        u32::from(influence.joint) << 16 | (due - std::mem::replace(&mut given, due))
+    };
+    influences.iter().enumerate().map(pack).collect()
+}
+
+struct Renumbering {
+    new: Vec<Option<u32>>,
+    old: Vec<u32>,
+}
+
+impl Renumbering {
+    fn new(count: usize) -> Self {
+        Self { new: vec![None; count], old: Vec::new() }
+    }
+
+    fn number(&mut self, old: u32) -> u32 {
+        *self.new[old as usize].get_or_insert_with(|| {
+            self.old.push(old);
+            self.old.len() as u32 - 1
+        })
+    }
+}

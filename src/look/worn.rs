@@ -1,0 +1,62 @@
+use std::sync::LazyLock;
+
+use super::LookData;
+use crate::asset::{Color, Material, Part};
+
+/// Where a worn part shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Visibility {
+    /// It is drawn and casts a shadow.
+    #[default]
+    Shown,
+    /// It costs nothing.
+    Hidden,
+    /// It only casts a shadow, like the head of a first-person player.
+    ShadowOnly,
+}
+
+/// A part with one character's settings for it.
+#[derive(Clone)]
+pub(crate) struct Worn {
+    pub part: Part,
+    pub visibility: Visibility,
+    pub color: Color,
+    pub material: Option<Material>,
+    /// A bit for each `BodyZone`.
+    pub hidden_zones: u8,
+    pub is_outfitted: bool,
+}
+
+/// What an outfit's colours are painted on: single-sided, then double-sided.
+static CLOTH: LazyLock<[Material; 2]> = LazyLock::new(|| {
+    [false, true].map(|double_sided| {
+        Material::builder("outfit").roughness(0.8).double_sided(double_sided).build().expect("the settings are valid")
+    })
+});
+
+impl Worn {
+    pub fn new(part: &Part) -> Self {
+        Self {
+            part: part.clone(),
+            visibility: Visibility::Shown,
+            color: Color::WHITE,
+            material: None,
+            hidden_zones: 0,
+            is_outfitted: !part.skin().is_rigid && !part.skin().is_attached,
+        }
+    }
+
+    pub fn shows_outfit(&self, look: &LookData) -> bool {
+        self.is_outfitted && look.outfit.is_some() && self.material.is_none()
+    }
+
+    /// The material that wins.
+    pub fn drawn_material<'a>(&'a self, look: &'a LookData) -> &'a Material {
+        let own = self.part.material();
+        if self.shows_outfit(look) {
+            return &CLOTH[usize::from(own.is_double_sided())];
+        }
+        self.material.as_ref().or(look.material.as_ref()).unwrap_or(own)
+    }
+}
