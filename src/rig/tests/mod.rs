@@ -1,0 +1,4 @@
+mod fixtures;
+mod names;
+#[cfg(feature = "gltf")]
+mod real_names;
