@@ -5,7 +5,7 @@
 #include "records.glsl"
 
 const uint MAX_VIEWS = 16;
-const uint MAX_STREAMS = 16;
+const uint MAX_STREAMS = 20;
 const uint MAX_CASCADES = 4;
 
 const uint VIEW_CASTS_SHADOWS = 1;

@@ -54,6 +54,9 @@ impl Animator {
             }
             if is_covered || is_due && (comes_and_goes || matches!(entry.playback.source, Source::Nothing)) {
                 self.entries.remove(index);
+            } else if is_due {
+                // What it faded from is gone, so it must stay whole even if time goes back.
+                self.entries[index].playback.fade_seconds = 0.0;
             }
         }
     }

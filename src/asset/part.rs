@@ -23,6 +23,8 @@ pub(crate) struct SkinData {
     /// One for each joint that the mesh uses.
     pub joints: Vec<Joint>,
     pub is_rigid: bool,
+    /// It was made for another skeleton, and bound to this one.
+    pub is_attached: bool,
     pub default_morph_weights: Vec<f32>,
     /// The glTF node, which tells apart meshes whose morphs have the same names.
     pub node: Option<usize>,
@@ -52,7 +54,7 @@ impl SkinData {
             ensure!(joint.bone_from_mesh.is_finite(), format_args!("bone {name}"), "its bind matrix is not finite");
         }
         let default_morph_weights = vec![0.0; mesh.0.morphs.len()];
-        Ok(Self { skeleton: skeleton.clone(), mesh: mesh.clone(), joints, is_rigid, default_morph_weights, node: None })
+        Ok(Self { skeleton: skeleton.clone(), mesh: mesh.clone(), joints, is_rigid, is_attached: false, default_morph_weights, node: None })
     }
 }
 

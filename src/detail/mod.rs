@@ -9,7 +9,7 @@ mod normals;
 mod simplify;
 mod weld;
 
-pub(crate) use geometry::{DrawVertex, Geometry, MAX_LEVELS, MorphDelta, Recipe, SkinVertex};
+pub(crate) use geometry::{DrawVertex, Geometry, MAX_LEVELS, MorphDelta, Recipe, SkinVertex, Surface};
 
 use crate::asset::Part;
 

@@ -1,0 +1,15 @@
+// Never run. It is compiled with its names kept, so that a test can hold every struct against the host's.
+#version 460
+#include "work.glsl"
+
+layout(local_size_x = 1) in;
+
+#define MENTION(ARRAY) ARRAY(frame.records).at[0];
+
+void main() {
+    MENTION(Characters) MENTION(Entries) MENTION(Clips) MENTION(Tracks) MENTION(MorphNames) MENTION(Locals)
+    MENTION(Wardrobes) MENTION(Joints) MENTION(Pieces) MENTION(Geometries) MENTION(SkinVertices) MENTION(MorphDeltas)
+    MENTION(Dresses) MENTION(Parts) MENTION(Batches) MENTION(Slots) MENTION(Materials)
+    MENTION(Jobs) MENTION(Sightings) MENTION(Chunks) MENTION(Instances) MENTION(Commands)
+    counters.visible = 0;
+}

@@ -1,0 +1,81 @@
+use ash::vk;
+
+use crate::{Error, Result};
+
+/// The device features that a renderer will use. Query them, then enable them when you create the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Features {
+    pub(crate) draw_indirect_count: bool,
+    pub(crate) anisotropy: bool,
+}
+
+#[derive(Default)]
+struct Sets<'a> {
+    core: vk::PhysicalDeviceFeatures,
+    v12: vk::PhysicalDeviceVulkan12Features<'a>,
+    v13: vk::PhysicalDeviceVulkan13Features<'a>,
+}
+
+fn required<'a>(
+    core: &'a mut vk::PhysicalDeviceFeatures,
+    v12: &'a mut vk::PhysicalDeviceVulkan12Features<'_>,
+    v13: &'a mut vk::PhysicalDeviceVulkan13Features<'_>,
+) -> [(&'static str, &'a mut vk::Bool32); 11] {
+    [
+        ("multiDrawIndirect", &mut core.multi_draw_indirect),
+        ("drawIndirectFirstInstance", &mut core.draw_indirect_first_instance),
+        ("bufferDeviceAddress", &mut v12.buffer_device_address),
+        ("runtimeDescriptorArray", &mut v12.runtime_descriptor_array),
+        ("shaderSampledImageArrayNonUniformIndexing", &mut v12.shader_sampled_image_array_non_uniform_indexing),
+        ("descriptorBindingPartiallyBound", &mut v12.descriptor_binding_partially_bound),
+        ("descriptorBindingSampledImageUpdateAfterBind", &mut v12.descriptor_binding_sampled_image_update_after_bind),
+        ("descriptorBindingUpdateUnusedWhilePending", &mut v12.descriptor_binding_update_unused_while_pending),
+        ("synchronization2", &mut v13.synchronization2),
+        ("dynamicRendering", &mut v13.dynamic_rendering),
+        ("shaderDemoteToHelperInvocation", &mut v13.shader_demote_to_helper_invocation),
+    ]
+}
+
+impl Features {
+    /// Checks a physical device. If it cannot run the renderer, the error names everything that it lacks.
+    ///
+    /// # Safety
+    /// `physical_device` belongs to `instance`, which was created for Vulkan 1.3 or later.
+    pub unsafe fn query(instance: &ash::Instance, physical_device: vk::PhysicalDevice) -> Result<Self> {
+        // SAFETY: the caller vouches for the handles.
+        let version = unsafe { instance.get_physical_device_properties(physical_device) }.api_version;
+        if version < vk::API_VERSION_1_3 {
+            let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
+            return Err(Error::Unsupported(format!("it lacks Vulkan 1.3 (it has {major}.{minor})")));
+        }
+        let mut has = Sets::default();
+        let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut has.v12).push_next(&mut has.v13);
+        // SAFETY: as above, and a 1.3 device knows both chained structs.
+        unsafe { instance.get_physical_device_features2(physical_device, &mut chain) };
+        has.core = chain.features;
+        let flags = required(&mut has.core, &mut has.v12, &mut has.v13);
+        let missing: Vec<_> = flags.iter().filter(|(_, flag)| **flag == vk::FALSE).map(|(name, _)| *name).collect();
+        if !missing.is_empty() {
+            return Err(Error::Unsupported(format!("it lacks {}", missing.join(", "))));
+        }
+        Ok(Self { draw_indirect_count: has.v12.draw_indirect_count != 0, anisotropy: has.core.sampler_anisotropy != 0 })
+    }
+
+    /// Leaves out `drawIndirectCount` and `samplerAnisotropy`, which are used only where they exist.
+    #[must_use]
+    pub fn required_only(self) -> Self {
+        Self { draw_indirect_count: false, anisotropy: false }
+    }
+
+    /// Turns the features on in your own structs. It turns nothing off.
+    pub fn enable(
+        self,
+        core: &mut vk::PhysicalDeviceFeatures,
+        vulkan_1_2: &mut vk::PhysicalDeviceVulkan12Features<'_>,
+        vulkan_1_3: &mut vk::PhysicalDeviceVulkan13Features<'_>,
+    ) {
+        core.sampler_anisotropy |= vk::Bool32::from(self.anisotropy);
+        vulkan_1_2.draw_indirect_count |= vk::Bool32::from(self.draw_indirect_count);
+        required(core, vulkan_1_2, vulkan_1_3).into_iter().for_each(|(_, flag)| *flag = vk::TRUE);
+    }
+}

@@ -1,0 +1,145 @@
+//! Records of any type in one table, which shaders address by granule.
+//!
+//! A freed range may be used again at once: its new contents arrive by a copy that is ordered after earlier frames.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bytemuck::Pod;
+
+use super::Table;
+
+/// Bytes. It is the size of a draw vertex, so that any block can start a vertex buffer range.
+pub(crate) const GRANULE: usize = 32;
+
+/// Granules in a [`Heap`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Block {
+    pub start: u32,
+    length: u32,
+}
+
+impl Block {
+    /// The start, or the shaders' `NONE` if the block is empty.
+    pub fn pointer(self) -> u32 {
+        if self.length == 0 { u32::MAX } else { self.start }
+    }
+}
+
+pub(crate) struct Heap {
+    pub table: Table,
+    pub bytes: Vec<u8>,
+    holes_by_start: BTreeMap<u32, u32>,
+    holes_by_length: BTreeSet<(u32, u32)>,
+}
+
+impl Heap {
+    pub fn new(purpose: &'static str) -> Self {
+        Self { table: Table::new(purpose), bytes: Vec::new(), holes_by_start: BTreeMap::new(), holes_by_length: BTreeSet::new() }
+    }
+
+    pub fn store<T: Pod>(&mut self, records: &[T]) -> Block {
+        let block = self.allocate(size_of_val(records));
+        self.write(block.start, records);
+        block
+    }
+
+    /// Stores records, adds their block to `owned`, and returns its pointer.
+    pub fn store_in<T: Pod>(&mut self, owned: &mut Vec<Block>, records: &[T]) -> u32 {
+        let block = self.store(records);
+        owned.push(block);
+        block.pointer()
+    }
+
+    pub fn write<T: Pod>(&mut self, granule: u32, records: &[T]) {
+        let start = granule as usize * GRANULE;
+        let range = start..start + size_of_val(records);
+        if !range.is_empty() {
+            self.bytes[range.clone()].copy_from_slice(bytemuck::cast_slice(records));
+            self.table.mark(range);
+        }
+    }
+
+    /// Gives a block room for exactly this many bytes. Its contents are lost.
+    pub fn resize(&mut self, block: &mut Block, bytes: usize) {
+        if block.length as usize != bytes.div_ceil(GRANULE) {
+            self.free(*block);
+            *block = self.allocate(bytes);
+        }
+    }
+
+    fn allocate(&mut self, bytes: usize) -> Block {
+        let length = bytes.div_ceil(GRANULE) as u32;
+        if length == 0 {
+            return Block::default();
+        }
+        if let Some(&(hole, start)) = self.holes_by_length.range((length, 0)..).next() {
+            self.take_hole(start, hole);
+            if hole > length {
+                self.add_hole(start + length, hole - length);
+            }
+            return Block { start, length };
+        }
+        let start = (self.bytes.len() / GRANULE) as u32;
+        self.bytes.resize(self.bytes.len() + length as usize * GRANULE, 0);
+        Block { start, length }
+    }
+
+    pub fn free(&mut self, Block { mut start, mut length }: Block) {
+        if length == 0 {
+            return;
+        }
+        if let Some((&before, &size)) = self.holes_by_start.range(..start).next_back().filter(|(at, size)| *at + *size == start) {
+            self.take_hole(before, size);
+            (start, length) = (before, length + size);
+        }
+        if let Some(&size) = self.holes_by_start.get(&(start + length)) {
+            self.take_hole(start + length, size);
+            length += size;
+        }
+        if (start + length) as usize * GRANULE < self.bytes.len() {
+            return self.add_hole(start, length);
+        }
+        self.bytes.truncate(start as usize * GRANULE);
+        if self.bytes.len() < self.bytes.capacity() / 4 {
+            self.bytes.shrink_to(self.bytes.len() * 2);
+        }
+    }
+
+    pub fn free_all(&mut self, blocks: &[Block]) {
+        blocks.iter().for_each(|&block| self.free(block));
+    }
+
+    fn add_hole(&mut self, start: u32, length: u32) {
+        self.holes_by_start.insert(start, length);
+        self.holes_by_length.insert((length, start));
+    }
+
+    fn take_hole(&mut self, start: u32, length: u32) {
+        self.holes_by_start.remove(&start);
+        self.holes_by_length.remove(&(length, start));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn blocks_never_overlap_and_all_space_comes_back() {
+        let (mut heap, mut random, mut live) = (Heap::new("test"), Random::new(7), Vec::new());
+        for step in 0..5000u32 {
+            if random.below(5) < 3 || live.is_empty() {
+                let words = vec![step; 1 + random.below(100)];
+                live.push((heap.store(&words), words));
+            } else {
+                heap.free(live.swap_remove(random.below(live.len())).0);
+            }
+        }
+        for (block, words) in live {
+            assert!(heap.bytes[block.start as usize * GRANULE..].starts_with(bytemuck::cast_slice(&words)));
+            heap.free(block);
+        }
+        assert_eq!((heap.bytes.len(), heap.holes_by_start.len()), (0, 0));
+    }
+}

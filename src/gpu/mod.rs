@@ -1,0 +1,23 @@
+//! What a host lends to a [`Renderer`](crate::Renderer): its device and its allocator.
+
+mod allocator;
+mod barriers;
+mod buffer;
+mod device;
+mod features;
+mod heap;
+mod image;
+mod table;
+mod textures;
+mod timer;
+
+pub use allocator::{Allocation, Allocator, MemoryLocation, MemoryRequest};
+pub(crate) use barriers::{Access, Barriers};
+pub(crate) use buffer::{Buffer, Growable, Staging};
+pub use device::Device;
+pub(crate) use device::{Owned, Retired, Vulkan};
+pub use features::Features;
+pub(crate) use heap::{Block, GRANULE, Heap};
+pub(crate) use table::Table;
+pub(crate) use textures::Textures;
+pub(crate) use timer::Timer;

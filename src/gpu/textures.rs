@@ -1,0 +1,170 @@
+//! The bindless array: every texture of every material, in one descriptor set.
+
+use std::collections::{HashMap, VecDeque, hash_map::Entry};
+
+use ash::vk;
+
+use super::{Device, Owned, Retired, Staging, Vulkan, image::SampledImage};
+use crate::{
+    Result,
+    asset::{Filter, Image, ImageData, Sampler, Watch, Wrap},
+    error::ensure,
+};
+
+const MAX_TEXTURES: u32 = 16_384;
+
+/// An image, and whether it is read as sRGB.
+type ImageKey = (Watch<ImageData>, bool);
+
+pub(crate) struct Textures {
+    pub set: vk::DescriptorSet,
+    pub layout: Owned<vk::DescriptorSetLayout>,
+    _pool: Owned<vk::DescriptorPool>,
+    capacity: u32,
+    images: HashMap<ImageKey, SampledImage>,
+    samplers: HashMap<Sampler, Owned<vk::Sampler>>,
+    slots: HashMap<(ImageKey, Sampler), u32>,
+    slots_made: u32,
+    /// With the last frame that may read each.
+    freed_slots: VecDeque<(u64, u32)>,
+    free_slots: Vec<u32>,
+    undescribed: Vec<(ImageKey, Sampler)>,
+    unfilled: Vec<ImageKey>,
+    filled_last_frame: Vec<ImageKey>,
+}
+
+impl Textures {
+    pub fn new(device: &Device) -> Result<Self> {
+        use vk::DescriptorBindingFlags as Flags;
+        let capacity = MAX_TEXTURES.min(device.info().max_textures);
+        let ty = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
+        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
+        let bindings = [vk::DescriptorSetLayoutBinding::default().descriptor_type(ty).descriptor_count(capacity).stage_flags(stages)];
+        let flags = [Flags::PARTIALLY_BOUND | Flags::UPDATE_AFTER_BIND | Flags::UPDATE_UNUSED_WHILE_PENDING];
+        let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+        let layout_info = vk::DescriptorSetLayoutCreateInfo::default()
+            .flags(vk::DescriptorSetLayoutCreateFlags::UPDATE_AFTER_BIND_POOL)
+            .bindings(&bindings)
+            .push_next(&mut flags);
+        let sizes = [vk::DescriptorPoolSize { ty, descriptor_count: capacity }];
+        let pool_info =
+            vk::DescriptorPoolCreateInfo::default().flags(vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND).max_sets(1).pool_sizes(&sizes);
+        // SAFETY: the flags are among the required features, and the count is within the device's limits.
+        let (layout, pool, set) = unsafe {
+            let layout = device.own("vkCreateDescriptorSetLayout", device.raw().create_descriptor_set_layout(&layout_info, None))?;
+            let pool = device.own("vkCreateDescriptorPool", device.raw().create_descriptor_pool(&pool_info, None))?;
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(std::slice::from_ref(&layout));
+            let set = device.raw().allocate_descriptor_sets(&info).or_fail("vkAllocateDescriptorSets")?[0];
+            (layout, pool, set)
+        };
+        Ok(Self {
+            set,
+            layout,
+            _pool: pool,
+            capacity,
+            images: HashMap::new(),
+            samplers: HashMap::new(),
+            slots: HashMap::new(),
+            slots_made: 0,
+            freed_slots: VecDeque::new(),
+            free_slots: Vec::new(),
+            undescribed: Vec::new(),
+            unfilled: Vec::new(),
+            filled_last_frame: Vec::new(),
+        })
+    }
+
+    /// A texture's place in the array. Nothing is there until [`create`](Self::create) has succeeded.
+    pub fn slot(&mut self, image: &Image, is_srgb: bool, sampler: Sampler) -> u32 {
+        *self.slots.entry(((image.0.watch(), is_srgb), sampler)).or_insert_with_key(|key| {
+            self.undescribed.push(key.clone());
+            self.free_slots.pop().unwrap_or_else(|| {
+                self.slots_made += 1;
+                self.slots_made - 1
+            })
+        })
+    }
+
+    /// Makes the images and descriptors of new slots, and returns the bytes that [`upload`](Self::upload) will stage.
+    pub fn create(&mut self, device: &Device) -> Result<u64> {
+        while let Some(key @ (image_key, sampler)) = self.undescribed.last() {
+            if let (Some(source), Some(&slot)) = (image_key.0.get().map(Image), self.slots.get(key)) {
+                ensure!(slot < self.capacity, "textures", "more than {} are loaded at once", self.capacity);
+                let sampler = match self.samplers.entry(*sampler) {
+                    Entry::Occupied(entry) => **entry.get(),
+                    Entry::Vacant(entry) => **entry.insert(create_sampler(device, *sampler)?),
+                };
+                let image = match self.images.entry(image_key.clone()) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => {
+                        let image = SampledImage::new(device, source.size(), image_key.1)?;
+                        self.unfilled.push(image_key.clone());
+                        entry.insert(image)
+                    }
+                };
+                let info = [vk::DescriptorImageInfo { sampler, image_view: *image.view, image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL }];
+                let write = vk::WriteDescriptorSet::default()
+                    .dst_set(self.set)
+                    .dst_array_element(slot)
+                    .descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER)
+                    .image_info(&info);
+                // SAFETY: the slot is inside the array, and is new or was freed by a frame that has completed.
+                unsafe { device.raw().update_descriptor_sets(&[write], &[]) };
+            }
+            self.undescribed.pop();
+        }
+        Ok(self.unfilled.iter().filter_map(|key| key.0.get()).map(|image| Image(image).rgba().len() as u64).sum())
+    }
+
+    /// # Safety
+    /// `commands` is recording outside a render pass.
+    pub unsafe fn upload(&mut self, device: &Device, commands: vk::CommandBuffer, staging: &mut Staging<'_>) {
+        self.filled_last_frame.clear();
+        for key in self.unfilled.drain(..) {
+            if let (Some(source), Some(image)) = (key.0.get().map(Image), self.images.get(&key)) {
+                // SAFETY: an image stays on the list until a frame that fills it is submitted, and has this size.
+                unsafe { image.fill(device, commands, staging, source.rgba()) };
+                self.filled_last_frame.push(key);
+            }
+        }
+    }
+
+    pub fn abandon_last_frame(&mut self) {
+        self.unfilled.append(&mut self.filled_last_frame);
+    }
+
+    /// Lets go of the images that nobody holds any more.
+    pub fn sweep(&mut self, retired: &mut Retired) {
+        self.images.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, image)| retired.push(image));
+        let freed = self.slots.extract_if(|(key, _), _| !key.0.is_alive()).map(|(_, slot)| (retired.frame, slot));
+        self.freed_slots.extend(freed.filter(|(_, slot)| *slot < self.capacity));
+    }
+
+    pub fn release(&mut self, completed: u64) {
+        while let Some((_, slot)) = self.freed_slots.pop_front_if(|(frame, _)| *frame <= completed) {
+            self.free_slots.push(slot);
+        }
+    }
+}
+
+fn create_sampler(device: &Device, sampler: Sampler) -> Result<Owned<vk::Sampler>> {
+    let filter = |filter| if filter == Filter::Nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
+    let [u, v] = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+        Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+    });
+    let is_trilinear = [Some(sampler.magnify), Some(sampler.minify), sampler.mipmap] == [Some(Filter::Linear); 3];
+    let info = vk::SamplerCreateInfo::default()
+        .mag_filter(filter(sampler.magnify))
+        .min_filter(filter(sampler.minify))
+        .mipmap_mode(if sampler.mipmap == Some(Filter::Linear) { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST })
+        .address_mode_u(u)
+        .address_mode_v(v)
+        .anisotropy_enable(device.info().features.anisotropy && is_trilinear)
+        .max_anisotropy(device.info().limits.max_sampler_anisotropy.min(4.0))
+        // A quarter keeps to the full image and still tells minifying from magnifying.
+        .max_lod(if sampler.mipmap.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 });
+    // SAFETY: anisotropy is asked for only where it is enabled, and within its limit.
+    device.own("vkCreateSampler", unsafe { device.raw().create_sampler(&info, None) })
+}

@@ -1,0 +1,96 @@
+//! Timestamps around the passes of one frame.
+
+use std::{
+    ffi::CStr,
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use ash::vk;
+
+use super::{Device, Owned};
+use crate::Result;
+
+/// Spans past this many are recorded, but not timed.
+const MAX_SPANS: usize = 96;
+
+pub(crate) struct Timer {
+    /// `None` if the queue has no timestamps.
+    pool: Option<Owned<vk::QueryPool>>,
+    spans: Mutex<Vec<&'static CStr>>,
+}
+
+impl Timer {
+    pub fn new(device: &Device) -> Result<Self> {
+        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * MAX_SPANS as u32);
+        // SAFETY: the description is valid on every device.
+        let create = || device.own("vkCreateQueryPool", unsafe { device.raw().create_query_pool(&info, None) });
+        Ok(Self { pool: (device.info().timestamp_bits > 0).then(create).transpose()?, spans: Mutex::default() })
+    }
+
+    fn spans(&self) -> MutexGuard<'_, Vec<&'static CStr>> {
+        self.spans.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// # Safety
+    /// `commands` is recording outside a render pass, and the frame that last used the timer has completed.
+    pub unsafe fn reset(&self, device: &Device, commands: vk::CommandBuffer) {
+        self.spans().clear();
+        if let Some(pool) = &self.pool {
+            // SAFETY: the caller's promise is the call's.
+            unsafe { device.raw().cmd_reset_query_pool(commands, **pool, 0, 2 * MAX_SPANS as u32) };
+        }
+    }
+
+    /// Times and labels what `record` records.
+    ///
+    /// # Safety
+    /// `commands` is recording, and runs after the buffer given to [`reset`](Self::reset).
+    pub unsafe fn span(&self, device: &Device, commands: vk::CommandBuffer, name: &'static CStr, record: impl FnOnce()) {
+        let queries = self.pool.as_ref().and_then(|pool| {
+            let mut spans = self.spans();
+            (spans.len() < MAX_SPANS).then(|| {
+                spans.push(name);
+                (**pool, 2 * (spans.len() as u32 - 1))
+            })
+        });
+        let stamp = |end: u32| {
+            if let Some((pool, first)) = queries {
+                // SAFETY: each query is written once after its reset.
+                unsafe { device.raw().cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, pool, first + end) };
+            }
+        };
+        stamp(0);
+        // SAFETY: the buffer is recording.
+        unsafe { device.labelled(commands, name, record) };
+        stamp(1);
+    }
+
+    /// Adds up the spans of each name, and returns the time from the first timestamp to the last. It does not wait.
+    ///
+    /// # Safety
+    /// The frame was submitted and has completed.
+    pub unsafe fn read(&self, device: &Device, passes: &mut Vec<(&'static str, Duration)>) -> Option<Duration> {
+        passes.clear();
+        let spans = self.spans();
+        let mut results = [[0u64; 2]; 2 * MAX_SPANS];
+        let results = &mut results[..2 * spans.len()];
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
+        // SAFETY: the queries were reset by the frame. Any that the host did not submit are marked unavailable, and
+        // so is everything after an error, so the result code adds nothing.
+        let _ = unsafe { device.raw().get_query_pool_results(**self.pool.as_ref()?, 0, results, flags) };
+        let valid = u64::MAX >> (64 - device.info().timestamp_bits.min(64));
+        let period = f64::from(device.info().limits.timestamp_period);
+        let between = |start: u64, end: u64| Duration::from_nanos(((end.wrapping_sub(start) & valid) as f64 * period) as u64);
+        let mut total = None;
+        for (name, pair) in spans.iter().zip(results.chunks_exact(2)).filter(|(_, pair)| pair[0][1] != 0 && pair[1][1] != 0) {
+            let (name, time) = (name.to_str().unwrap_or_default(), between(pair[0][0], pair[1][0]));
+            match passes.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, sum)) => *sum = sum.saturating_add(time),
+                None => passes.push((name, time)),
+            }
+            total = total.max(Some(between(results[0][0], pair[1][0])));
+        }
+        total
+    }
+}

@@ -1,0 +1,150 @@
+use ash::vk;
+use glam::{
+    Affine3A, Mat4, Vec3, Vec4, Vec4Swizzles,
+    camera::rh::{proj::vulkan, view::look_to_mat4},
+};
+
+use super::records;
+use crate::{Result, error::ensure};
+
+/// Where a view looks from, its projection, and the part of the target that it fills.
+///
+/// Any projection to Vulkan's clip space will do: perspective or orthographic, with standard, reversed or infinite
+/// depth, and Y flipped in the matrix, in the viewport or not at all. Winding is worked out from it.
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    world_from_view: Affine3A,
+    clip_from_view: Mat4,
+    viewport: vk::Viewport,
+}
+
+impl Camera {
+    /// A camera that fills a target of `size` pixels.
+    pub fn new(world_from_view: Affine3A, clip_from_view: Mat4, size: [u32; 2]) -> Self {
+        let viewport = vk::Viewport::default().width(size[0] as f32).height(size[1] as f32).max_depth(1.0);
+        Self { world_from_view, clip_from_view, viewport }
+    }
+
+    /// A perspective camera with +Y up, a vertical field of view of 45 degrees, and reversed depth with no far plane.
+    /// The near plane is at a thousandth of the distance to `target`.
+    pub fn look_at(eye: Vec3, target: Vec3, size: [u32; 2]) -> Self {
+        let (aspect, near) = (size[0].max(1) as f32 / size[1].max(1) as f32, eye.distance(target) / 1000.0);
+        Self::new(facing(eye, target - eye), vulkan::perspective_infinite_reverse(45f32.to_radians(), aspect, near), size)
+    }
+
+    /// Draws into this viewport, whose height may be negative, in place of the whole target.
+    #[must_use]
+    pub fn with_viewport(self, viewport: vk::Viewport) -> Self {
+        Self { viewport, ..self }
+    }
+
+    /// Where the camera is and how it is turned.
+    pub fn world_from_view(&self) -> Affine3A {
+        self.world_from_view
+    }
+
+    /// The projection.
+    pub fn clip_from_view(&self) -> Mat4 {
+        self.clip_from_view
+    }
+
+    /// The part of the target that it fills.
+    pub fn viewport(&self) -> vk::Viewport {
+        self.viewport
+    }
+
+    /// Cameras for a shadow map of the sun, each covering one slice of this camera's view.
+    ///
+    /// `splits` are the distances from the eye at which the slices start and end, so five give four cascades. The
+    /// cameras use standard depth and move in whole texels, so shadow edges do not crawl. They reach toward the sun
+    /// by the last split, to take in casters that are off screen.
+    pub fn shadow_cascades<'a>(&self, sun_direction: Vec3, splits: &'a [f32], resolution: u32) -> impl Iterator<Item = Self> + use<'a> {
+        let (camera, view_from_clip) = (*self, self.clip_from_view.inverse());
+        let world_from_light = facing(Vec3::ZERO, sun_direction);
+        splits.windows(2).map(move |slice| {
+            let corner = |index: usize| {
+                let [x, y] = [index & 1, index >> 1 & 1].map(|bit| bit as f32 * 2.0 - 1.0);
+                let [a, b] = [0.25, 0.75].map(|z| view_from_clip.project_point3(Vec3::new(x, y, z)));
+                a.lerp(b, (slice[index >> 2].copysign(a.z) - a.z) / (b.z - a.z))
+            };
+            let corners: [Vec3; 8] = std::array::from_fn(corner);
+            // A sphere keeps its size as the camera turns. The smallest has its centre on the slice's axis.
+            let [near, far] = [0, 4].map(|first| corners[first..first + 4].iter().sum::<Vec3>() / 4.0);
+            let spread = corners[4].distance_squared(far) - corners[0].distance_squared(near);
+            let center = near.lerp(far, (0.5 + spread / (2.0 * near.distance_squared(far))).clamp(0.0, 1.0));
+            let radius = corners.iter().map(|corner| corner.distance(center)).fold(0.0, f32::max);
+            let radius = radius * (1.0 + 8.0 / resolution as f32);
+            let texel = 2.0 * radius / resolution as f32;
+            let in_light = world_from_light.inverse().transform_point3(camera.world_from_view.transform_point3(center));
+            let snapped = Affine3A::from_translation((in_light / texel).round() * texel);
+            let reach = radius + splits[splits.len() - 1];
+            let projection = vulkan::orthographic(-radius, radius, -radius, radius, -reach, radius);
+            Self::new(world_from_light * snapped, projection, [resolution; 2])
+        })
+    }
+
+    pub(crate) fn clip_from_relative(&self) -> Mat4 {
+        self.clip_from_view * Mat4::from_mat3a(self.world_from_view.matrix3.inverse())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.viewport.width == 0.0 || self.viewport.height == 0.0
+    }
+
+    pub(crate) fn check(&self, limits: &vk::PhysicalDeviceLimits) -> Result<()> {
+        let invertible = self.clip_from_relative().as_dmat4().determinant().is_normal();
+        ensure!(self.world_from_view.is_finite() && invertible, "camera", "its matrices must be finite and invertible");
+        let vk::Viewport { x, y, width, height, min_depth, max_depth } = self.viewport;
+        let [widest, tallest] = limits.max_viewport_dimensions.map(|limit| limit as f32);
+        let [low, high] = limits.viewport_bounds_range;
+        let fits = (0.0..=widest).contains(&width)
+            && height.abs() <= tallest
+            && [x, y, x + width, y + height].iter().all(|edge| (low..=high).contains(edge))
+            && [min_depth, max_depth].iter().all(|depth| (0.0..=1.0).contains(depth));
+        ensure!(fits, "viewport", "{:?} is not finite, or is over this device's {widest}x{tallest}", self.viewport);
+        Ok(())
+    }
+
+    /// World units that a pixel spans, for each unit of clip-space w.
+    pub(crate) fn pixel_size(&self) -> f32 {
+        let rows = self.clip_from_relative().transpose();
+        let across = rows.x_axis.xyz().length() * self.viewport.width;
+        2.0 / across.max(rows.y_axis.xyz().length() * self.viewport.height.abs()).max(1e-20)
+    }
+
+    /// The shaders' view, and the winding of front faces in it.
+    pub(crate) fn record(&self, reversed_depth: bool, flags: u32) -> (records::View, vk::FrontFace) {
+        let clip_from_relative = self.clip_from_relative();
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_relative.row(row));
+        let is_orthographic = w.xyz() == Vec3::ZERO;
+        let forward = if is_orthographic { z.xyz().normalize() * if reversed_depth { -1.0 } else { 1.0 } } else { w.xyz() };
+        let handedness = x.xyz().normalize().cross(y.xyz().normalize()).dot(forward) * self.viewport.height;
+        let sees_nothing = [Vec4::NEG_W; 6];
+        let view = records::View {
+            clip_from_relative: clip_from_relative.to_cols_array_2d(),
+            relative_from_clip: clip_from_relative.as_dmat4().inverse().as_mat4().to_cols_array_2d(),
+            planes: if self.is_empty() { sees_nothing } else { [w + x, w - x, w + y, w - y, z, w - z] }.map(Vec4::into),
+            eye: self.world_from_view.translation.into(),
+            pixel_size: self.pixel_size(),
+            backward: if is_orthographic { -forward } else { Vec3::ZERO }.into(),
+            flags,
+        };
+        (view, if handedness > 0.0 { vk::FrontFace::COUNTER_CLOCKWISE } else { vk::FrontFace::CLOCKWISE })
+    }
+
+    pub(crate) fn scissor(&self) -> vk::Rect2D {
+        let vk::Viewport { x, y, width, height, .. } = self.viewport;
+        let [left, top] = [x, y.min(y + height)].map(|edge| edge.floor().max(0.0));
+        let [right, bottom] = [x + width, y.max(y + height)].map(f32::ceil);
+        vk::Rect2D {
+            offset: vk::Offset2D { x: left as i32, y: top as i32 },
+            extent: vk::Extent2D { width: (right - left) as u32, height: (bottom - top) as u32 },
+        }
+    }
+}
+
+fn facing(eye: Vec3, direction: Vec3) -> Affine3A {
+    let direction = direction.normalize_or(Vec3::NEG_Z);
+    let up = if direction.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y };
+    Affine3A::from_translation(eye) * Affine3A::from_mat4(look_to_mat4(Vec3::ZERO, direction, up).transpose())
+}

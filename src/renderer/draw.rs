@@ -1,0 +1,140 @@
+//! What is recorded inside the host's render pass.
+
+use std::{mem::offset_of, sync::atomic::Ordering};
+
+use ash::vk;
+
+use super::{
+    Camera, Renderer, ViewId,
+    in_flight::InFlight,
+    pipelines::Layouts,
+    records::{Command, Counters, MAX_STREAMS},
+    stream::{Faces, Stream},
+};
+use crate::{Error, Result};
+
+const STRIDE: u32 = size_of::<Command>() as u32;
+
+/// The part of a view that one call draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Opaque and cutout parts, which write depth. For a shadow map or a depth-only target, this is everything.
+    Opaque,
+    /// Blended parts, from far to near. Draw it after all that is opaque, the host's too.
+    Blended,
+}
+
+pub(super) struct PreparedView {
+    pub id: ViewId,
+    pub camera: Camera,
+    pub front_face: vk::FrontFace,
+}
+
+impl Renderer {
+    /// Draws one phase of a view of the frame last prepared.
+    ///
+    /// It overwrites the graphics pipeline, descriptor sets 0 and 1, push constants, the index buffer, vertex buffers
+    /// 0 and 1, the viewport, the scissor, the cull mode and the front face.
+    ///
+    /// # Safety
+    /// - `commands` is recording, inside a render pass that matches the view's [`Target`](super::Target), without
+    ///   multiview, and whose render area holds the camera's viewport.
+    /// - It is submitted to the same queue after the frame's `prepare`, and before the next frame's.
+    /// - For a colour target, the frame's shadow map is in its layout, and visible to fragment shaders.
+    pub unsafe fn draw(&self, commands: vk::CommandBuffer, view: ViewId, phase: Phase) -> Result<()> {
+        let (slot, index) = self.find_prepared(view)?;
+        let (prepared, target, raw) = (&self.prepared[index], self.target(view)?, self.device.raw());
+        let belongs = |stream: &Stream| match (phase, *stream == Stream::BLENDED) {
+            (Phase::Opaque, is_blended) => !is_blended || target.casts_shadows,
+            (Phase::Blended, is_blended) => is_blended && target.color.is_some(),
+        };
+        let mut streams = Stream::all().filter(belongs).filter(|stream| !self.mirror.batches.ranges[stream.index()].is_empty()).peekable();
+        if streams.peek().is_none() || prepared.camera.is_empty() {
+            return Ok(());
+        }
+        let name = match phase {
+            _ if target.casts_shadows => c"shadows",
+            Phase::Opaque => c"opaque",
+            Phase::Blended => c"blended",
+        };
+        let meshes = self.mirror.assets.heap.table.buffer.raw();
+        let flipped = vk::FrontFace::from_raw(prepared.front_face.as_raw() ^ 1);
+        // SAFETY: the caller vouches for the pass and the order; `prepare` filled these buffers and left them readable.
+        unsafe {
+            self.bind(commands, view)?;
+            raw.cmd_bind_index_buffer(commands, meshes, 0, vk::IndexType::UINT32);
+            raw.cmd_bind_vertex_buffers(commands, 0, &[meshes, self.scratch.instances.raw()], &[0, 0]);
+            slot.timer.span(&self.device, commands, name, || {
+                for stream in streams {
+                    raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines[&target][stream.shading as usize]);
+                    let culls = matches!(stream.faces, Faces::Front | Faces::Mirrored);
+                    raw.cmd_set_cull_mode(commands, if culls { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE });
+                    let is_mirrored = matches!(stream.faces, Faces::Mirrored | Faces::BothMirrored);
+                    raw.cmd_set_front_face(commands, if is_mirrored { flipped } else { prepared.front_face });
+                    slot.draw_calls.fetch_add(self.draw_stream(commands, index as u32, stream), Ordering::Relaxed);
+                }
+            });
+        }
+        Ok(())
+    }
+
+    /// Binds a view's descriptor sets, viewport and scissor, and pushes its index as the first constant.
+    ///
+    /// A host's pipeline with [`pipeline_layout`](Self::pipeline_layout) can then include `shaders/lighting.glsl`, and
+    /// light its own geometry as the crowd is lit.
+    ///
+    /// # Safety
+    /// As for [`draw`](Self::draw).
+    pub unsafe fn bind(&self, commands: vk::CommandBuffer, view: ViewId) -> Result<()> {
+        let (slot, index) = self.find_prepared(view)?;
+        let (raw, layout, camera) = (self.device.raw(), *self.layouts.pipeline, &self.prepared[index].camera);
+        // SAFETY: the buffer is recording, the sets have this layout, and the viewport was checked by `prepare`.
+        unsafe {
+            raw.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::GRAPHICS, layout, 0, &[self.textures.set, slot.set], &[]);
+            raw.cmd_push_constants(commands, layout, Layouts::STAGES, 0, &(index as u32).to_ne_bytes());
+            if !camera.is_empty() {
+                raw.cmd_set_viewport(commands, 0, &[camera.viewport()]);
+                raw.cmd_set_scissor(commands, 0, &[camera.scissor()]);
+            }
+        }
+        Ok(())
+    }
+
+    /// The layout of every pipeline. It has 128 bytes of push constants for the vertex, fragment and compute stages.
+    pub fn pipeline_layout(&self) -> vk::PipelineLayout {
+        *self.layouts.pipeline
+    }
+
+    fn find_prepared(&self, view: ViewId) -> Result<(&InFlight, usize)> {
+        let found = self.current.zip(self.prepared.iter().position(|prepared| prepared.id == view));
+        let (slot, index) = found.ok_or_else(|| Error::invalid("view", "it is not among those of a frame that is prepared"))?;
+        Ok((&self.in_flight[slot], index))
+    }
+
+    /// Returns the number of calls recorded.
+    ///
+    /// # Safety
+    /// The stream's pipeline and the view's state are bound.
+    unsafe fn draw_stream(&self, commands: vk::CommandBuffer, view: u32, stream: Stream) -> u64 {
+        let (raw, info, list) = (self.device.raw(), self.device.info(), self.streams[stream.index()]);
+        let slots = &self.mirror.batches.ranges[stream.index()];
+        let (buffer, first, count) = match list.is_listed {
+            0 => (self.scratch.commands.raw(), view * self.mirror.batches.slot_count + slots.start, slots.len() as u32),
+            _ => (self.scratch.listed.raw(), view * self.listed_per_view + list.first, list.capacity),
+        };
+        let per_call = if self.settings.per_part_draws { 1 } else { info.limits.max_draw_indirect_count };
+        let offset = |command: u32| u64::from(first + command) * u64::from(STRIDE);
+        if list.is_listed != 0 && info.features.draw_indirect_count && count <= per_call {
+            let tally = (offset_of!(Counters, listed) + 4 * ((view * MAX_STREAMS) as usize + stream.index())) as u64;
+            // SAFETY: the feature is enabled, and the list holds `count` commands.
+            unsafe { raw.cmd_draw_indexed_indirect_count(commands, buffer, offset(0), self.scratch.counters.raw(), tally, count, STRIDE) };
+            return 1;
+        }
+        for start in (0..count).step_by(per_call as usize) {
+            // SAFETY: the range is inside the list, whose unused commands were cleared to draw nothing.
+            unsafe { raw.cmd_draw_indexed_indirect(commands, buffer, offset(start), per_call.min(count - start), STRIDE) };
+        }
+        count.div_ceil(per_call).into()
+    }
+}

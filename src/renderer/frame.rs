@@ -1,0 +1,38 @@
+use super::{Camera, Lighting, ShadowMap, ViewId};
+use crate::crowd::CharacterId;
+
+/// What [`Renderer::prepare`](super::Renderer::prepare) needs to know about one frame.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Frame<'a> {
+    pub(crate) number: u64,
+    pub(crate) completed: u64,
+    pub(crate) views: &'a [(ViewId, Camera)],
+    pub(crate) lighting: Lighting,
+    pub(crate) shadow_map: Option<ShadowMap<'a>>,
+    pub(crate) capture: Option<CharacterId>,
+}
+
+impl<'a> Frame<'a> {
+    /// `number` starts at 1 and rises with every frame. `completed` is the newest frame that the GPU has finished, or
+    /// 0 for none. `views` are those that will be drawn, up to 16, shadow cascades included.
+    pub fn new(number: u64, completed: u64, views: &'a [(ViewId, Camera)]) -> Self {
+        Self { number, completed, views, lighting: Lighting::default(), shadow_map: None, capture: None }
+    }
+
+    /// Sets the light.
+    pub fn lighting(self, lighting: Lighting) -> Self {
+        Self { lighting, ..self }
+    }
+
+    /// Shades with this shadow map. The crowd casts into it only if its cascades are also among the frame's views.
+    pub fn shadow_map(self, shadow_map: ShadowMap<'a>) -> Self {
+        Self { shadow_map: Some(shadow_map), ..self }
+    }
+
+    /// Also copies back one character's vertices as the GPU posed them, at full detail, whether it is seen or not.
+    /// [`Renderer::take_capture`](super::Renderer::take_capture) gives them once the frame has completed.
+    pub fn capture(self, character: CharacterId) -> Self {
+        Self { capture: Some(character), ..self }
+    }
+}

@@ -1,0 +1,208 @@
+//! Meshes, clips, masks and materials on the device. Each stays for as long as anyone holds its handle.
+
+use std::{collections::HashMap, ops::Range, sync::Arc};
+
+use glam::{Vec3, Vec4};
+
+use super::reach::Limit;
+use crate::{
+    animation::{BoneMask, MaskData},
+    asset::{AlphaMode, Clip, ClipData, Material, MaterialBuilder, Mesh, MeshData, TextureSlot, Track, Watch},
+    detail::{Geometry, Recipe},
+    gpu::{Block, GRANULE, Heap, Textures},
+    renderer::records::{self, NONE, flag},
+};
+
+pub(crate) struct StoredGeometry {
+    /// Rises with each geometry stored, and orders the draws.
+    pub number: u64,
+    pub pointer: u32,
+    pub vertex_count: u32,
+    pub vertex_offset: u32,
+    pub surfaces: Vec<StoredSurface>,
+    pub skinned_of_source: Vec<u32>,
+    blocks: Vec<Block>,
+}
+
+pub(crate) struct StoredSurface {
+    /// For each level, a range of the heap read as indices.
+    pub levels: Vec<Range<u32>>,
+    pub center: Vec3,
+    pub center_joint: u32,
+}
+
+pub(super) struct StoredClip {
+    pub pointer: u32,
+    /// For each bone.
+    pub limits: Vec<Limit>,
+    pub largest_morph_weight: f32,
+    blocks: Vec<Block>,
+}
+
+pub(crate) struct Assets {
+    pub heap: Heap,
+    geometries: HashMap<(Watch<MeshData>, Recipe), Arc<StoredGeometry>>,
+    geometries_stored: u64,
+    clips: HashMap<Watch<ClipData>, StoredClip>,
+    masks: HashMap<Watch<MaskData>, Block>,
+    /// These are in the heap of records, since dressing makes them.
+    materials: HashMap<Watch<MaterialBuilder>, Block>,
+    morph_names: HashMap<String, u32>,
+}
+
+impl Assets {
+    pub fn new() -> Self {
+        Self {
+            heap: Heap::new("meshes and clips"),
+            geometries: HashMap::new(),
+            geometries_stored: 0,
+            clips: HashMap::new(),
+            masks: HashMap::new(),
+            materials: HashMap::new(),
+            morph_names: HashMap::new(),
+        }
+    }
+
+    pub fn geometry(&mut self, mesh: &Mesh, recipe: Recipe) -> Arc<StoredGeometry> {
+        let stored = self.geometries.entry((mesh.0.watch(), recipe)).or_insert_with_key(|(_, recipe)| {
+            self.geometries_stored += 1;
+            Arc::new(store_geometry(&mut self.heap, Geometry::build(mesh, recipe), self.geometries_stored))
+        });
+        stored.clone()
+    }
+
+    pub(super) fn clip(&mut self, clip: &Clip) -> &StoredClip {
+        if !self.clips.contains_key(&clip.0.watch()) {
+            let stored = self.store_clip(clip);
+            self.clips.insert(clip.0.watch(), stored);
+        }
+        &self.clips[&clip.0.watch()]
+    }
+
+    pub fn mask(&mut self, mask: &BoneMask) -> u32 {
+        self.masks.entry(mask.0.watch()).or_insert_with(|| self.heap.store(&mask.0.weights)).pointer()
+    }
+
+    pub fn material(&mut self, material: &Material, records: &mut Heap, textures: &mut Textures) -> u32 {
+        self.materials.entry(material.0.watch()).or_insert_with(|| records.store(&[material_record(material, textures)])).pointer()
+    }
+
+    /// `owner` is a glTF node and the morph's index in its mesh.
+    pub fn morph_name(&mut self, name: &str, owner: Option<(usize, usize)>) -> records::MorphName {
+        let next = self.morph_names.len() as u32;
+        let (node, index) = owner.map_or((NONE, 0), |(node, index)| (node as u32, index as u32));
+        records::MorphName { name: *self.morph_names.entry(name.into()).or_insert(next), node, index, default_weight: 0.0 }
+    }
+
+    /// Frees what nobody holds any more. The crowd holds everything that its characters use.
+    pub fn sweep(&mut self, records: &mut Heap) {
+        let heap = &mut self.heap;
+        self.geometries.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, stored)| heap.free_all(&stored.blocks));
+        self.clips.extract_if(|key, _| !key.is_alive()).for_each(|(_, stored)| heap.free_all(&stored.blocks));
+        self.masks.extract_if(|key, _| !key.is_alive()).for_each(|(_, block)| heap.free(block));
+        self.materials.extract_if(|key, _| !key.is_alive()).for_each(|(_, block)| records.free(block));
+    }
+
+    fn store_clip(&mut self, clip: &Clip) -> StoredClip {
+        let (mut tracks, mut times, mut values) = (Vec::new(), Vec::<f32>::new(), Vec::<Vec4>::new());
+        let mut add = |track: Option<&Track>, rest: Vec4| {
+            let mut record = records::Track { constant: rest.into(), ..Default::default() };
+            match track {
+                Some(track) if track.times.len() > 1 => {
+                    record.key_count = track.times.len() as u32;
+                    record.interpolation = track.interpolation as u32;
+                    (record.first_time, record.first_value) = (times.len() as u32, values.len() as u32);
+                    times.extend(&track.times);
+                    values.extend(&track.values);
+                }
+                Some(track) => record.constant = track.value_at(0.0, false).into(),
+                None => {}
+            }
+            tracks.push(record);
+        };
+        let bones = clip.skeleton().list();
+        for (index, bone) in bones.iter().enumerate() {
+            let rest = [bone.rest.translation.extend(0.0), bone.rest.rotation.into(), bone.rest.scale.extend(0.0)];
+            clip.0.tracks(index).iter().zip(rest).for_each(|(track, rest)| add(track.as_ref(), rest));
+        }
+        clip.0.morphs.iter().for_each(|morph| add(Some(&morph.track), Vec4::ZERO));
+        let names: Vec<_> = clip.0.morphs.iter().map(|morph| self.morph_name(&morph.name, morph.owner)).collect();
+
+        let (heap, mut blocks) = (&mut self.heap, Vec::new());
+        let record = records::Clip {
+            duration: clip.duration(),
+            tracks: heap.store_in(&mut blocks, &tracks),
+            times: heap.store_in(&mut blocks, &times),
+            values: heap.store_in(&mut blocks, &values),
+            morph_names: heap.store_in(&mut blocks, &names),
+            first_morph_track: 3 * bones.len() as u32,
+            morph_count: names.len() as u32,
+            unused: 0,
+        };
+        StoredClip {
+            pointer: heap.store_in(&mut blocks, &[record]),
+            limits: (0..bones.len()).map(|bone| Limit::of_tracks(clip.0.tracks(bone), bones[bone].rest)).collect(),
+            largest_morph_weight: clip.0.morphs.iter().map(|morph| morph.track.largest().x).fold(0.0, f32::max),
+            blocks,
+        }
+    }
+}
+
+fn store_geometry(heap: &mut Heap, geometry: Geometry, number: u64) -> StoredGeometry {
+    let mut blocks = Vec::new();
+    let level = |index: usize| &geometry.levels[index.min(geometry.levels.len() - 1)];
+    let record = records::Geometry {
+        vertices: heap.store_in(&mut blocks, &geometry.skin_vertices),
+        influence_starts: heap.store_in(&mut blocks, &geometry.more_influences.starts),
+        influences: heap.store_in(&mut blocks, &geometry.more_influences.items),
+        morph_starts: heap.store_in(&mut blocks, &geometry.morph_deltas.starts),
+        morph_deltas: heap.store_in(&mut blocks, &geometry.morph_deltas.items),
+        level_count: geometry.levels.len() as u32,
+        unused: [0; 2],
+        errors: std::array::from_fn(|index| level(index).error),
+        vertex_counts: std::array::from_fn(|index| level(index).vertex_count),
+    };
+    // A heap too large for this to fit is refused when its buffer is made.
+    let first_index = heap.store_in(&mut blocks, &geometry.indices).wrapping_mul((GRANULE / size_of::<u32>()) as u32);
+    let place = |range: &Range<u32>| range.start.wrapping_add(first_index)..range.end.wrapping_add(first_index);
+    let surface = |surface: &crate::detail::Surface| StoredSurface {
+        levels: surface.levels.iter().map(place).collect(),
+        center: surface.center,
+        center_joint: surface.center_joint,
+    };
+    StoredGeometry {
+        number,
+        pointer: heap.store_in(&mut blocks, &[record]),
+        vertex_count: record.vertex_counts[0],
+        vertex_offset: heap.store_in(&mut blocks, &geometry.draw_vertices),
+        surfaces: geometry.surfaces.iter().map(surface).collect(),
+        skinned_of_source: geometry.skinned_of_source,
+        blocks,
+    }
+}
+
+fn material_record(material: &Material, textures: &mut Textures) -> records::Material {
+    let settings = material.settings();
+    let texture_use = |index: usize| {
+        let slot = TextureSlot::ALL[index];
+        material.texture(slot).map_or(records::TextureUse { index: NONE, ..Default::default() }, |texture| records::TextureUse {
+            axes: texture.transform.matrix2.to_cols_array(),
+            offset: texture.transform.translation.into(),
+            index: textures.slot(&texture.image, slot.is_srgb(), texture.sampler),
+            uv_set: texture.uv_set as u32,
+        })
+    };
+    records::Material {
+        base_color: settings.base_color.to_linear(),
+        emissive: settings.emissive.vec4().truncate().into(),
+        // Blended parts are cut out when they cast shadows.
+        cutoff: if let AlphaMode::Cutout(cutoff) = settings.alpha_mode { cutoff } else { 0.5 },
+        metallic: settings.metallic,
+        roughness: settings.roughness,
+        normal_scale: settings.normal_scale,
+        occlusion_strength: settings.occlusion_strength,
+        flags: flag(settings.unlit, records::MATERIAL_UNLIT) | flag(settings.double_sided, records::MATERIAL_DOUBLE_SIDED),
+        unused: [0; 3],
+        textures: std::array::from_fn(texture_use),
+    }
+}

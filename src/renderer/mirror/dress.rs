@@ -1,0 +1,127 @@
+//! A look as the shaders read it.
+
+use std::sync::Arc;
+
+use super::{
+    Mirror,
+    batches::Batch,
+    wardrobe::{Piece, Wardrobe},
+};
+use crate::{
+    asset::{Part, Skin, TextureSlot},
+    detail::Recipe,
+    gpu::{Block, Textures},
+    look::{Look, Visibility, Worn},
+    renderer::{
+        records::{self, CHUNK_VERTICES, NONE, UNSET_WEIGHT, flag},
+        stream::Stream,
+    },
+};
+
+/// The most that some characters can ask of a frame's buffers, in one view.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Demand {
+    pub characters: u64,
+    pub pose_vectors: u64,
+    pub vertices: u64,
+    pub chunks: u64,
+    /// For each stream, mirrored ones counted with the others.
+    pub instances: [u64; Stream::COUNT],
+}
+
+impl Demand {
+    pub(super) fn combine(&mut self, other: &Self, combine: fn(u64, u64) -> u64) {
+        let totals = [&mut self.characters, &mut self.pose_vectors, &mut self.vertices, &mut self.chunks];
+        let amounts = [other.characters, other.pose_vectors, other.vertices, other.chunks];
+        for (total, amount) in totals.into_iter().chain(&mut self.instances).zip(amounts.into_iter().chain(other.instances)) {
+            *total = combine(*total, amount);
+        }
+    }
+}
+
+pub(crate) struct Dress {
+    pub look: Look,
+    pub pointer: u32,
+    pub wardrobe: Arc<Wardrobe>,
+    pub demand: Demand,
+    pub(super) blocks: Vec<Block>,
+    _batches: Vec<Arc<Batch>>,
+}
+
+impl Dress {
+    /// Each part that is not hidden, with the index of its piece.
+    pub fn parts(&self) -> impl Iterator<Item = (&Part, usize)> {
+        let piece_of = |part: &Part| self.wardrobe.pieces.iter().position(|piece| piece.skin == *part.skin());
+        shown(&self.look).filter_map(move |(_, worn)| Some((&worn.part, piece_of(&worn.part)?)))
+    }
+}
+
+fn shown(look: &Look) -> impl Iterator<Item = (usize, &Worn)> {
+    look.0.worn.iter().enumerate().filter(|(_, worn)| worn.visibility != Visibility::Hidden)
+}
+
+impl Mirror {
+    pub(super) fn store_dress(&mut self, look: &Look, textures: &mut Textures) -> Dress {
+        let mut pieces: Vec<(Piece, Recipe)> = Vec::new();
+        let (mut parts, mut batches, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+        let mut demand = Demand { characters: 1, ..Demand::default() };
+        let outfit = look.0.outfit.map(|outfit| self.records.store_in(&mut blocks, &outfit.colors.map(|color| color.to_linear())));
+        for (number, worn) in shown(look) {
+            let (skin, material) = (worn.part.skin(), worn.drawn_material(&look.0));
+            let index = pieces.iter().position(|(piece, _)| piece.skin == *skin).unwrap_or_else(|| {
+                pieces.push(self.piece(look, skin));
+                pieces.len() - 1
+            });
+            let (piece, recipe) = &mut pieces[index];
+            let has_normals = skin.mesh.0.normals.is_some();
+            let has_tangents = material.texture(TextureSlot::Normal).is_some_and(|map| Some(map.uv_set) == recipe.tangent_set);
+            piece.needs_tangents |= has_tangents;
+            let stream = Stream::of(material, has_normals);
+            demand.instances[stream.index()] += 1;
+            let batch = self.batches.get(&piece.geometry, worn.part.0.surface, stream, &mut self.records);
+            let surface = &piece.geometry.surfaces[worn.part.0.surface];
+            parts.push(records::Part {
+                color: (worn.color * look.0.tint).to_linear(),
+                center: surface.center.into(),
+                center_joint: surface.center_joint,
+                batch: batch.block.start,
+                piece: index as u32,
+                material: self.assets.material(material, &mut self.records, textures),
+                flags: u32::from(worn.hidden_zones)
+                    | flag(worn.visibility == Visibility::ShadowOnly, records::PART_SHADOW_ONLY)
+                    | flag(look.0.outfit.is_some_and(|outfit| outfit.has_sleeves()), records::PART_SLEEVES)
+                    | flag(!has_normals, records::PART_FLAT)
+                    | flag(has_tangents, records::PART_TANGENTS),
+                outfit: outfit.filter(|_| worn.shows_outfit(&look.0)).unwrap_or(NONE),
+                number: number as u32,
+                fur: NONE,
+                fur_batch: NONE,
+            });
+            batches.push(batch);
+        }
+
+        let pieces: Vec<_> = pieces.into_iter().map(|(piece, _)| piece).collect();
+        let wardrobe = self.wardrobes.get(look.skeleton(), &pieces, &mut self.records, &mut self.assets);
+        demand.pose_vectors = wardrobe.pose_vectors;
+        for piece in &pieces {
+            demand.vertices += u64::from(piece.geometry.vertex_count);
+            demand.chunks += u64::from(piece.geometry.vertex_count.div_ceil(CHUNK_VERTICES));
+        }
+        let morphs = pieces.iter().flat_map(|piece| piece.skin.mesh.morph_names()).filter(|_| !look.0.morphs.is_empty());
+        let morph_weights: Vec<_> = morphs.map(|name| look.morph(name).unwrap_or(UNSET_WEIGHT)).collect();
+        let record = records::Dress {
+            wardrobe: wardrobe.pointer,
+            parts: self.records.store_in(&mut blocks, &parts),
+            part_count: parts.len() as u32,
+            morph_weights: self.records.store_in(&mut blocks, &morph_weights),
+            ..Default::default()
+        };
+        let pointer = self.records.store_in(&mut blocks, &[record]);
+        Dress { look: look.clone(), pointer, wardrobe, demand, blocks, _batches: batches }
+    }
+
+    fn piece(&mut self, look: &Look, skin: &Skin) -> (Piece, Recipe) {
+        let recipe = Recipe::new(skin, look.rig(), look.parts().filter(|part| part.skin() == skin));
+        (Piece { skin: skin.clone(), geometry: self.assets.geometry(&skin.mesh, recipe.clone()), needs_tangents: false }, recipe)
+    }
+}

@@ -1,0 +1,119 @@
+//! A character's playbacks as the shaders read them, and the bounds that they keep it in.
+
+use super::{
+    Mirror,
+    dress::Dress,
+    extent::Extent,
+    reach::{self, Limit},
+};
+use crate::{
+    animation::{Entry, Repeat, Source},
+    gpu::{Block, GRANULE},
+    renderer::records::{self, NONE, flag},
+};
+
+fn pose_granules(entry: &Entry) -> usize {
+    match &entry.playback.source {
+        Source::Pose(pose) => (pose.locals.len() * size_of::<records::Local>()).div_ceil(GRANULE),
+        _ => 0,
+    }
+}
+
+/// The entry, if it alone decides the pose.
+pub(super) fn sole(entries: &[Entry]) -> Option<&Source> {
+    let [Entry { playback, .. }] = entries else { return None };
+    let is_whole = playback.weight == 1.0 && playback.fade_seconds == 0.0 && playback.repeat != Repeat::Once;
+    (is_whole && playback.mask.is_none() && !playback.is_additive).then_some(&playback.source)
+}
+
+impl Mirror {
+    /// Writes the entries into `block`, with any poses from the host after them.
+    pub(super) fn store_entries(&mut self, block: &mut Block, entries: &[Entry]) {
+        const ENTRY_GRANULES: usize = size_of::<records::Entry>() / GRANULE;
+        let granules = entries.iter().map(|entry| ENTRY_GRANULES + pose_granules(entry)).sum::<usize>();
+        self.records.resize(block, granules * GRANULE);
+        let mut next_pose = block.start + (entries.len() * ENTRY_GRANULES) as u32;
+        for (index, entry) in entries.iter().enumerate() {
+            let Entry { playback, clock, fade_start } = entry;
+            let mut clips = playback.clips().map(|(clip, _)| self.assets.clip(clip).pointer);
+            let (mut first, second) = (clips.next().unwrap_or(NONE), clips.next().unwrap_or(NONE));
+            drop(clips);
+            if let Source::Pose(pose) = &playback.source {
+                self.locals.clear();
+                self.locals.extend(pose.locals.iter().map(|&local| records::Local::from(local)));
+                self.records.write(next_pose, &self.locals);
+                first = next_pose;
+                next_pose += pose_granules(entry) as u32;
+            }
+            let record = records::Entry {
+                anchor: clock.anchor.words(),
+                cycles_at_anchor: clock.cycles_at_anchor.words(),
+                cycles_per_second: clock.cycles_per_second.words(),
+                fade_start: fade_start.words(),
+                fade_seconds: playback.fade_seconds,
+                fade_out_rate: entry.fade_out_rate(),
+                weight: playback.weight,
+                mix: playback.mix,
+                first,
+                second,
+                mask: playback.mask.as_ref().map_or(NONE, |mask| self.assets.mask(mask)),
+                flags: flag(index == 0 || entries[index - 1].playback.layer != playback.layer, records::ENTRY_STARTS_LAYER)
+                    | flag(playback.repeat != Repeat::Loop, records::ENTRY_CLAMPS)
+                    | flag(playback.repeat == Repeat::Once, records::ENTRY_FADES_OUT)
+                    | flag(entry.runs_backward(), records::ENTRY_BACKWARD)
+                    | flag(playback.is_additive, records::ENTRY_ADDITIVE)
+                    | flag(matches!(playback.source, Source::Pose(_)), records::ENTRY_POSE),
+            };
+            self.records.write(block.start + (index * ENTRY_GRANULES) as u32, &[record]);
+        }
+    }
+
+    /// Holds the character for as long as its entries stay as they are, morphs included.
+    pub(super) fn extent(&mut self, dress: &Dress, entries: &[Entry]) -> Extent {
+        let wardrobe = &*dress.wardrobe;
+        let mut extent = match sole(entries) {
+            _ if entries.is_empty() => wardrobe.at_rest,
+            Some(Source::Clip(clip)) => self.wardrobes.extent(wardrobe, clip),
+            Some(Source::Pose(pose)) => {
+                let bones = pose.model_matrices();
+                wardrobe.pieces.iter().map(|piece| Extent::of_pose(&piece.skin, &bones)).fold(Extent::EMPTY, Extent::union)
+            }
+            _ => {
+                let limits = self.limits(dress, entries);
+                let reach = reach::extent(&wardrobe.links, &limits);
+                Extent { mirrors: reach.mirrors || wardrobe.at_rest.mirrors, ..reach }
+            }
+        };
+        if extent.morph_reach > 0.0 {
+            let mut weight = wardrobe.largest_default_weight;
+            for Entry { playback, .. } in entries {
+                let own = playback.clips().map(|(clip, _)| self.assets.clip(clip).largest_morph_weight).fold(0.0, f32::max);
+                weight = if playback.is_additive { weight + 2.0 * own } else { weight.max(own) };
+            }
+            let weight = dress.look.0.morphs.iter().map(|(_, set)| set.abs()).fold(weight, f32::max);
+            extent.bounds = extent.bounds.padded(extent.morph_reach * weight);
+        }
+        extent
+    }
+
+    fn limits(&mut self, dress: &Dress, entries: &[Entry]) -> Vec<Limit> {
+        let links = &dress.wardrobe.links;
+        let mut limits: Vec<_> = links.iter().map(|link| link.rest).collect();
+        for Entry { playback, .. } in entries {
+            let mut include = |of_bone: &dyn Fn(usize) -> Limit| {
+                for (limit, link) in limits.iter_mut().zip(links) {
+                    let own = of_bone(link.bone);
+                    *limit = if playback.is_additive { limit.added(own, link.rest) } else { limit.blended(own) };
+                }
+            };
+            for (clip, _) in playback.clips() {
+                let stored = self.assets.clip(clip);
+                include(&|bone| stored.limits[bone]);
+            }
+            if let Source::Pose(pose) = &playback.source {
+                include(&|bone| Limit::of_pose(pose.locals[bone], pose.skeleton.list()[bone].rest));
+            }
+        }
+        limits
+    }
+}

@@ -1,0 +1,185 @@
+//! The host's copy of the tables that the shaders read, kept in step with a [`Crowd`].
+//!
+//! Nothing here can fail or calls Vulkan, so a frame that fails later leaves the copy whole, to be uploaded next time.
+
+mod assets;
+mod batches;
+mod dress;
+mod entries;
+mod extent;
+mod reach;
+mod wardrobe;
+
+use std::{collections::HashMap, sync::Arc};
+
+pub(crate) use dress::{Demand, Dress};
+
+use self::{assets::Assets, batches::Batches, wardrobe::Wardrobes};
+use super::records::{self, NONE};
+use crate::{
+    animation::Source,
+    crowd::{Character, Crowd, Revision},
+    gpu::{Block, Heap, Retired, Table, Textures},
+    look::Look,
+};
+
+/// Handles may be dropped at any time, so they are also looked for this often when no look has changed.
+const FRAMES_BETWEEN_SWEEPS: u32 = 16;
+/// Stands for bounds that overflowed: large enough to be seen from anywhere, small enough to multiply.
+const HUGE: f32 = 1e18;
+
+#[derive(Default)]
+struct Row {
+    dress: Option<Arc<Dress>>,
+    entries: Block,
+}
+
+pub(crate) struct Mirror {
+    pub records: Heap,
+    pub assets: Assets,
+    pub batches: Batches,
+    pub characters: Vec<records::Character>,
+    pub character_table: Table,
+    pub transform_table: Table,
+    pub demand: Demand,
+    wardrobes: Wardrobes,
+    dresses: HashMap<Look, Arc<Dress>>,
+    rows: Vec<Row>,
+    crowd: u32,
+    seen: Revision,
+    frames_until_sweep: u32,
+    locals: Vec<records::Local>,
+}
+
+impl Mirror {
+    pub fn new() -> Self {
+        Self {
+            records: Heap::new("looks and playbacks"),
+            assets: Assets::new(),
+            batches: Batches::default(),
+            characters: Vec::new(),
+            character_table: Table::new("characters"),
+            transform_table: Table::new("transforms"),
+            demand: Demand::default(),
+            wardrobes: Wardrobes::default(),
+            dresses: HashMap::new(),
+            rows: Vec::new(),
+            crowd: 0,
+            seen: Revision::default(),
+            frames_until_sweep: 0,
+            locals: Vec::new(),
+        }
+    }
+
+    /// Costs nothing for characters that have not changed.
+    pub fn follow(&mut self, crowd: &Crowd, textures: &mut Textures, retired: &mut Retired) {
+        let count = crowd.rows.len();
+        if std::mem::replace(&mut self.crowd, crowd.identity) != crowd.identity {
+            (0..self.rows.len()).for_each(|row| self.update_row(row, None, textures));
+            self.seen = Revision::default();
+        }
+        self.rows.resize_with(count, Row::default);
+        self.characters.resize(count, records::Character::default());
+        for row in crowd.row_changes.since(self.seen, count).flatten() {
+            if crowd.rows[row].changed > self.seen {
+                self.update_row(row, crowd.rows[row].character.as_ref(), textures);
+            }
+        }
+        for rows in crowd.transform_changes.since(self.seen, count) {
+            self.transform_table.mark(bytes_of_rows::<[[f32; 4]; 3]>(rows));
+        }
+        self.seen = crowd.revision;
+        if crowd.has_had_mirrored {
+            self.batches.allow_mirrored();
+        }
+        if self.frames_until_sweep == 0 {
+            self.frames_until_sweep = FRAMES_BETWEEN_SWEEPS;
+            self.wardrobes.sweep(&mut self.records);
+            self.batches.sweep(&mut self.records);
+            self.assets.sweep(&mut self.records);
+            textures.sweep(retired);
+        }
+        self.frames_until_sweep -= 1;
+        self.batches.assign_slots(&mut self.records);
+    }
+
+    pub fn dress_of(&self, row: usize) -> Option<&Arc<Dress>> {
+        self.rows.get(row)?.dress.as_ref()
+    }
+
+    /// Each table with the bytes that it must hold. The first is that of the assets.
+    pub fn tables<'a>(&'a mut self, crowd: &'a Crowd) -> [(&'a mut Table, &'a [u8]); 4] {
+        [
+            (&mut self.assets.heap.table, &self.assets.heap.bytes),
+            (&mut self.records.table, &self.records.bytes),
+            (&mut self.character_table, bytemuck::cast_slice(&self.characters)),
+            (&mut self.transform_table, bytemuck::cast_slice(&crowd.transforms)),
+        ]
+    }
+
+    pub fn mark_all(&mut self) {
+        let tables = [&mut self.assets.heap.table, &mut self.records.table, &mut self.character_table, &mut self.transform_table];
+        tables.into_iter().for_each(Table::mark_all);
+    }
+
+    fn update_row(&mut self, index: usize, character: Option<&Character>, textures: &mut Textures) {
+        let mut row = std::mem::take(&mut self.rows[index]);
+        let look = character.map(|character| &character.look);
+        if row.dress.as_ref().map(|dress| &dress.look) != look {
+            let dress = look.map(|look| self.put_on(look, textures));
+            if let Some(old) = std::mem::replace(&mut row.dress, dress) {
+                self.take_off(old);
+            }
+        }
+        let entries = character.map_or(&[][..], |character| &character.animator.entries);
+        self.store_entries(&mut row.entries, entries);
+        let mut record = records::Character { dress: NONE, ..Default::default() };
+        if let Some(dress) = &row.dress {
+            let extent = self.extent(dress, entries);
+            if extent.mirrors {
+                self.batches.allow_mirrored();
+            }
+            let (center, size) = (extent.bounds.center(), extent.bounds.size());
+            // The margin covers rounding in the shaders.
+            let half_size = size / 2.0 + (size.length() + center.length()) * 1e-4;
+            let is_usable = half_size.cmplt(glam::Vec3::splat(HUGE)).all();
+            record = records::Character {
+                center: if is_usable { center.into() } else { [0.0; 3] },
+                dress: dress.pointer,
+                half_size: if is_usable { half_size.into() } else { [HUGE; 3] },
+                growth: extent.growth.min(HUGE),
+                entries: row.entries.pointer(),
+                entry_count: entries.len() as u32,
+                is_unique: (!entries.is_empty() && !matches!(entries::sole(entries), Some(Source::Clip(_)))).into(),
+                unused: 0,
+            };
+        }
+        self.characters[index] = record;
+        self.character_table.mark(bytes_of_rows::<records::Character>(index..index + 1));
+        self.rows[index] = row;
+    }
+
+    fn put_on(&mut self, look: &Look, textures: &mut Textures) -> Arc<Dress> {
+        let dress = self.dresses.get(look).cloned().unwrap_or_else(|| {
+            let dress = Arc::new(self.store_dress(look, textures));
+            self.dresses.insert(look.clone(), dress.clone());
+            dress
+        });
+        self.demand.combine(&dress.demand, u64::wrapping_add);
+        dress
+    }
+
+    fn take_off(&mut self, dress: Arc<Dress>) {
+        self.demand.combine(&dress.demand, u64::wrapping_sub);
+        // The other holder is the map.
+        if Arc::strong_count(&dress) == 2 {
+            self.dresses.remove(&dress.look);
+            self.records.free_all(&dress.blocks);
+            self.frames_until_sweep = 0;
+        }
+    }
+}
+
+fn bytes_of_rows<T>(rows: std::ops::Range<usize>) -> std::ops::Range<usize> {
+    rows.start * size_of::<T>()..rows.end * size_of::<T>()
+}

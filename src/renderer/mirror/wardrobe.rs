@@ -1,0 +1,144 @@
+//! What must be posed and skinned for one set of parts. Looks that differ only in colours and materials share it.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use super::{
+    assets::{Assets, StoredGeometry},
+    extent::{Extent, rest_scale},
+    reach::Link,
+};
+use crate::{
+    asset::{Clip, ClipData, Skeleton, Skin, SkinData, Watch},
+    crowd::matrix_rows,
+    gpu::{Block, Heap},
+    renderer::records::{self, NONE},
+};
+
+#[derive(Clone)]
+pub(crate) struct Piece {
+    pub skin: Skin,
+    pub geometry: Arc<StoredGeometry>,
+    pub needs_tangents: bool,
+}
+
+pub(crate) struct Wardrobe {
+    pub pointer: u32,
+    pub pieces: Vec<Piece>,
+    /// The bones that move a piece, with their ancestors.
+    pub(super) links: Vec<Link>,
+    pub(super) at_rest: Extent,
+    pub(super) largest_default_weight: f32,
+    /// The size of a job's memory, as `layout_of` in `shaders/work.glsl` lays it out.
+    pub pose_vectors: u64,
+    extents: Mutex<HashMap<Watch<ClipData>, Extent>>,
+    blocks: Vec<Block>,
+}
+
+#[derive(Default)]
+pub(super) struct Wardrobes {
+    shared: HashMap<Vec<(Skin, u64, bool)>, Arc<Wardrobe>>,
+    extents: HashMap<(Watch<SkinData>, Watch<ClipData>), Extent>,
+}
+
+impl Wardrobes {
+    pub fn get(&mut self, skeleton: &Skeleton, pieces: &[Piece], records: &mut Heap, assets: &mut Assets) -> Arc<Wardrobe> {
+        let key = pieces.iter().map(|piece| (piece.skin.clone(), piece.geometry.number, piece.needs_tangents)).collect();
+        self.shared.entry(key).or_insert_with(|| Arc::new(Wardrobe::store(skeleton, pieces, records, assets))).clone()
+    }
+
+    pub fn extent(&mut self, wardrobe: &Wardrobe, clip: &Clip) -> Extent {
+        let mut known = wardrobe.extents.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(extent) = known.get(&clip.0.watch()) {
+            return *extent;
+        }
+        let key = |skin: &Skin| (skin.0.watch(), clip.0.watch());
+        let skins = wardrobe.pieces.iter().map(|piece| &piece.skin);
+        let unmeasured: Vec<_> = skins.clone().filter(|skin| !self.extents.contains_key(&key(skin))).collect();
+        if !unmeasured.is_empty() {
+            self.extents.extend(unmeasured.iter().map(|skin| key(skin)).zip(Extent::of_clip(&unmeasured, clip)));
+        }
+        let extent = skins.map(|skin| self.extents[&key(skin)]).fold(Extent::EMPTY, Extent::union);
+        known.retain(|clip, _| clip.is_alive());
+        known.insert(clip.0.watch(), extent);
+        extent
+    }
+
+    pub fn sweep(&mut self, records: &mut Heap) {
+        self.shared.extract_if(|_, wardrobe| Arc::strong_count(wardrobe) == 1).for_each(|(_, one)| records.free_all(&one.blocks));
+        self.extents.retain(|(skin, clip), _| skin.is_alive() && clip.is_alive());
+    }
+}
+
+impl Wardrobe {
+    fn store(skeleton: &Skeleton, pieces: &[Piece], records: &mut Heap, assets: &mut Assets) -> Self {
+        let (mut links, link_of_bone) = needed_bones(skeleton, pieces);
+        let (mut joints, mut morphs, mut piece_records) = (Vec::new(), Vec::new(), Vec::new());
+        for Piece { skin, geometry, needs_tangents } in pieces {
+            piece_records.push(records::Piece {
+                geometry: geometry.pointer,
+                first_joint: joints.len() as u32,
+                first_morph: morphs.len() as u32,
+                flags: records::flag(*needs_tangents, records::PIECE_TANGENTS),
+                scale: rest_scale(skin),
+                unused: [0; 3],
+            });
+            for (index, joint) in skin.joints.iter().enumerate() {
+                let link = link_of_bone[joint.bone.index()];
+                links[link].carry(skin, index);
+                joints.push(records::Joint { bone_from_mesh: matrix_rows(&joint.bone_from_mesh), bone: link as u32, unused: [0; 3] });
+            }
+            for (index, (name, &default_weight)) in skin.mesh.morph_names().zip(&skin.default_morph_weights).enumerate() {
+                morphs.push(records::MorphName { default_weight, ..assets.morph_name(name, skin.node.map(|node| (node, index))) });
+            }
+        }
+        let bone = |link: &Link| records::Local {
+            bone: link.bone as u32,
+            parent: link.parent.map_or(NONE, |parent| parent as u32),
+            ..skeleton.list()[link.bone].rest.into()
+        };
+        let bones: Vec<_> = links.iter().map(bone).collect();
+        let mut blocks = Vec::new();
+        let record = records::Wardrobe {
+            bones: records.store_in(&mut blocks, &bones),
+            bone_count: bones.len() as u32,
+            joints: records.store_in(&mut blocks, &joints),
+            joint_count: joints.len() as u32,
+            pieces: records.store_in(&mut blocks, &piece_records),
+            piece_count: pieces.len() as u32,
+            morphs: records.store_in(&mut blocks, &morphs),
+            morph_count: morphs.len() as u32,
+        };
+        let at_rest = pieces.iter().map(|piece| Extent::of_pose(&piece.skin, skeleton.rest_matrices()));
+        Self {
+            pointer: records.store_in(&mut blocks, &[record]),
+            pieces: pieces.to_vec(),
+            links,
+            at_rest: at_rest.fold(Extent::EMPTY, Extent::union),
+            largest_default_weight: morphs.iter().map(|morph| morph.default_weight.abs()).fold(0.0, f32::max),
+            pose_vectors: (3 * (bones.len() + joints.len()) + pieces.len().div_ceil(4) + morphs.len().div_ceil(4)) as u64,
+            extents: Mutex::default(),
+            blocks,
+        }
+    }
+}
+
+/// The links, and for each needed bone of the skeleton its place among them.
+fn needed_bones(skeleton: &Skeleton, pieces: &[Piece]) -> (Vec<Link>, Vec<usize>) {
+    let bones = skeleton.list();
+    let mut is_needed = vec![false; bones.len()];
+    pieces.iter().flat_map(|piece| &piece.skin.joints).for_each(|joint| is_needed[joint.bone.index()] = true);
+    for (index, bone) in bones.iter().enumerate().rev() {
+        if let Some(parent) = bone.parent {
+            is_needed[parent.index()] |= is_needed[index];
+        }
+    }
+    let (mut links, mut link_of_bone) = (Vec::new(), vec![0; bones.len()]);
+    for (index, bone) in bones.iter().enumerate().filter(|(index, _)| is_needed[*index]) {
+        link_of_bone[index] = links.len();
+        links.push(Link::new(index, bone.parent.map(|parent| link_of_bone[parent.index()]), bone.rest));
+    }
+    (links, link_of_bone)
+}

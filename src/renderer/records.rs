@@ -1,0 +1,336 @@
+//! The structs and constants that the shaders share. `shaders/records.glsl`, `frame.glsl` and `work.glsl` describe
+//! each field, and the tests below hold the two sides against each other.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::detail::MAX_LEVELS;
+
+macro_rules! shared {
+    ($(const $constant:ident = $value:expr;)* $(struct $name:ident { $($field:ident: $kind:ty,)* })*) => {
+        $(pub(crate) const $constant: u32 = $value;)*
+        $(
+            #[repr(C)]
+            #[derive(Clone, Copy, Pod, Zeroable)]
+            pub(crate) struct $name { $(pub $field: $kind,)* }
+
+            impl Default for $name {
+                fn default() -> Self {
+                    Self::zeroed()
+                }
+            }
+        )*
+        #[cfg(test)]
+        const CONSTANTS: &[(&str, u32)] = &[$((stringify!($constant), $constant),)*];
+        #[cfg(test)]
+        const LAYOUTS: &[tests::Layout] = &[$(layout!($name: $($field)*),)*];
+    };
+}
+
+#[cfg(test)]
+macro_rules! layout {
+    ($name:ident: $($field:ident)*) => {
+        (stringify!($name), size_of::<$name>(), &[$((stringify!($field), std::mem::offset_of!($name, $field)),)*])
+    };
+}
+
+#[cfg(test)]
+mod tests;
+
+type Address = [u32; 2];
+type Matrix = [[f32; 4]; 4];
+
+pub(crate) const UNSET_WEIGHT: f32 = -1e30;
+
+shared! {
+    const NONE = 0xffff_ffff;
+    const MAX_VIEWS = 16;
+    const MAX_STREAMS = 20;
+    const MAX_CASCADES = 4;
+    const MAX_GROUPS = 65_535;
+    const CHUNK_VERTICES = 256;
+    const ENTRY_STARTS_LAYER = 1;
+    const ENTRY_CLAMPS = 2;
+    const ENTRY_FADES_OUT = 4;
+    const ENTRY_BACKWARD = 8;
+    const ENTRY_ADDITIVE = 16;
+    const ENTRY_POSE = 32;
+    const PIECE_TANGENTS = 1;
+    const PART_SHADOW_ONLY = 0x100;
+    const PART_SLEEVES = 0x200;
+    const PART_FLAT = 0x400;
+    const PART_TANGENTS = 0x800;
+    const MATERIAL_UNLIT = 1;
+    const MATERIAL_DOUBLE_SIDED = 2;
+    const VIEW_CASTS_SHADOWS = 1;
+    const VIEW_ENCODES_SRGB = 2;
+
+    struct Character {
+        center: [f32; 3],
+        dress: u32,
+        half_size: [f32; 3],
+        growth: f32,
+        entries: u32,
+        entry_count: u32,
+        is_unique: u32,
+        unused: u32,
+    }
+    struct Entry {
+        anchor: [u32; 2],
+        cycles_at_anchor: [u32; 2],
+        cycles_per_second: [u32; 2],
+        fade_start: [u32; 2],
+        fade_seconds: f32,
+        fade_out_rate: f32,
+        weight: f32,
+        mix: f32,
+        first: u32,
+        second: u32,
+        mask: u32,
+        flags: u32,
+    }
+    struct Clip {
+        duration: f32,
+        tracks: u32,
+        times: u32,
+        values: u32,
+        morph_names: u32,
+        first_morph_track: u32,
+        morph_count: u32,
+        unused: u32,
+    }
+    struct Track {
+        constant: [f32; 4],
+        key_count: u32,
+        interpolation: u32,
+        first_time: u32,
+        first_value: u32,
+    }
+    struct MorphName {
+        name: u32,
+        node: u32,
+        index: u32,
+        default_weight: f32,
+    }
+    struct Local {
+        rotation: [f32; 4],
+        translation: [f32; 3],
+        bone: u32,
+        scale: [f32; 3],
+        parent: u32,
+    }
+    struct Wardrobe {
+        bones: u32,
+        bone_count: u32,
+        joints: u32,
+        joint_count: u32,
+        pieces: u32,
+        piece_count: u32,
+        morphs: u32,
+        morph_count: u32,
+    }
+    struct Joint {
+        bone_from_mesh: [[f32; 4]; 3],
+        bone: u32,
+        unused: [u32; 3],
+    }
+    struct Piece {
+        geometry: u32,
+        first_joint: u32,
+        first_morph: u32,
+        flags: u32,
+        scale: f32,
+        unused: [u32; 3],
+    }
+    struct Geometry {
+        vertices: u32,
+        influence_starts: u32,
+        influences: u32,
+        morph_starts: u32,
+        morph_deltas: u32,
+        level_count: u32,
+        unused: [u32; 2],
+        errors: [f32; MAX_LEVELS],
+        vertex_counts: [u32; MAX_LEVELS],
+    }
+    struct Dress {
+        wardrobe: u32,
+        parts: u32,
+        part_count: u32,
+        morph_weights: u32,
+        fur_reach: f32,
+        unused: [u32; 3],
+    }
+    struct Part {
+        color: [f32; 4],
+        center: [f32; 3],
+        center_joint: u32,
+        batch: u32,
+        piece: u32,
+        material: u32,
+        flags: u32,
+        outfit: u32,
+        number: u32,
+        fur: u32,
+        fur_batch: u32,
+    }
+    struct Batch {
+        slots: [u32; 2 * MAX_LEVELS],
+    }
+    struct Slot {
+        index_count: u32,
+        first_index: u32,
+        vertex_offset: u32,
+        stream: u32,
+    }
+    struct TextureUse {
+        axes: [f32; 4],
+        offset: [f32; 2],
+        index: u32,
+        uv_set: u32,
+    }
+    struct Material {
+        base_color: [f32; 4],
+        emissive: [f32; 3],
+        cutoff: f32,
+        metallic: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        flags: u32,
+        unused: [u32; 3],
+        textures: [TextureUse; 5],
+    }
+    struct View {
+        clip_from_relative: Matrix,
+        relative_from_clip: Matrix,
+        planes: [[f32; 4]; 6],
+        eye: [f32; 3],
+        pixel_size: f32,
+        backward: [f32; 3],
+        flags: u32,
+    }
+    struct Stream {
+        is_listed: u32,
+        first: u32,
+        capacity: u32,
+        unused: u32,
+    }
+    struct Cascade {
+        map_from_relative: Matrix,
+        origin: [f32; 3],
+        texel_size: f32,
+    }
+    struct Light {
+        to_sun: [f32; 3],
+        exposure: f32,
+        sun_color: [f32; 3],
+        tone_maps: u32,
+        sky_color: [f32; 3],
+        fog_density: f32,
+        ground_color: [f32; 3],
+        cascade_count: u32,
+        fog_color: [f32; 3],
+        shadow_texel: f32,
+        cascades: [Cascade; MAX_CASCADES as usize],
+    }
+    struct Frame {
+        records: Address,
+        assets: Address,
+        transforms: Address,
+        characters: Address,
+        counters: Address,
+        jobs: Address,
+        sightings: Address,
+        poses: Address,
+        chunks: Address,
+        skinned: Address,
+        commands: Address,
+        listed: Address,
+        instances: Address,
+        capture: Address,
+        time: [u32; 2],
+        row_count: u32,
+        view_count: u32,
+        slots: u32,
+        slot_count: u32,
+        listed_per_view: u32,
+        skinned_capacity: u32,
+        chunk_capacity: u32,
+        culls: u32,
+        lod_error: f32,
+        captured_row: u32,
+        light: Light,
+        streams: [Stream; MAX_STREAMS as usize],
+        views: [View; MAX_VIEWS as usize],
+    }
+    struct Counters {
+        jobs: [u32; 4],
+        sightings: [u32; 4],
+        chunks: [u32; 4],
+        pose_vectors: u32,
+        reserved_vertices: u32,
+        instances: u32,
+        captured_job: u32,
+        visible: u32,
+        skinned_vertices: u32,
+        fallback_vertices: [u32; 2],
+        triangles: [u32; 2],
+        shells: u32,
+        unused: u32,
+        listed: [u32; (MAX_VIEWS * MAX_STREAMS) as usize],
+    }
+    struct Job {
+        character: u32,
+        wardrobe: u32,
+        memory: u32,
+        error: f32,
+    }
+    struct Sighting {
+        character: u32,
+        job: u32,
+        view: u32,
+        error: f32,
+    }
+    struct Chunk {
+        geometry: u32,
+        palette: u32,
+        morph_weights: u32,
+        flags: u32,
+        first: u32,
+        count: u32,
+        destination: u32,
+        unused: u32,
+    }
+    struct Instance {
+        character: u32,
+        part: u32,
+        job: u32,
+        vertices: u32,
+    }
+    struct Command {
+        index_count: u32,
+        instance_count: u32,
+        first_index: u32,
+        vertex_offset: u32,
+        first_instance: u32,
+        distance: f32,
+        character: u32,
+        part_number: u32,
+    }
+}
+
+impl From<crate::Transform> for Local {
+    fn from(transform: crate::Transform) -> Self {
+        Self {
+            rotation: transform.rotation.into(),
+            translation: transform.translation.into(),
+            scale: transform.scale.into(),
+            ..Self::default()
+        }
+    }
+}
+
+/// The flag if the condition holds, or else no bits.
+pub(crate) fn flag(condition: bool, flag: u32) -> u32 {
+    if condition { flag } else { 0 }
+}

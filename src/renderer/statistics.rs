@@ -1,0 +1,29 @@
+use std::time::Duration;
+
+/// What one completed frame did. The counts come from the GPU, or from the commands that were recorded.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The number that the host gave the frame.
+    pub frame: u64,
+    /// Characters in any view that is not a shadow map.
+    pub visible: u64,
+    /// Triangles submitted, over all views.
+    pub triangles: u64,
+    /// Vertices skinned in compute.
+    pub skinned_vertices: u64,
+    /// Vertices that did not fit the skinning budget, and were left to the vertex shader.
+    pub fallback_vertices: u64,
+    /// Fur shells drawn, over all parts and views.
+    pub shells: u64,
+    /// `vkCmdDraw*` calls.
+    pub draw_calls: u64,
+    /// Bytes copied to the device for meshes, clips and textures.
+    pub asset_upload_bytes: u64,
+    /// Bytes copied to the device for characters and their looks.
+    pub crowd_upload_bytes: u64,
+    /// The GPU time of each pass, in the order they ran. Empty if the queue has no timestamps.
+    pub pass_times: Vec<(&'static str, Duration)>,
+    /// From the start of the first pass to the end of the last, with any work of the host's in between.
+    pub gpu_time: Option<Duration>,
+}

@@ -1,0 +1,75 @@
+//! The few kinds of draw that every part falls into. A view records at most one multi-draw for each.
+
+use crate::asset::{AlphaMode, Material, TextureSlot, UvSet};
+
+/// A fragment shader with its blend state, in drawing order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Shading {
+    /// At most a base colour texture, on the first UV set as it is.
+    Simple,
+    Full,
+    SimpleCutout,
+    FullCutout,
+    Blended,
+}
+
+impl Shading {
+    pub const ALL: [Self; 5] = [Self::Simple, Self::Full, Self::SimpleCutout, Self::FullCutout, Self::Blended];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Faces {
+    Front,
+    /// The front faces of mirrored instances, which wind the other way.
+    Mirrored,
+    Both,
+    BothMirrored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Stream {
+    pub shading: Shading,
+    pub faces: Faces,
+}
+
+impl Stream {
+    pub const COUNT: usize = 17;
+    /// One order must hold for all blended parts, so the fragment shader culls their back faces.
+    pub const BLENDED: Self = Self { shading: Shading::Blended, faces: Faces::Both };
+
+    pub fn of(material: &Material, has_normals: bool) -> Self {
+        let is_plain = |&slot: &TextureSlot| {
+            material.texture(slot).is_none_or(|texture| {
+                slot == TextureSlot::BaseColor && texture.uv_set == UvSet::First && texture.transform == glam::Affine2::IDENTITY
+            })
+        };
+        let shading = match (material.alpha_mode(), has_normals && TextureSlot::ALL.iter().all(is_plain)) {
+            (AlphaMode::Blended, _) => return Self::BLENDED,
+            (AlphaMode::Opaque, true) => Shading::Simple,
+            (AlphaMode::Opaque, false) => Shading::Full,
+            (AlphaMode::Cutout(_), true) => Shading::SimpleCutout,
+            (AlphaMode::Cutout(_), false) => Shading::FullCutout,
+        };
+        Self { shading, faces: if material.is_double_sided() { Faces::Both } else { Faces::Front } }
+    }
+
+    /// Every stream, in the order of [`index`](Self::index).
+    pub fn all() -> impl Iterator<Item = Self> {
+        let faces = [Faces::Front, Faces::Mirrored, Faces::Both, Faces::BothMirrored];
+        let solid = Shading::ALL[..4].iter().flat_map(move |&shading| faces.map(|faces| Self { shading, faces }));
+        solid.chain([Self::BLENDED])
+    }
+
+    pub fn index(self) -> usize {
+        if self == Self::BLENDED { 16 } else { self.shading as usize * 4 + self.faces as usize }
+    }
+
+    /// Where this stream's mirrored instances go.
+    pub fn mirrored(self) -> Self {
+        match self.faces {
+            _ if self == Self::BLENDED => self,
+            Faces::Front | Faces::Mirrored => Self { faces: Faces::Mirrored, ..self },
+            Faces::Both | Faces::BothMirrored => Self { faces: Faces::BothMirrored, ..self },
+        }
+    }
+}
