@@ -116,3 +116,16 @@ pub const RIGHT: &[HumanBone] = {
     use HumanBone::*;
     &[RightShoulder, RightUpperArm, RightLowerArm, RightHand, RightUpperLeg, RightLowerLeg, RightFoot, RightToes]
 };
+
+/// A part's vertices in a pose, in model space, without morphs.
+pub fn skinned(part: &crate::Part, pose: &crate::Pose) -> Vec<Vec3> {
+    let matrices = pose.model_matrices();
+    let place = |(vertex, &position): (usize, &Vec3)| {
+        let shares = part.mesh().0.influences(vertex).iter().map(|influence| {
+            let joint = part.skin().joints[usize::from(influence.joint)];
+            influence.weight * (matrices[joint.bone.index()] * joint.bone_from_mesh).transform_point3(position)
+        });
+        shares.sum()
+    };
+    part.mesh().positions().iter().enumerate().map(place).collect()
+}

@@ -1,4 +1,7 @@
+mod attaching;
 mod fixtures;
 mod names;
 #[cfg(feature = "gltf")]
 mod real_names;
+#[cfg(feature = "gltf")]
+mod real_parts;

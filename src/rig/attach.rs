@@ -1,0 +1,120 @@
+//! Moves parts from the skeleton of their own file to another.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::Affine3A;
+
+use super::{
+    matching::{Match, Matches},
+    tree::{ancestors, name},
+};
+use crate::{
+    Error, Result,
+    asset::{BoneId, Joint, Model, Part, Shared, Skeleton, Skin},
+    error::{ensure, quoted},
+};
+
+/// What to do when a part is moved by a bone that its new skeleton lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MissingBones {
+    /// Fail, with an error that lists the bones.
+    #[default]
+    Refuse,
+    /// Follow the nearest ancestor that is matched, at the offset that the bone has from it at rest.
+    FollowParent,
+}
+
+impl Part {
+    /// This part on another skeleton, with its bones matched by name. It shares the mesh and keeps its inverse binds.
+    ///
+    /// An exact name wins; otherwise case and prefixes such as `mixamorig:` are ignored. Only bones that move a vertex
+    /// need a match. A name that matches several bones is always an error.
+    pub fn bound_to(&self, skeleton: &Skeleton, missing: MissingBones) -> Result<Self> {
+        let bound = bind(std::slice::from_ref(self), self.skeleton(), skeleton, missing);
+        Ok(bound.map_err(|error| error.within(format_args!("part {}", quoted(self.name()))))?.remove(0))
+    }
+
+    /// This part as a rigid prop on one bone, shaped and placed as it is in its own skeleton's rest pose.
+    ///
+    /// `offset` takes the prop's model space to the bone's space, so the prop also takes on the bone's scale.
+    pub fn fixed_to(&self, skeleton: &Skeleton, bone: BoneId, offset: Affine3A) -> Result<Self> {
+        let fixed = fix(std::slice::from_ref(self), skeleton, bone, offset);
+        Ok(fixed.map_err(|error| error.within(format_args!("part {}", quoted(self.name()))))?.remove(0))
+    }
+}
+
+impl Model {
+    /// Every part, as by [`Part::bound_to`]. Parts that were skinned together still are.
+    pub fn parts_bound_to(&self, skeleton: &Skeleton, missing: MissingBones) -> Result<Vec<Part>> {
+        bind(self.parts(), self.skeleton(), skeleton, missing)
+    }
+
+    /// Every part, as by [`Part::fixed_to`]. Parts that were skinned together still are.
+    pub fn parts_fixed_to(&self, skeleton: &Skeleton, bone: BoneId, offset: Affine3A) -> Result<Vec<Part>> {
+        fix(self.parts(), skeleton, bone, offset)
+    }
+}
+
+fn bind(parts: &[Part], from: &Skeleton, to: &Skeleton, missing: MissingBones) -> Result<Vec<Part>> {
+    let matches = Matches::new(from, to);
+    let stand_in = |bone: BoneId| match missing {
+        MissingBones::FollowParent if matches.get(bone) == Match::Missing => {
+            ancestors(from, bone).find(|&above| matches.get(above) != Match::Missing).unwrap_or(bone)
+        }
+        _ => bone,
+    };
+    let used = parts.iter().flat_map(|part| &part.skin().joints).map(|joint| stand_in(joint.bone));
+    let unmatched: BTreeSet<BoneId> = used.filter(|&bone| matches.found(bone).is_none()).collect();
+    ensure!(unmatched.is_empty(), "bones", "{}", matches.describe(unmatched));
+
+    let rest = from.rest_matrices();
+    rejoin(parts, to, false, |joint| {
+        let followed = stand_in(joint.bone);
+        let mut bone_from_mesh = joint.bone_from_mesh;
+        if followed != joint.bone {
+            bone_from_mesh = rest[followed.index()].inverse() * rest[joint.bone.index()] * bone_from_mesh;
+        }
+        let bone = matches.found(followed).filter(|_| bone_from_mesh.is_finite());
+        let element = || format!("bone {}", quoted(name(from, followed)));
+        let bone = bone.ok_or_else(|| Error::invalid(element(), "its scale is too small for a part to follow it"))?;
+        Ok(Joint { bone, bone_from_mesh })
+    })
+}
+
+fn fix(parts: &[Part], to: &Skeleton, bone: BoneId, offset: Affine3A) -> Result<Vec<Part>> {
+    to.check(bone)?;
+    ensure!(offset.is_finite(), "offset", "it is not finite");
+    let Some(first) = parts.first() else { return Ok(Vec::new()) };
+    let rest = first.skeleton().rest_matrices();
+    // Each joint keeps its own matrix, since a skinned prop's rest pose need not be its bind pose.
+    rejoin(parts, to, true, |joint| {
+        let bone_from_mesh = offset * rest[joint.bone.index()] * joint.bone_from_mesh;
+        ensure!(bone_from_mesh.is_finite(), "offset", "it overflows with the prop's own transform");
+        Ok(Joint { bone, bone_from_mesh })
+    })
+}
+
+/// Copies parts onto `skeleton` with new joints, making one new skin for each old one.
+fn rejoin(
+    parts: &[Part],
+    skeleton: &Skeleton,
+    make_rigid: bool,
+    new_joint: impl Fn(&Joint) -> Result<Joint>,
+) -> Result<Vec<Part>> {
+    let mut skins: HashMap<&Skin, Skin> = HashMap::new();
+    let mut moved = Vec::with_capacity(parts.len());
+    for part in parts {
+        let old = part.skin();
+        if !skins.contains_key(old) {
+            let mut skin = (*old.0).clone();
+            skin.joints = old.joints.iter().map(&new_joint).collect::<Result<_>>()?;
+            skin.skeleton = skeleton.clone();
+            skin.is_rigid |= make_rigid;
+            skin.node = None;
+            skins.insert(old, Skin(Shared::new(skin)));
+        }
+        moved.push(Part::new(part.name(), &skins[old], part.0.surface, part.material()));
+    }
+    Ok(moved)
+}
