@@ -142,6 +142,14 @@ impl Rig {
         Some(self.0.axes?.up)
     }
 
+    pub(super) fn axes(&self) -> Option<Axes> {
+        self.0.axes
+    }
+
+    pub(super) fn missing_essentials(&self) -> impl Iterator<Item = HumanBone> {
+        self.0.map.missing_essentials()
+    }
+
     fn owner(&self, bone: BoneId) -> Option<HumanBone> {
         *self.0.owners.get(bone.index())?
     }

@@ -3,18 +3,26 @@
 
 mod attach;
 mod axes;
+mod bake;
+mod body;
 mod detect;
+mod foot;
 mod human_bone;
 mod label;
+mod links;
 mod map;
 mod matching;
+mod retarget;
 mod shape;
+mod t_pose;
 #[cfg(test)]
 mod tests;
+mod transfer;
 mod tree;
 mod zone;
 
 pub use attach::MissingBones;
 pub use human_bone::HumanBone;
 pub use map::Rig;
+pub use retarget::Retarget;
 pub use zone::{BodyZone, Region};
