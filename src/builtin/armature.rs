@@ -28,6 +28,11 @@ impl Side {
         if self == Self::Right && left >= GROUP { left + GROUP } else { left }
     }
 
+    /// A bone's name in Mixamo's style, for a slot in the middle or on the left.
+    pub fn prefixed(self, slot: usize, name: &str) -> String {
+        if slot < GROUP { name.into() } else { format!("{}{name}", ["Left", "Right"][self as usize]) }
+    }
+
     /// This side's counterpart of a point or direction on the left.
     pub fn point(self, left: Vec3) -> Vec3 {
         left.with_x(left.x * self.sign())
@@ -53,7 +58,7 @@ pub fn frame(along: Vec3, toward: Vec3) -> Quat {
 
 /// Two-bone inverse kinematics: how each bone of the limb `rest` turns to reach from `root` to `target`.
 ///
-/// The middle joint sticks out along `hinge` crossed with the line from the target to the root.
+/// The middle joint sticks out along the line to the target crossed with `hinge`.
 pub fn reach(rest: [Vec3; 3], root: Vec3, target: Vec3, hinge: Vec3) -> [Quat; 2] {
     let (upper, lower) = (rest[1] - rest[0], rest[2] - rest[1]);
     let (line, distance) = (target - root).normalize_and_length();
@@ -104,6 +109,14 @@ impl Armature {
         }
         let bindings = std::array::from_fn(|slot| placed[index_of(slot)]);
         Ok(Self { skeleton: builder.build()?, bindings, joints })
+    }
+
+    /// Where a bone is in a stance.
+    pub fn locate(&self, stance: &Stance, slot: usize) -> Vec3 {
+        let joint = |slot: usize| &self.joints[self.bindings[slot].0.index()];
+        joint(slot).parent.map_or(stance.root, |parent| {
+            self.locate(stance, parent) + stance.turns[parent] * (joint(slot).position - joint(parent).position)
+        })
     }
 
     /// Samples a motion, which is given the time as a fraction of `duration`. The joints must have the model's axes.

@@ -6,10 +6,13 @@
 
 mod armature;
 mod curve;
+mod fox;
 mod human;
 mod primitives;
 mod shape;
 mod stride;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 
@@ -17,6 +20,7 @@ use crate::{Clip, Model};
 
 static PERSON: LazyLock<Model> = LazyLock::new(|| human::person().expect("the built-in person is valid"));
 static BRUTE: LazyLock<Model> = LazyLock::new(|| human::brute().expect("the built-in brute is valid"));
+static ANIMAL: LazyLock<Model> = LazyLock::new(|| fox::fox().expect("the built-in fox is valid"));
 
 /// A person about 1.75 m tall with a wardrobe, resting in an A pose, with Mixamo's bone names.
 ///
@@ -49,11 +53,23 @@ pub fn brute() -> Model {
     BRUTE.clone()
 }
 
+/// A fox about 0.6 m tall in its own colours, with the looping clips `idle`, `walk` and `run`.
+///
+/// The part `Body` is made for growing fur on. `Face` holds the eyes and nose.
+pub fn animal() -> Model {
+    ANIMAL.clone()
+}
+
 /// The speed in metres a second at which a character must travel along its +Z for its feet not to slide.
 ///
 /// It is 0 for every clip but the built-in `walk` and `run` clips.
 pub fn stride_speed(clip: &Clip) -> f32 {
-    let gaits = [(&PERSON, "walk", human::WALK), (&PERSON, "run", human::RUN)];
+    let gaits = [
+        (&PERSON, "walk", human::WALK),
+        (&PERSON, "run", human::RUN),
+        (&ANIMAL, "walk", fox::WALK),
+        (&ANIMAL, "run", fox::RUN),
+    ];
     // Names are compared first so that most other clips do not cause a model to be built.
     let found = gaits.iter().find(|(model, name, _)| clip.name() == *name && model.clips().contains(clip));
     found.map_or(0.0, |(_, _, stride)| stride.speed)

@@ -22,7 +22,7 @@ impl Stride {
             return self.landing - length * phase;
         }
         // Leaving and landing at the ground's full speed would swing a running foot out of the leg's reach.
-        let slope = -(length * (1.0 - self.contact)).min(0.6);
+        let slope = -length * (1.0 - self.contact).min(0.8 * self.contact);
         hermite((self.landing - length * self.contact, slope), (self.landing, slope), self.swing(phase))
     }
 

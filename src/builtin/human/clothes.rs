@@ -8,7 +8,7 @@ use super::{
 };
 use crate::builtin::{
     armature::Side,
-    curve::mix,
+    curve::{mix, ramp},
     primitives::{circle, rounded_box},
     shape::{Shape, Vertex, Weights},
 };
@@ -33,6 +33,7 @@ pub struct Pattern<'a> {
     pub ease: f32,
     /// From the neckline on: height above it, distance outside it and brightness.
     pub collar: &'a [Row],
+    /// From the shoulder to the cuff. With no rows, the armhole turns in to meet the shirt.
     pub sleeve: &'a [Row],
     /// Degrees by which each side of the front is open, at a level.
     pub opening: Option<fn(f32) -> f32>,
@@ -49,6 +50,7 @@ impl Pattern<'_> {
 
         let facing = usize::from(self.opening.is_some());
         let (armpit, front, back) = (self.body.len(), ARMHOLE_FRONT + facing, ARMHOLE_BACK + facing);
+        let binding = self.sleeve.is_empty().then(|| shaded(armhole(figure, -0.006), 0.4));
         let armhole = armhole(figure, self.ease);
         let edge = [(2, 2), (2, 1), (2, 0), (1, 0), (0, 0), (0, 1), (0, 2), (0, 3), (0, 4), (1, 4), (2, 4), (2, 3)];
         for (vertex, (row, column)) in armhole.iter().zip(edge) {
@@ -64,22 +66,23 @@ impl Pattern<'_> {
             Shape::sheet(beside_arm.iter().map(|row| row[..=front].to_vec())),
             Shape::sheet(beside_arm.iter().map(|row| row[back..].to_vec())),
             Shape::sheet(rows[armpit + 2..].to_vec()),
-            Shape::loft([armhole].into_iter().chain(sleeve)),
+            Shape::loft([armhole].into_iter().chain(sleeve).chain(binding)),
         ])
         .symmetric()
     }
 
     fn row(&self, figure: &Figure, (level, ease, brightness): Row) -> Vec<Vertex> {
         let Some(opening) = self.opening else { return trunk_row(figure, (level, ease, brightness)) };
-        let (start, end) = (opening(level), ARMHOLE_FRONT as f32 * COLUMN_STEP);
+        let (start, end) = (opening(level), column_degrees(ARMHOLE_FRONT, level));
         let mut row = trunk_row(figure, (level, ease, brightness));
         for (column, vertex) in row[..ARMHOLE_FRONT].iter_mut().enumerate() {
-            let degrees = mix(start, end, column as f32 / ARMHOLE_FRONT as f32);
+            let degrees = mix(start, end, column_degrees(column, level) / end);
             *vertex = figure.trunk_vertex(level, degrees, ease).shaded(brightness);
         }
-        // The edge turns in to meet the shirt, which gives the cloth a thickness.
-        row.insert(0, figure.trunk_vertex(level, start, -0.004).shaded(0.4 * brightness));
-        row[1] = row[1].shaded(0.8);
+        row[0] = row[0].shaded(0.8);
+        // An open edge turns in to meet the shirt, which gives the cloth a thickness.
+        let facing = if start > 0.0 { figure.trunk_vertex(level, start, -0.004).shaded(0.4) } else { row[0] };
+        row.insert(0, facing);
         row
     }
 }
@@ -87,8 +90,14 @@ impl Pattern<'_> {
 /// The left half of a ring round the trunk.
 pub fn trunk_row(figure: &Figure, (level, ease, brightness): Row) -> Vec<Vertex> {
     (0..COLUMNS)
-        .map(|column| figure.trunk_vertex(level, column as f32 * COLUMN_STEP, ease).shaded(brightness))
+        .map(|column| figure.trunk_vertex(level, column_degrees(column, level), ease).shaded(brightness))
         .collect()
+}
+
+/// In a skirt the columns crowd toward the middle, so the cloth that stretches passes between the thighs.
+fn column_degrees(column: usize, level: f32) -> f32 {
+    const SKIRT: [f32; COLUMNS] = [0.0, 6.0, 26.0, 50.0, 72.0, 90.0, 108.0, 130.0, 154.0, 174.0, 180.0];
+    mix(column as f32 * COLUMN_STEP, SKIRT[column], ramp(0.0, -1.0, level))
 }
 
 fn shaded(ring: Vec<Vertex>, brightness: f32) -> Vec<Vertex> {
@@ -119,7 +128,8 @@ pub fn shirt(figure: &Figure) -> Shape {
         ease: 0.0,
         collar: &[(0.0, 0.0, 0.7), (0.01, -0.002, 0.75), (0.006, -0.016, 0.5)],
         sleeve: &[
-            (0.14, SLEEVE_EASE, 1.0),
+            (0.08, SLEEVE_EASE, 1.0),
+            (0.2, SLEEVE_EASE, 1.0),
             (0.36, SLEEVE_EASE, 1.0),
             (0.56, SLEEVE_EASE, 1.0),
             (0.56, SLEEVE_EASE, 0.75),

@@ -14,8 +14,9 @@ use crate::builtin::{
 };
 
 const EASE: f32 = 0.016;
-const LONG_SLEEVE: [Row; 11] = [
-    (0.14, SLEEVE_EASE + 0.012, 1.0),
+const LONG_SLEEVE: [Row; 12] = [
+    (0.08, SLEEVE_EASE + 0.012, 1.0),
+    (0.2, SLEEVE_EASE + 0.011, 1.0),
     (0.36, SLEEVE_EASE + 0.011, 1.0),
     (0.72, 0.016, 1.0),
     (0.9, 0.015, 1.0),
@@ -54,7 +55,7 @@ pub fn vest(figure: &Figure) -> Shape {
         body: &[(2.2, -0.01, 0.3), (2.0, 0.014, 0.8), (3.0, 0.017, 1.0), (4.0, 0.014, 1.0), (5.0, 0.012, 1.0)],
         ease: 0.012,
         collar: &[(-0.012, -0.016, 0.4)],
-        sleeve: &[(0.02, -0.012, 0.4)],
+        sleeve: &[],
         opening: Some(|level| 44.0 * ((level - 5.0) / 5.0).clamp(0.0, 1.0)),
     };
     pattern.cut(figure).and(buttons(figure, &[2.7, 3.7, 4.6], 0.0, 0.017))
@@ -70,7 +71,7 @@ pub fn long_coat(figure: &Figure) -> Shape {
         (5.0, EASE, 1.0),
     ];
     let pattern = Pattern {
-        body: &[&skirt(-2.4, 0.045)[..], &waist].concat(),
+        body: &[&skirt(-2.2, 0.045)[..], &waist].concat(),
         ease: EASE,
         collar: &TURNED_COLLAR,
         sleeve: &LONG_SLEEVE,
@@ -89,10 +90,17 @@ pub fn dress(figure: &Figure) -> Shape {
         (5.0, 0.012, 1.0),
     ];
     let pattern = Pattern {
-        body: &[&skirt(-2.3, 0.085)[..], &waist].concat(),
+        body: &[&skirt(-2.0, 0.085)[..], &waist].concat(),
         ease: 0.012,
         collar: &[(0.002, -0.004, 0.6), (0.0, -0.026, 0.4)],
-        sleeve: &[(0.14, 0.02, 1.0), (0.36, 0.026, 1.0), (0.6, 0.02, 0.95), (0.7, 0.012, 0.6), (0.69, -0.008, 0.4)],
+        sleeve: &[
+            (0.08, 0.018, 1.0),
+            (0.2, 0.021, 1.0),
+            (0.36, 0.026, 1.0),
+            (0.6, 0.02, 0.95),
+            (0.7, 0.012, 0.6),
+            (0.69, -0.008, 0.4),
+        ],
         opening: None,
     };
     pattern.cut(figure)

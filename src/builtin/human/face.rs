@@ -43,6 +43,7 @@ pub fn face(figure: &Figure, armature: &Armature, features: Features) -> Result<
 fn eye(features: Features, blink: f32) -> Shape {
     // Takes a point of the unit disc. A blink folds the disc onto one curve, where the lash covers it.
     let on_eye = |point: Vec2, layer: f32| {
+        let point = point.clamp_length_max(1.0);
         let closed = -0.15 - 0.4 * (1.0 - point.x * point.x);
         let up = mix(point.y * mix(9.6, 7.2, features.scowl), closed * 9.0, blink) - 1.0;
         let dome = 0.0006 + 0.004 * (1.0 - point.length_squared()).max(0.0) + layer;
@@ -54,10 +55,10 @@ fn eye(features: Features, blink: f32) -> Shape {
         }))
     };
     let white = disc(Vec2::ZERO, 0.0, 14, &[(1.0, 0xe6e2e0), (0.6, 0xffffff), (0.0, 0xffffff)]);
-    let iris_rings = [(0.7, 0x24160f), (0.44, features.iris), (0.44, 0x0b0808), (0.0, 0x0b0808)];
-    let iris = disc(vec2(-0.1, 0.06), 0.001, 14, &iris_rings);
-    let glint = disc(vec2(0.1, 0.34), 0.002, 6, &[(0.17, 0xffffff), (0.0, 0xffffff)]);
-    let lash = steps(7).map(|t| (on_eye(Vec2::from_angle(t * PI), 0.0), 0.0016 + 0.0016 * (t.powf(0.7) * PI).sin()));
+    let iris_rings = [(0.78, 0x24160f), (0.5, features.iris), (0.5, 0x0b0808), (0.0, 0x0b0808)];
+    let iris = disc(vec2(-0.1, 0.1), 0.001, 14, &iris_rings);
+    let glint = disc(vec2(0.14, 0.38), 0.002, 6, &[(0.17, 0xffffff), (0.0, 0xffffff)]);
+    let lash = steps(7).map(|t| (on_eye(Vec2::from_angle(t * PI), 0.0), 0.0018 + 0.002 * (t.powf(0.7) * PI).sin()));
     white.and(iris).and(glint).and(tube(&lash.collect::<Vec<_>>(), 4).tinted(rgb(0x24160f)))
 }
 
@@ -78,7 +79,7 @@ fn mouth(smile: f32) -> Shape {
     Shape::sheet(bands.map(|(share, color)| {
         let vertex = |t: f32| {
             let (across, middle) = (-(t * PI).cos(), (t * PI).sin().max(0.0));
-            let top = mix(-29.5, -27.0, smile) - 3.0 * middle * middle;
+            let top = mix(-28.5, -26.5, smile) - 3.8 * middle * middle;
             let opening = mix(2.1, 11.0, smile) * (middle + 0.02);
             let position = skull(across * mix(15.0, 20.0, smile), top - opening * (1.0 - share), 0.001);
             Vertex::at(position).tinted(color)

@@ -1,12 +1,12 @@
 //! The proportions and bones that every humanoid shape and motion is fitted to.
 
-use glam::{Affine3A, Quat, Vec3, vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
 
 use crate::{
     Result,
     builtin::{
         armature::{Armature, GROUP, Joint, Side, frame},
-        curve::ramp,
+        curve::{mix, ramp},
         shape::{Vertex, Weights},
     },
 };
@@ -79,17 +79,17 @@ pub const PERSON: Figure = Figure {
         [0.93, 0.158, 0.103, 0.110],
         [0.99, 0.146, 0.100, 0.094],
         [1.06, 0.147, 0.105, 0.095],
-        [1.14, 0.153, 0.112, 0.099],
-        [1.22, 0.160, 0.116, 0.103],
-        [1.30, 0.166, 0.105, 0.101],
-        [1.355, 0.155, 0.082, 0.087],
-        [1.392, 0.105, 0.060, 0.070],
+        [1.13, 0.149, 0.112, 0.099],
+        [1.205, 0.152, 0.115, 0.103],
+        [1.285, 0.156, 0.105, 0.101],
+        [1.342, 0.144, 0.083, 0.088],
+        [1.383, 0.102, 0.062, 0.071],
         [1.405, 0.060, 0.050, 0.058],
     ],
     spine: [0.91, 1.0, 1.11, 1.22, 1.39, 1.47],
-    head_centre: vec3(0.0, 1.592, 0.008),
-    head_scale: Vec3::ONE,
-    arm: [vec3(0.18, 1.32, 0.0), vec3(0.364, 1.136, -0.015), vec3(0.53, 0.97, 0.01)],
+    head_centre: vec3(0.0, 1.588, 0.01),
+    head_scale: vec3(1.12, 1.08, 1.1),
+    arm: [vec3(0.168, 1.305, 0.0), vec3(0.35, 1.123, -0.015), vec3(0.514, 0.959, 0.01)],
     leg: [vec3(0.088, 0.86, 0.0), vec3(0.094, 0.475, 0.018), vec3(0.1, 0.09, 0.0)],
     arm_girth: 1.0,
     leg_girth: 1.0,
@@ -112,8 +112,8 @@ pub const BRUTE: Figure = Figure {
         [1.535, 0.110, 0.092, 0.095],
     ],
     spine: [0.72, 0.84, 1.02, 1.2, 1.49, 1.56],
-    head_centre: vec3(0.0, 1.665, 0.045),
-    head_scale: vec3(1.12, 0.98, 1.05),
+    head_centre: vec3(0.0, 1.67, 0.045),
+    head_scale: vec3(1.25, 1.05, 1.15),
     arm: [vec3(0.345, 1.36, 0.0), vec3(0.705, 1.36, -0.02), vec3(1.045, 1.36, 0.012)],
     leg: [vec3(0.125, 0.66, 0.0), vec3(0.138, 0.385, 0.018), vec3(0.15, 0.115, 0.0)],
     arm_girth: 1.95,
@@ -141,7 +141,7 @@ impl Figure {
     pub fn mixamo_armature(&self) -> Result<Armature> {
         let joints = bones().map(|((slot, parent, name, _), side)| Joint {
             slot: side.slot(slot),
-            name: if slot < GROUP { name.into() } else { format!("{}{name}", ["Left", "Right"][side as usize]) },
+            name: side.prefixed(slot, name),
             parent: (parent != GROUND).then_some(side.slot(parent)),
             position: side.point(self.joint(slot)),
             axes: Quat::IDENTITY,
@@ -180,7 +180,7 @@ impl Figure {
     /// Below the crotch the section stays the same, and each level is a tenth of a metre.
     pub fn trunk_vertex(&self, level: f32, degrees: f32, ease: f32) -> Vertex {
         let lower = (level.max(0.0) as usize).min(self.trunk.len() - 2);
-        let [below, above] = [lower, lower + 1].map(|section| glam::Vec4::from(self.trunk[section]));
+        let [below, above] = [lower, lower + 1].map(|section| Vec4::from(self.trunk[section]));
         let [height, width, front, back] = below.lerp(above, level.max(0.0) - lower as f32).to_array();
         let (sin, cos) = degrees.to_radians().sin_cos();
         let squareness = (sin.abs().powf(2.4) + cos.abs().powf(2.4)).powf(-1.0 / 2.4);
@@ -197,7 +197,8 @@ impl Figure {
         let spine = [WAIST, RIBS, CHEST].into_iter().fold(Weights::of(HIPS), |weights, slot| {
             weights.toward(slot, ramp(-0.08, 0.08, height - self.spine[slot]))
         });
-        let thighs = Weights::of(Side::Right.slot(THIGH)).toward(THIGH, ramp(-0.4, 0.4, sideways));
+        let parting = mix(0.1, 0.4, ramp(-1.0, 0.0, level));
+        let thighs = Weights::of(Side::Right.slot(THIGH)).toward(THIGH, ramp(-parting, parting, sideways));
         let shoulder = ramp(5.5, 7.5, level) * ramp(0.3, 1.0, sideways) * ramp(10.5, 8.5, level);
         spine.mixed(thighs, ramp(2.7, -1.0, level)).toward(CLAVICLE, 0.7 * shoulder)
     }

@@ -2,12 +2,12 @@
 
 use std::f32::consts::PI;
 
-use glam::{Vec3, vec3};
+use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::head::skull;
 use crate::builtin::{
     curve::{bump, cycle, mix, ramp, spline, steps},
-    primitives::{ellipsoid, tube},
+    primitives::{ellipsoid, lathe, tube},
     shape::{Shape, Vertex},
 };
 
@@ -54,18 +54,19 @@ pub fn bun() -> Shape {
 }
 
 pub fn curly() -> Shape {
-    let mass = cap(20, 4, &HAIRLINE, |around, up, t| {
-        Vertex::at(skull(around, up, 0.008 + 0.03 * ramp(0.0, 0.4, t))).shaded(0.6)
+    let mass = cap(20, 3, &HAIRLINE, |around, up, t| {
+        Vertex::at(skull(around, up, 0.008 + 0.02 * ramp(0.0, 0.4, t))).shaded(0.6)
     });
     // A Fibonacci spiral spreads the curls evenly.
-    let places = (0..52).map(|curl| {
+    let places = (0..46).map(|curl| {
         let around = (curl as f32 * 137.508) % 360.0 - 180.0;
-        (around, (1.0 - (curl as f32 + 0.5) / 32.0).asin().to_degrees())
+        (around, (1.0 - (curl as f32 + 0.5) / 28.0).asin().to_degrees())
     });
-    let curls = places.filter(|&(around, up)| up > spline(&HAIRLINE, around.abs()) + 3.0).map(|(around, up)| {
-        let centre = skull(around, up, 0.018 + 0.012 * ramp(0.0, 60.0, up));
-        let depth = |vertex: Vertex| vertex.shaded(0.75 + 5.0 * vertex.position.dot(centre.normalize()));
-        ellipsoid(Vec3::splat(0.046), 6).map(depth).moved(centre)
+    let lowest = [(0.0, 41.0), (40.0, 36.0), (70.0, 16.0), (100.0, 10.0), (120.0, -23.0), (180.0, -39.0)];
+    let curls = places.filter(|&(around, up)| up > spline(&lowest, around.abs())).map(|(around, up)| {
+        let centre = skull(around, up, 0.012 + 0.014 * ramp(0.0, 60.0, up));
+        let dome = lathe(&[(0.04, -0.026, 0.5), (0.044, 0.004, 0.75), (0.027, 0.026, 0.95), (0.0, 0.033, 1.0)], 7);
+        dome.placed(Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Y, centre.normalize()), centre))
     });
     mass.and(curls.collect())
 }
@@ -130,8 +131,8 @@ fn parted_cap() -> Shape {
 /// Hair that hangs straight from the widest part of the head, and `drop` further at the back.
 fn curtain(edge: &[(f32, f32)], drop: f32) -> Shape {
     cap(36, 9, edge, |around, up, t| {
-        let hang = ramp(15.0, -35.0, up);
-        let lift = THICKNESS + 0.016 * hang + 0.003 * streak(around, up) - 0.006 * ramp(0.1, 0.0, t);
+        let hang = ramp(18.0, -12.0, up);
+        let lift = THICKNESS + 0.017 * hang + 0.003 * streak(around, up) - 0.006 * ramp(0.1, 0.0, t);
         let fall = drop * ramp(70.0, 150.0, around.abs()) * ramp(-5.0, -80.0, up);
         let position = skull(around, up.max(up * 0.55), lift).with_y(skull(around, up, lift).y - fall);
         Vertex::at(position).shaded(mix(0.72, 0.9, ramp(-60.0, 40.0, up)) + 0.1 * streak(around, up))

@@ -9,7 +9,7 @@ use crate::builtin::{
     shape::{Shape, Vertex},
 };
 
-const SIDES: usize = 20;
+const SIDES: usize = 24;
 
 /// Takes a round hat whose opening is at the origin, and tips it back onto the head.
 fn worn(hat: Shape) -> Shape {
@@ -57,7 +57,7 @@ pub fn beanie() -> Shape {
         (0.045, 0.142, 1.0),
         (0.0, 0.146, 0.8),
     ];
-    worn(lathe(&profile, SIDES).and(ellipsoid(Vec3::splat(0.038), 8).shaded(0.8).moved(Vec3::Y * 0.172)))
+    worn(lathe(&profile, SIDES).and(ellipsoid(Vec3::splat(0.038), 10).shaded(0.8).moved(Vec3::Y * 0.172)))
 }
 
 pub fn fedora() -> Shape {

@@ -27,9 +27,9 @@ pub fn skull(around: f32, up: f32, lift: f32) -> Vec3 {
 
 /// The skin of the head and neck, in model space.
 pub fn head(figure: &Figure) -> Shape {
-    const SIDES: usize = 22;
+    const SIDES: usize = 28;
     const BLUSH: Vec3 = vec3(1.0, 0.72, 0.7);
-    let cranium = Shape::loft(steps(14).map(|t| {
+    let cranium = Shape::loft(steps(16).map(|t| {
         let up = mix(-90.0, 90.0, t);
         let vertex = |around: f32| {
             let cheek = bump(40.0, 26.0, around.abs()) * bump(-22.0, 20.0, up);
@@ -48,10 +48,10 @@ pub fn head(figure: &Figure) -> Shape {
 fn ear() -> Shape {
     let dish = lathe(
         &[(0.0, -0.016, 1.0), (0.024, -0.006, 1.0), (0.025, 0.005, 1.0), (0.017, 0.009, 0.95), (0.0, 0.0, 0.55)],
-        8,
+        10,
     );
-    let facing = turn(vec3(0.0, -32.0, -90.0));
-    dish.placed(Affine3A::from_scale_rotation_translation(vec3(1.25, 1.0, 0.95), facing, skull(92.0, -8.0, 0.007)))
+    let facing = turn(vec3(0.0, -26.0, -90.0));
+    dish.placed(Affine3A::from_scale_rotation_translation(vec3(1.25, 1.0, 0.95), facing, skull(92.0, -10.0, 0.005)))
 }
 
 fn neck(figure: &Figure) -> Shape {

@@ -2,7 +2,7 @@
 //!
 //! A place on a limb runs from 0 at the shoulder or hip, through 1 at the elbow or knee, to 2 at the wrist or ankle.
 
-use glam::{Affine3A, Vec2, Vec3, vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3, vec3};
 
 use super::figure::*;
 use crate::builtin::{
@@ -32,16 +32,16 @@ impl Figure {
     /// A ring `ease` outside the arm. It starts on top and passes the front.
     pub fn arm_ring(&self, place: f32, ease: f32, sides: usize) -> Vec<Vertex> {
         let (centre, direction) = along(self.arm, place);
-        let axes = frame(direction.lerp(Vec3::X, 0.5 * ramp(0.4, 0.0, place)), Vec3::Z);
+        let axes = frame(direction.lerp(Vec3::X, 0.55 * ramp(0.45, -0.05, place)), Vec3::Z);
         let radius = spline(&ARM_RADII, place) * self.arm_girth + ease;
         let weights = Weights::of(CLAVICLE)
-            .toward(ARM, ramp(-0.3, 0.4, place))
+            .toward(ARM, ramp(-0.25, 0.36, place))
             .toward(FOREARM, ramp(0.75, 1.25, place))
             .toward(HAND, ramp(1.8, 2.15, place));
         ring(Vertex::at(centre).bound(weights), axes * Vec3::Y * radius, axes * Vec3::Z * radius, sides)
     }
 
-    /// A ring `ease` outside the leg. It starts at the front and passes the outside, so legs are lofted upward.
+    /// A ring `ease` outside the leg. It starts inside the shin and passes the front, so legs are lofted upward.
     pub fn leg_ring(&self, place: f32, ease: f32) -> Vec<Vertex> {
         let radius = spline(&LEG_RADII, place) * self.leg_girth + ease;
         let weights = Weights::of(HIPS)
@@ -49,7 +49,7 @@ impl Figure {
             .toward(SHIN, ramp(0.8, 1.2, place))
             .toward(FOOT, 0.6 * ramp(1.75, 2.0, place));
         let centre = Vertex::at(along(self.leg, place).0).bound(weights);
-        let axes = glam::Quat::from_rotation_y(-60f32.to_radians());
+        let axes = Quat::from_rotation_y(-60f32.to_radians());
         ring(centre, axes * Vec3::Z * radius, axes * Vec3::X * radius, LIMB_SIDES)
     }
 
@@ -102,7 +102,7 @@ pub fn shoe(figure: &Figure) -> Shape {
             let weights = weights.toward(SHIN, 0.5 * ramp(0.08, 0.13, height));
             Vertex::at(vec3(across, height, length)).bound(weights).shaded(brightness)
         };
-        circle(14).map(vertex).collect()
+        circle(16).map(vertex).collect()
     }));
     shoe.placed(
         Affine3A::from_translation(figure.leg[2].with_y(0.0)) * Affine3A::from_scale(Vec3::splat(figure.foot_scale)),

@@ -1,5 +1,7 @@
 //! Walking and running. The left heel lands at phase 0 and the right at 0.5.
 
+use std::f32::consts::PI;
+
 use glam::{Vec3, vec3};
 
 use super::posture::{Leg, Posture, Swing};
@@ -10,7 +12,7 @@ use crate::builtin::{
 };
 
 pub const WALK: Stride = Stride { speed: 1.15, duration: 32.0 / 30.0, contact: 0.6, landing: 0.29 };
-pub const RUN: Stride = Stride { speed: 2.9, duration: 22.0 / 30.0, contact: 0.33, landing: 0.25 };
+pub const RUN: Stride = Stride { speed: 2.9, duration: 22.0 / 30.0, contact: 0.33, landing: 0.27 };
 
 pub fn walk(phase: f32) -> Posture {
     let (step, sway) = (cycle(phase), cycle(phase - 0.27));
@@ -23,11 +25,11 @@ pub fn walk(phase: f32) -> Posture {
     };
     for (side, phase) in sides(phase) {
         let pitch = [(0.0, -18.0), (0.11, 0.0), (0.32, 0.0), (0.5, 20.0), (0.64, 52.0), (0.84, 8.0), (1.0, -18.0)];
-        let lift = spline(&[(0.0, 0.0), (0.3, 0.03), (0.7, 0.025), (1.0, 0.0)], WALK.swing(phase));
+        let lift = 0.036 * (WALK.swing(phase) * PI).sin();
         let place = side.point(vec3(0.082, lift, WALK.travel(phase)));
         posture.legs[side as usize] = stepping(side, place, spline(&pitch, phase), WALK.swing(phase));
-        let (forward, bend) = (-2.0 - 21.0 * cycle(phase - 0.02), 24.0 - 11.0 * cycle(phase - 0.09));
-        posture.swing_arm(side, Swing { forward, outward: 12.0, roll: 0.0, bend, twist: 5.0 });
+        let (forward, bend) = (-2.0 - 21.0 * cycle(phase - 0.02), 21.0 - 9.0 * cycle(phase - 0.09));
+        posture.swing_arm(side, Swing { forward, outward: 13.5, roll: 0.0, bend, twist: 5.0 });
     }
     posture
 }
@@ -43,11 +45,11 @@ pub fn run(phase: f32) -> Posture {
     };
     for (side, phase) in sides(phase) {
         let pitch = [(0.0, -10.0), (0.07, 0.0), (0.15, 0.0), (0.33, 48.0), (0.52, 88.0), (0.8, 18.0), (1.0, -10.0)];
-        let lift = spline(&[(0.0, 0.0), (0.14, 0.09), (0.38, 0.24), (0.72, 0.14), (1.0, 0.0)], RUN.swing(phase));
+        let lift = spline(&[(0.0, 0.0), (0.14, 0.11), (0.38, 0.24), (0.72, 0.14), (1.0, 0.0)], RUN.swing(phase));
         let place = side.point(vec3(0.075, lift, RUN.travel(phase)));
         posture.legs[side as usize] = stepping(side, place, spline(&pitch, phase), RUN.swing(phase));
         let (forward, bend) = (-8.0 - 36.0 * cycle(phase + 0.07), 82.0 - 14.0 * cycle(phase + 0.03));
-        posture.swing_arm(side, Swing { forward, outward: 15.0, roll: -12.0, bend, twist: 5.0 });
+        posture.swing_arm(side, Swing { forward, outward: 17.0, roll: -12.0, bend, twist: 5.0 });
     }
     posture
 }
@@ -60,5 +62,5 @@ fn sides(phase: f32) -> [(Side, f32); 2] {
 /// The toes straighten once they have left the ground.
 fn stepping(side: Side, place: Vec3, pitch: f32, swing: f32) -> Leg {
     let leg = Leg::standing(side, place, pitch);
-    Leg { toes: leg.toes * spline(&[(0.0, 1.0), (0.45, 0.0)], swing), ..leg }
+    Leg { toes: leg.toes * spline(&[(0.1, 1.0), (0.6, 0.0)], swing), ..leg }
 }

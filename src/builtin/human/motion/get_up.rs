@@ -75,7 +75,7 @@ pub fn from_front() -> Sequence {
     let lunging = [planted(Side::Left), kneeling[1]];
     let pushing = [planted(Side::Left), trailing(Side::Right, 0.16, -0.62, 68.0, 60.0)];
     let closing = [planted(Side::Left), trailing(Side::Right, 0.17, -0.22, 30.0, 5.0)];
-    let hands = |elbow| palms(0.32, 0.3, elbow);
+    let hands = |elbow| palms(0.31, 0.28, elbow);
 
     let mut lying = key((0.125, 0.08), [90.0, 90.0, 80.0], stretched, palms(0.4, 0.5, vec3(1.0, 0.35, -0.8)));
     lying.head.y = 50.0;

@@ -93,7 +93,7 @@ impl Posture {
             vectors.extend([&mut leg.ankle, &mut leg.foot, &mut arm.wrist, &mut arm.elbow]);
             numbers.extend([&mut leg.toes, &mut arm.shrug, &mut arm.twist, &mut arm.pressed]);
         }
-        numbers.extend(vectors.into_iter().flat_map(|vector| AsMut::<[f32; 3]>::as_mut(vector)));
+        numbers.extend(vectors.into_iter().flat_map(AsMut::<[f32; 3]>::as_mut));
         numbers
     }
 
