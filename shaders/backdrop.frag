@@ -7,12 +7,11 @@ layout(location = 0) out vec4 target;
 
 layout(push_constant) uniform Backdrop {
     uint view;
-    float ground_height;
-    float tile_size;
-    uint unused;
-    vec4 ground_color;
-    vec4 zenith_color;
 } backdrop;
+
+const float SLAB_SIZE = 1.2;
+const vec3 STONE = vec3(0.40, 0.37, 0.32);
+const vec3 ZENITH = vec3(0.16, 0.36, 0.80);
 
 float noise(vec2 cell) {
     uvec2 bits = uvec2(ivec2(cell)) * uvec2(0x9e3779b1u, 0x85ebca77u);
@@ -35,20 +34,20 @@ void main() {
     View view = frame.views[backdrop.view];
     vec4 near = view.relative_from_clip * vec4(screen, 1, 1);
     vec3 ray = normalize(near.xyz / near.w);
-    float height = view.eye.y - backdrop.ground_height;
+    float height = view.eye.y;
     vec3 position = ray * (height / max(-ray.y, 1e-5));
-    float pattern = paving((position.xz + mod(view.eye.xz, 1024 * backdrop.tile_size)) / backdrop.tile_size);
+    float pattern = paving((position.xz + mod(view.eye.xz, 1024 * SLAB_SIZE)) / SLAB_SIZE);
 
     vec3 light;
     if (ray.y < 0 && height > 0) {
         vec3 up = vec3(0, 1, 0);
-        Surface ground = Surface(position, up, up, backdrop.ground_color.rgb * pattern, 0, 0.9, 1, vec3(0));
+        Surface ground = Surface(position, up, up, STONE * pattern, 0, 0.9, 1, vec3(0));
         light = fogged(shade(ground, backdrop.view), position);
         vec4 clip = view.clip_from_relative * vec4(position, 1);
         gl_FragDepth = min(clip.z / clip.w, 1);
     } else {
         float glow = pow(max(dot(ray, frame.light.to_sun), 0), 48);
-        light = mix(backdrop.zenith_color.rgb, frame.light.fog_color, exp(-5 * max(ray.y, 0))) + frame.light.sun_color * glow * 0.4;
+        light = mix(ZENITH, frame.light.fog_color, exp(-5 * max(ray.y, 0))) + frame.light.sun_color * glow * 0.4;
         gl_FragDepth = 0;
     }
     target = vec4(developed(light, backdrop.view), 1);

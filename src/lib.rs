@@ -11,6 +11,9 @@ mod look;
 mod random;
 mod renderer;
 mod rig;
+pub mod scene;
+#[cfg(feature = "standalone")]
+pub mod standalone;
 
 pub use animation::*;
 pub use ash;

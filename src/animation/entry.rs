@@ -24,7 +24,8 @@ impl Entry {
     pub fn set_clock(&mut self, cycles: Fixed, now: Fixed) {
         let duration = f64::from(self.playback.duration());
         let rate = if duration > 0.0 { f64::from(self.playback.speed) / duration } else { 0.0 };
-        self.clock = Clock { anchor: now, cycles_at_anchor: cycles, cycles_per_second: Fixed::new(rate.clamp(-1e6, 1e6)) };
+        self.clock =
+            Clock { anchor: now, cycles_at_anchor: cycles, cycles_per_second: Fixed::new(rate.clamp(-1e6, 1e6)) };
     }
 
     /// The clock's reading, which stops at the ends of a clip that does not loop.
@@ -53,7 +54,11 @@ impl Entry {
 
     /// For [`Repeat::Once`]: the fade that each cycle still to play is worth. The fade takes at most half the clip.
     pub fn fade_out_rate(&self) -> f32 {
-        if self.playback.fade_seconds == 0.0 { INSTANT } else { (self.playback.duration() / self.playback.fade_seconds).clamp(2.0, INSTANT) }
+        if self.playback.fade_seconds == 0.0 {
+            INSTANT
+        } else {
+            (self.playback.duration() / self.playback.fade_seconds).clamp(2.0, INSTANT)
+        }
     }
 
     pub fn runs_backward(&self) -> bool {

@@ -54,7 +54,15 @@ impl SkinData {
             ensure!(joint.bone_from_mesh.is_finite(), format_args!("bone {name}"), "its bind matrix is not finite");
         }
         let default_morph_weights = vec![0.0; mesh.0.morphs.len()];
-        Ok(Self { skeleton: skeleton.clone(), mesh: mesh.clone(), joints, is_rigid, is_attached: false, default_morph_weights, node: None })
+        Ok(Self {
+            skeleton: skeleton.clone(),
+            mesh: mesh.clone(),
+            joints,
+            is_rigid,
+            is_attached: false,
+            default_morph_weights,
+            node: None,
+        })
     }
 }
 

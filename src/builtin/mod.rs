@@ -8,6 +8,7 @@ mod armature;
 mod curve;
 mod fox;
 mod human;
+mod looks;
 mod primitives;
 mod shape;
 mod stride;
@@ -15,6 +16,8 @@ mod stride;
 mod tests;
 
 use std::sync::LazyLock;
+
+pub use looks::look;
 
 use crate::{Clip, Model};
 

@@ -25,7 +25,6 @@ use crate::{
 
 /// Beyond this, products of coordinates overflow on the GPU.
 const MAX_TRANSFORM_VALUE: f32 = 1e12;
-const MAX_CHARACTERS: usize = 1 << 24;
 
 /// A character in a [`Crowd`]. It is refused after the character is despawned, and by any other crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,6 +75,9 @@ pub struct Crowd {
 }
 
 impl Crowd {
+    /// The most characters that a crowd holds.
+    pub const MAX_LEN: usize = 1 << 24;
+
     /// An empty crowd at time zero.
     pub fn new() -> Self {
         static NEXT_IDENTITY: AtomicU32 = AtomicU32::new(1);
@@ -95,10 +97,10 @@ impl Crowd {
         }
     }
 
-    /// Adds a character in its rest pose. A crowd holds up to 16,777,216.
+    /// Adds a character in its rest pose.
     pub fn spawn(&mut self, look: &Look, world_from_model: Affine3A) -> Result<CharacterId> {
         check_transform(&world_from_model)?;
-        ensure!(self.len < MAX_CHARACTERS, "crowd", "it already has {MAX_CHARACTERS} characters");
+        ensure!(self.len < Self::MAX_LEN, "crowd", "it already has {} characters", self.len);
         let index = self.free_rows.pop().map_or(self.rows.len(), |row| row as usize);
         if index == self.rows.len() {
             self.rows.push(Row::default());
@@ -106,7 +108,8 @@ impl Crowd {
             self.transforms.push(Default::default());
         }
         self.generations[index] += 1;
-        self.rows[index].character = Some(Character { look: look.clone(), animator: Animator::default(), deadline: None });
+        self.rows[index].character =
+            Some(Character { look: look.clone(), animator: Animator::default(), deadline: None });
         self.len += 1;
         self.touch(index);
         self.store_transform(index, &world_from_model);
@@ -251,6 +254,10 @@ pub(crate) fn matrix_rows(matrix: &Affine3A) -> [[f32; 4]; 3] {
 #[inline]
 fn check_transform(transform: &Affine3A) -> Result<()> {
     let sum = transform.x_axis.abs() + transform.y_axis.abs() + transform.z_axis.abs() + transform.translation.abs();
-    ensure!(sum.cmple(Vec3A::splat(MAX_TRANSFORM_VALUE)).all(), "transform", "{transform} is not finite, or is too large");
+    ensure!(
+        sum.cmple(Vec3A::splat(MAX_TRANSFORM_VALUE)).all(),
+        "transform",
+        "{transform} is not finite, or is too large"
+    );
     Ok(())
 }

@@ -85,7 +85,13 @@ impl Crowd {
         self.adjust(id, layer, None, |playback| playback.weight = weight)
     }
 
-    fn adjust(&mut self, id: CharacterId, layer: Layer, jump: Option<f32>, change: impl FnOnce(&mut Playback)) -> Result<()> {
+    fn adjust(
+        &mut self,
+        id: CharacterId,
+        layer: Layer,
+        jump: Option<f32>,
+        change: impl FnOnce(&mut Playback),
+    ) -> Result<()> {
         let now = self.now;
         let character = self.character_mut(id)?;
         let idle = || Error::invalid(format_args!("layer {}", layer.0), "it is playing nothing");

@@ -9,7 +9,9 @@ mod normals;
 mod simplify;
 mod weld;
 
-pub(crate) use geometry::{DrawVertex, Geometry, MAX_LEVELS, MorphDelta, Recipe, SkinVertex, Surface};
+#[cfg(test)]
+pub(crate) use geometry::SkinVertex;
+pub(crate) use geometry::{DrawVertex, Geometry, MAX_LEVELS, MorphDelta, Recipe, Surface};
 
 use crate::asset::Part;
 

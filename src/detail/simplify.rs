@@ -5,13 +5,7 @@ use std::collections::HashMap;
 use glam::{Vec3, Vec4};
 use meshopt::{SimplifyOptions, SimplifyVertex};
 
-use super::{
-    DrawVertex, MAX_LEVELS,
-    frame::unpack_direction,
-    geometry::Triangles,
-    normals::position_key,
-    weld::Weld,
-};
+use super::{DrawVertex, MAX_LEVELS, frame::unpack_direction, geometry::Triangles, normals::position_key, weld::Weld};
 use crate::{
     asset::{Bounds, MeshData},
     random::Random,
@@ -99,7 +93,9 @@ impl Input {
             let (first, is_seam) = seen.entry(position_key(position(vertex))).or_insert((look, false));
             *is_seam |= *first != look;
         }
-        let lock = |vertex| if seen[&position_key(position(vertex))].1 { SimplifyVertex::Protect } else { SimplifyVertex::None };
+        let lock = |vertex| {
+            if seen[&position_key(position(vertex))].1 { SimplifyVertex::Protect } else { SimplifyVertex::None }
+        };
         Self {
             positions: vertices.iter().map(|vertex| (position(vertex) + Vec3::ZERO).into()).collect(),
             attributes: vertices.iter().map(attributes).collect(),

@@ -57,7 +57,8 @@ pub(super) fn weld(mesh: &MeshData, recipe: &Recipe) -> Weld {
 
     let mut weld_surface = |indices: &Vec<u32>| {
         let tangents = recipe.tangent_set.map(|set| corner_tangents(mesh, &normals, indices, set));
-        let classes: Vec<Class> = indices.chunks_exact(3).map(|one| triangle_class(mesh, &recipe.classes, one)).collect();
+        let classes: Vec<Class> =
+            indices.chunks_exact(3).map(|one| triangle_class(mesh, &recipe.classes, one)).collect();
         let weld_corner = |(corner, &vertex): (usize, &u32)| {
             let source = vertex as usize;
             let tangent = tangents.as_ref().map_or(Vec4::W, |tangents| tangents[corner]);

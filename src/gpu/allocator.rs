@@ -31,7 +31,12 @@ pub struct MemoryRequest {
 
 impl MemoryRequest {
     /// A request, for a host that takes its own memory through the same trait.
-    pub fn new(purpose: &'static str, requirements: vk::MemoryRequirements, location: MemoryLocation, is_linear: bool) -> Self {
+    pub fn new(
+        purpose: &'static str,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        is_linear: bool,
+    ) -> Self {
         Self { purpose, requirements, location, is_linear }
     }
 }
@@ -51,7 +56,12 @@ unsafe impl Sync for Allocation {}
 
 impl Allocation {
     /// `mapped` points at the byte at `offset`. `token` is whatever the allocator needs in order to free the range.
-    pub fn new(memory: vk::DeviceMemory, offset: u64, mapped: Option<NonNull<u8>>, token: impl Any + Send + Sync) -> Self {
+    pub fn new(
+        memory: vk::DeviceMemory,
+        offset: u64,
+        mapped: Option<NonNull<u8>>,
+        token: impl Any + Send + Sync,
+    ) -> Self {
         Self { memory, offset, mapped, token: Box::new(token) }
     }
 

@@ -18,8 +18,14 @@ pub(crate) enum Access {
 }
 
 impl Access {
-    const ON_DEVICE: [Self; 6] =
-        [Self::TransferRead, Self::TransferWrite, Self::ComputeRead, Self::ComputeWrite, Self::IndirectRead, Self::DrawRead];
+    const ON_DEVICE: [Self; 6] = [
+        Self::TransferRead,
+        Self::TransferWrite,
+        Self::ComputeRead,
+        Self::ComputeWrite,
+        Self::IndirectRead,
+        Self::DrawRead,
+    ];
 
     fn scope(self) -> Scope {
         let (stages, flags) = match self {
@@ -78,7 +84,10 @@ impl<const N: usize> Barriers<N> {
     }
 
     /// The barrier that must come before a pass with these uses, if it needs one.
-    pub fn before(&mut self, uses: impl Iterator<Item = (usize, Access)> + Clone) -> Option<vk::MemoryBarrier2<'static>> {
+    pub fn before(
+        &mut self,
+        uses: impl Iterator<Item = (usize, Access)> + Clone,
+    ) -> Option<vk::MemoryBarrier2<'static>> {
         let (mut source, mut destination) = (Scope::default(), Scope::default());
         for (resource, access) in uses.clone() {
             let history = &self.0[resource];

@@ -48,7 +48,9 @@ impl Buffer {
     pub unsafe fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: the allocator mapped `size` coherent bytes, `&mut self` excludes the host's other uses, and the
         // caller excludes the device's.
-        self.memory.mapped().map_or(&mut [], |start| unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), self.size as usize) })
+        self.memory
+            .mapped()
+            .map_or(&mut [], |start| unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), self.size as usize) })
     }
 }
 

@@ -47,7 +47,8 @@ impl Device {
         features: Features,
         allocator: Arc<dyn Allocator>,
     ) -> Result<Self> {
-        let (mut v11, mut v12) = (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan12Properties::default());
+        let (mut v11, mut v12) =
+            (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan12Properties::default());
         let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
         // SAFETY: the caller vouches for the handles, and `Features` exists only for a Vulkan 1.3 device.
         let families = unsafe {

@@ -34,7 +34,12 @@ pub(crate) struct Heap {
 
 impl Heap {
     pub fn new(purpose: &'static str) -> Self {
-        Self { table: Table::new(purpose), bytes: Vec::new(), holes_by_start: BTreeMap::new(), holes_by_length: BTreeSet::new() }
+        Self {
+            table: Table::new(purpose),
+            bytes: Vec::new(),
+            holes_by_start: BTreeMap::new(),
+            holes_by_length: BTreeSet::new(),
+        }
     }
 
     pub fn store<T: Pod>(&mut self, records: &[T]) -> Block {
@@ -88,7 +93,9 @@ impl Heap {
         if length == 0 {
             return;
         }
-        if let Some((&before, &size)) = self.holes_by_start.range(..start).next_back().filter(|(at, size)| *at + *size == start) {
+        if let Some((&before, &size)) =
+            self.holes_by_start.range(..start).next_back().filter(|(at, size)| *at + *size == start)
+        {
             self.take_hole(before, size);
             (start, length) = (before, length + size);
         }

@@ -14,7 +14,11 @@ pub(super) struct SampledImage {
 }
 
 fn levels(first: u32, count: u32) -> vk::ImageSubresourceRange {
-    vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).base_mip_level(first).level_count(count).layer_count(1)
+    vk::ImageSubresourceRange::default()
+        .aspect_mask(vk::ImageAspectFlags::COLOR)
+        .base_mip_level(first)
+        .level_count(count)
+        .layer_count(1)
 }
 
 fn level(level: u32) -> vk::ImageSubresourceLayers {
@@ -34,13 +38,16 @@ impl SampledImage {
             .mip_levels(count)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST | vk::ImageUsageFlags::TRANSFER_SRC);
+            .usage(
+                vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST | vk::ImageUsageFlags::TRANSFER_SRC,
+            );
         // SAFETY: every device can sample and blit both formats, the size is within the limit, and the image is bound
         // to memory that meets its requirements before it gets a view.
         unsafe {
             let image = device.own("vkCreateImage", device.raw().create_image(&info, None))?;
             let requirements = device.raw().get_image_memory_requirements(*image);
-            let memory = device.allocate(MemoryRequest::new("textures", requirements, MemoryLocation::Device, false))?;
+            let memory =
+                device.allocate(MemoryRequest::new("textures", requirements, MemoryLocation::Device, false))?;
             device.raw().bind_image_memory(*image, memory.memory(), memory.offset()).or_fail("vkBindImageMemory")?;
             device.name(*image, "texture");
             let info = vk::ImageViewCreateInfo::default()
@@ -61,13 +68,16 @@ impl SampledImage {
         let (raw, image, [width, height]) = (device.raw(), *self.image, self.size);
         let written = (Stages::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL);
         let read = (Stages::ALL_TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
-        let sampled = (Stages::VERTEX_SHADER | Stages::FRAGMENT_SHADER, Access::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
+        let sampled =
+            (Stages::VERTEX_SHADER | Stages::FRAGMENT_SHADER, Access::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
         let transition = |range, from: (Stages, Access, Layout), to: (Stages, Access, Layout)| {
             let barrier = vk::ImageMemoryBarrier2::default().image(image).subresource_range(range);
             let barrier = barrier.src_stage_mask(from.0).src_access_mask(from.1).old_layout(from.2);
             let barriers = [barrier.dst_stage_mask(to.0).dst_access_mask(to.1).new_layout(to.2)];
             // SAFETY: the buffer is recording, and each call below names the layout that the last one left.
-            unsafe { raw.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&barriers)) };
+            unsafe {
+                raw.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&barriers))
+            };
         };
         let corners = |level: u32| {
             let [x, y] = self.size.map(|side| (side >> level).max(1) as i32);

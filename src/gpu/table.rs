@@ -58,7 +58,13 @@ impl Table {
 
     /// # Safety
     /// `commands` is recording outside a render pass, and `source` has the length last given to [`fit`](Self::fit).
-    pub unsafe fn upload(&mut self, device: &Device, commands: vk::CommandBuffer, staging: &mut Staging<'_>, source: &[u8]) {
+    pub unsafe fn upload(
+        &mut self,
+        device: &Device,
+        commands: vk::CommandBuffer,
+        staging: &mut Staging<'_>,
+        source: &[u8],
+    ) {
         self.regions.clear();
         self.regions.extend(self.stale.drain(..).map(|range| vk::BufferCopy {
             dst_offset: range.start as u64,

@@ -39,7 +39,10 @@ impl Textures {
         let capacity = MAX_TEXTURES.min(device.info().max_textures);
         let ty = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
         let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
-        let bindings = [vk::DescriptorSetLayoutBinding::default().descriptor_type(ty).descriptor_count(capacity).stage_flags(stages)];
+        let bindings = [vk::DescriptorSetLayoutBinding::default()
+            .descriptor_type(ty)
+            .descriptor_count(capacity)
+            .stage_flags(stages)];
         let flags = [Flags::PARTIALLY_BOUND | Flags::UPDATE_AFTER_BIND | Flags::UPDATE_UNUSED_WHILE_PENDING];
         let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
         let layout_info = vk::DescriptorSetLayoutCreateInfo::default()
@@ -47,13 +50,18 @@ impl Textures {
             .bindings(&bindings)
             .push_next(&mut flags);
         let sizes = [vk::DescriptorPoolSize { ty, descriptor_count: capacity }];
-        let pool_info =
-            vk::DescriptorPoolCreateInfo::default().flags(vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND).max_sets(1).pool_sizes(&sizes);
+        let pool_info = vk::DescriptorPoolCreateInfo::default()
+            .flags(vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND)
+            .max_sets(1)
+            .pool_sizes(&sizes);
         // SAFETY: the flags are among the required features, and the count is within the device's limits.
         let (layout, pool, set) = unsafe {
-            let layout = device.own("vkCreateDescriptorSetLayout", device.raw().create_descriptor_set_layout(&layout_info, None))?;
+            let layout = device
+                .own("vkCreateDescriptorSetLayout", device.raw().create_descriptor_set_layout(&layout_info, None))?;
             let pool = device.own("vkCreateDescriptorPool", device.raw().create_descriptor_pool(&pool_info, None))?;
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(std::slice::from_ref(&layout));
+            let info = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(*pool)
+                .set_layouts(std::slice::from_ref(&layout));
             let set = device.raw().allocate_descriptor_sets(&info).or_fail("vkAllocateDescriptorSets")?[0];
             (layout, pool, set)
         };
@@ -102,7 +110,11 @@ impl Textures {
                         entry.insert(image)
                     }
                 };
-                let info = [vk::DescriptorImageInfo { sampler, image_view: *image.view, image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL }];
+                let info = [vk::DescriptorImageInfo {
+                    sampler,
+                    image_view: *image.view,
+                    image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+                }];
                 let write = vk::WriteDescriptorSet::default()
                     .dst_set(self.set)
                     .dst_array_element(slot)
@@ -158,7 +170,11 @@ fn create_sampler(device: &Device, sampler: Sampler) -> Result<Owned<vk::Sampler
     let info = vk::SamplerCreateInfo::default()
         .mag_filter(filter(sampler.magnify))
         .min_filter(filter(sampler.minify))
-        .mipmap_mode(if sampler.mipmap == Some(Filter::Linear) { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST })
+        .mipmap_mode(if sampler.mipmap == Some(Filter::Linear) {
+            vk::SamplerMipmapMode::LINEAR
+        } else {
+            vk::SamplerMipmapMode::NEAREST
+        })
         .address_mode_u(u)
         .address_mode_v(v)
         .anisotropy_enable(device.info().features.anisotropy && is_trilinear)

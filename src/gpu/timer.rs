@@ -22,7 +22,8 @@ pub(crate) struct Timer {
 
 impl Timer {
     pub fn new(device: &Device) -> Result<Self> {
-        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * MAX_SPANS as u32);
+        let info =
+            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * MAX_SPANS as u32);
         // SAFETY: the description is valid on every device.
         let create = || device.own("vkCreateQueryPool", unsafe { device.raw().create_query_pool(&info, None) });
         Ok(Self { pool: (device.info().timestamp_bits > 0).then(create).transpose()?, spans: Mutex::default() })
@@ -46,7 +47,13 @@ impl Timer {
     ///
     /// # Safety
     /// `commands` is recording, and runs after the buffer given to [`reset`](Self::reset).
-    pub unsafe fn span(&self, device: &Device, commands: vk::CommandBuffer, name: &'static CStr, record: impl FnOnce()) {
+    pub unsafe fn span(
+        &self,
+        device: &Device,
+        commands: vk::CommandBuffer,
+        name: &'static CStr,
+        record: impl FnOnce(),
+    ) {
         let queries = self.pool.as_ref().and_then(|pool| {
             let mut spans = self.spans();
             (spans.len() < MAX_SPANS).then(|| {
@@ -57,7 +64,14 @@ impl Timer {
         let stamp = |end: u32| {
             if let Some((pool, first)) = queries {
                 // SAFETY: each query is written once after its reset.
-                unsafe { device.raw().cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, pool, first + end) };
+                unsafe {
+                    device.raw().cmd_write_timestamp2(
+                        commands,
+                        vk::PipelineStageFlags2::ALL_COMMANDS,
+                        pool,
+                        first + end,
+                    )
+                };
             }
         };
         stamp(0);
@@ -81,9 +95,12 @@ impl Timer {
         let _ = unsafe { device.raw().get_query_pool_results(**self.pool.as_ref()?, 0, results, flags) };
         let valid = u64::MAX >> (64 - device.info().timestamp_bits.min(64));
         let period = f64::from(device.info().limits.timestamp_period);
-        let between = |start: u64, end: u64| Duration::from_nanos(((end.wrapping_sub(start) & valid) as f64 * period) as u64);
+        let between =
+            |start: u64, end: u64| Duration::from_nanos(((end.wrapping_sub(start) & valid) as f64 * period) as u64);
         let mut total = None;
-        for (name, pair) in spans.iter().zip(results.chunks_exact(2)).filter(|(_, pair)| pair[0][1] != 0 && pair[1][1] != 0) {
+        for (name, pair) in
+            spans.iter().zip(results.chunks_exact(2)).filter(|(_, pair)| pair[0][1] != 0 && pair[1][1] != 0)
+        {
             let (name, time) = (name.to_str().unwrap_or_default(), between(pair[0][0], pair[1][0]));
             match passes.iter_mut().find(|(known, _)| *known == name) {
                 Some((_, sum)) => *sum = sum.saturating_add(time),

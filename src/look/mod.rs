@@ -79,7 +79,11 @@ impl Look {
         let parts: Vec<_> = parts.into_iter().collect();
         for part in &parts {
             let element = format_args!("part {}", quoted(part.name()));
-            ensure!(part.skeleton() == self.skeleton(), element, "it is bound to another skeleton; bind it to this one");
+            ensure!(
+                part.skeleton() == self.skeleton(),
+                element,
+                "it is bound to another skeleton; bind it to this one"
+            );
         }
         let worn = &mut self.0.make_mut().worn;
         for part in parts {

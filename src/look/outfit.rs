@@ -79,13 +79,20 @@ impl FromStr for Color {
             let numbers: Result<Vec<f32>, _> = text.split_whitespace().map(str::parse).collect();
             return match numbers.as_deref() {
                 Ok(&[red, green, blue]) => Self::linear(red, green, blue).validated(&element()),
-                Ok(&[red, green, blue, alpha]) => Self::linear(red, green, blue).with_alpha(alpha).validated(&element()),
-                _ => Err(Error::invalid(element(), "write three or four numbers with spaces between, as in `0.5 0.2 0.1`")),
+                Ok(&[red, green, blue, alpha]) => {
+                    Self::linear(red, green, blue).with_alpha(alpha).validated(&element())
+                }
+                _ => Err(Error::invalid(
+                    element(),
+                    "write three or four numbers with spaces between, as in `0.5 0.2 0.1`",
+                )),
             };
         }
         let palette = || SKIN_TONES.iter().chain(&CLOTH_COLORS);
         let found = palette().find(|entry| entry.name.eq_ignore_ascii_case(text));
-        found.map(|entry| entry.color()).ok_or_else(|| Error::unknown("colour", text, palette().map(|entry| entry.name)))
+        found
+            .map(|entry| entry.color())
+            .ok_or_else(|| Error::unknown("colour", text, palette().map(|entry| entry.name)))
     }
 }
 

@@ -29,7 +29,11 @@ impl Camera {
     /// The near plane is at a thousandth of the distance to `target`.
     pub fn look_at(eye: Vec3, target: Vec3, size: [u32; 2]) -> Self {
         let (aspect, near) = (size[0].max(1) as f32 / size[1].max(1) as f32, eye.distance(target) / 1000.0);
-        Self::new(facing(eye, target - eye), vulkan::perspective_infinite_reverse(45f32.to_radians(), aspect, near), size)
+        Self::new(
+            facing(eye, target - eye),
+            vulkan::perspective_infinite_reverse(45f32.to_radians(), aspect, near),
+            size,
+        )
     }
 
     /// Draws into this viewport, whose height may be negative, in place of the whole target.
@@ -58,7 +62,12 @@ impl Camera {
     /// `splits` are the distances from the eye at which the slices start and end, so five give four cascades. The
     /// cameras use standard depth and move in whole texels, so shadow edges do not crawl. They reach toward the sun
     /// by the last split, to take in casters that are off screen.
-    pub fn shadow_cascades<'a>(&self, sun_direction: Vec3, splits: &'a [f32], resolution: u32) -> impl Iterator<Item = Self> + use<'a> {
+    pub fn shadow_cascades<'a>(
+        &self,
+        sun_direction: Vec3,
+        splits: &'a [f32],
+        resolution: u32,
+    ) -> impl Iterator<Item = Self> + use<'a> {
         let (camera, view_from_clip) = (*self, self.clip_from_view.inverse());
         let world_from_light = facing(Vec3::ZERO, sun_direction);
         splits.windows(2).map(move |slice| {
@@ -117,7 +126,8 @@ impl Camera {
         let clip_from_relative = self.clip_from_relative();
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_relative.row(row));
         let is_orthographic = w.xyz() == Vec3::ZERO;
-        let forward = if is_orthographic { z.xyz().normalize() * if reversed_depth { -1.0 } else { 1.0 } } else { w.xyz() };
+        let forward =
+            if is_orthographic { z.xyz().normalize() * if reversed_depth { -1.0 } else { 1.0 } } else { w.xyz() };
         let handedness = x.xyz().normalize().cross(y.xyz().normalize()).dot(forward) * self.viewport.height;
         let sees_nothing = [Vec4::NEG_W; 6];
         let view = records::View {

@@ -49,7 +49,10 @@ impl Renderer {
             (Phase::Opaque, is_blended) => !is_blended || target.casts_shadows,
             (Phase::Blended, is_blended) => is_blended && target.color.is_some(),
         };
-        let mut streams = Stream::all().filter(belongs).filter(|stream| !self.mirror.batches.ranges[stream.index()].is_empty()).peekable();
+        let mut streams = Stream::all()
+            .filter(belongs)
+            .filter(|stream| !self.mirror.batches.ranges[stream.index()].is_empty())
+            .peekable();
         if streams.peek().is_none() || prepared.camera.is_empty() {
             return Ok(());
         }
@@ -67,9 +70,16 @@ impl Renderer {
             raw.cmd_bind_vertex_buffers(commands, 0, &[meshes, self.scratch.instances.raw()], &[0, 0]);
             slot.timer.span(&self.device, commands, name, || {
                 for stream in streams {
-                    raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines[&target][stream.shading as usize]);
+                    raw.cmd_bind_pipeline(
+                        commands,
+                        vk::PipelineBindPoint::GRAPHICS,
+                        *self.pipelines[&target][stream.shading as usize],
+                    );
                     let culls = matches!(stream.faces, Faces::Front | Faces::Mirrored);
-                    raw.cmd_set_cull_mode(commands, if culls { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE });
+                    raw.cmd_set_cull_mode(
+                        commands,
+                        if culls { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE },
+                    );
                     let is_mirrored = matches!(stream.faces, Faces::Mirrored | Faces::BothMirrored);
                     raw.cmd_set_front_face(commands, if is_mirrored { flipped } else { prepared.front_face });
                     slot.draw_calls.fetch_add(self.draw_stream(commands, index as u32, stream), Ordering::Relaxed);
@@ -91,7 +101,14 @@ impl Renderer {
         let (raw, layout, camera) = (self.device.raw(), *self.layouts.pipeline, &self.prepared[index].camera);
         // SAFETY: the buffer is recording, the sets have this layout, and the viewport was checked by `prepare`.
         unsafe {
-            raw.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::GRAPHICS, layout, 0, &[self.textures.set, slot.set], &[]);
+            raw.cmd_bind_descriptor_sets(
+                commands,
+                vk::PipelineBindPoint::GRAPHICS,
+                layout,
+                0,
+                &[self.textures.set, slot.set],
+                &[],
+            );
             raw.cmd_push_constants(commands, layout, Layouts::STAGES, 0, &(index as u32).to_ne_bytes());
             if !camera.is_empty() {
                 raw.cmd_set_viewport(commands, 0, &[camera.viewport()]);
@@ -108,7 +125,8 @@ impl Renderer {
 
     fn find_prepared(&self, view: ViewId) -> Result<(&InFlight, usize)> {
         let found = self.current.zip(self.prepared.iter().position(|prepared| prepared.id == view));
-        let (slot, index) = found.ok_or_else(|| Error::invalid("view", "it is not among those of a frame that is prepared"))?;
+        let (slot, index) =
+            found.ok_or_else(|| Error::invalid("view", "it is not among those of a frame that is prepared"))?;
         Ok((&self.in_flight[slot], index))
     }
 
@@ -128,12 +146,24 @@ impl Renderer {
         if list.is_listed != 0 && info.features.draw_indirect_count && count <= per_call {
             let tally = (offset_of!(Counters, listed) + 4 * ((view * MAX_STREAMS) as usize + stream.index())) as u64;
             // SAFETY: the feature is enabled, and the list holds `count` commands.
-            unsafe { raw.cmd_draw_indexed_indirect_count(commands, buffer, offset(0), self.scratch.counters.raw(), tally, count, STRIDE) };
+            unsafe {
+                raw.cmd_draw_indexed_indirect_count(
+                    commands,
+                    buffer,
+                    offset(0),
+                    self.scratch.counters.raw(),
+                    tally,
+                    count,
+                    STRIDE,
+                )
+            };
             return 1;
         }
         for start in (0..count).step_by(per_call as usize) {
             // SAFETY: the range is inside the list, whose unused commands were cleared to draw nothing.
-            unsafe { raw.cmd_draw_indexed_indirect(commands, buffer, offset(start), per_call.min(count - start), STRIDE) };
+            unsafe {
+                raw.cmd_draw_indexed_indirect(commands, buffer, offset(start), per_call.min(count - start), STRIDE)
+            };
         }
         count.div_ceil(per_call).into()
     }

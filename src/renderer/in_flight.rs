@@ -55,7 +55,9 @@ impl InFlight {
         // SAFETY: the pool has room for exactly this set, which nothing uses yet, and the buffer outlives it.
         let (pool, set) = unsafe {
             let pool = device.own("vkCreateDescriptorPool", device.raw().create_descriptor_pool(&info, None))?;
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(std::slice::from_ref(&layouts.frame));
+            let info = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(*pool)
+                .set_layouts(std::slice::from_ref(&layouts.frame));
             let set = device.raw().allocate_descriptor_sets(&info).or_fail("vkAllocateDescriptorSets")?[0];
             let whole = [vk::DescriptorBufferInfo { buffer: *uniforms.raw, offset: 0, range: vk::WHOLE_SIZE }];
             let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(sizes[0].ty).buffer_info(&whole);
@@ -98,7 +100,10 @@ impl InFlight {
         [statistics.asset_upload_bytes, statistics.crowd_upload_bytes] = self.upload_bytes;
 
         let position = |place: u32| bytemuck::pod_read_unaligned::<Vec3>(&captured[place as usize * 16..][..12]);
-        let posed = |(part, places): (Part, Vec<u32>)| PosedPart { part, positions: places.into_iter().map(position).collect() };
+        let posed = |(part, places): (Part, Vec<u32>)| PosedPart {
+            part,
+            positions: places.into_iter().map(position).collect(),
+        };
         self.capture.take().map(|capture| capture.parts.into_iter().map(posed).collect())
     }
 }

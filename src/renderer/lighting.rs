@@ -65,7 +65,11 @@ impl<'a> ShadowMap<'a> {
 }
 
 impl Lighting {
-    pub(crate) fn record(&self, shadow_map: Option<&ShadowMap<'_>>, limits: &vk::PhysicalDeviceLimits) -> Result<records::Light> {
+    pub(crate) fn record(
+        &self,
+        shadow_map: Option<&ShadowMap<'_>>,
+        limits: &vk::PhysicalDeviceLimits,
+    ) -> Result<records::Light> {
         let direction = self.sun_direction;
         ensure!(direction.length().is_normal(), "sun direction", "{direction} is not a direction");
         for (field, value) in [("fog density", self.fog_density), ("exposure", self.exposure)] {

@@ -188,7 +188,10 @@ impl Renderer {
 
     /// The view must be prepared again before it is drawn.
     fn forget_view(&mut self, view: ViewId) {
-        self.prepared.iter_mut().filter(|prepared| prepared.id == view).for_each(|prepared| prepared.id = ViewId(u64::MAX));
+        self.prepared
+            .iter_mut()
+            .filter(|prepared| prepared.id == view)
+            .for_each(|prepared| prepared.id = ViewId(u64::MAX));
         let unused = self.pipelines.extract_if(|target, _| self.views.values().all(|used| used != target));
         unused.for_each(|(_, pipelines)| self.retired.push(pipelines));
     }

@@ -6,7 +6,9 @@ use super::{
     pipelines::spirv,
     records::{self, Counters},
 };
-use crate::gpu::Access::{self, ComputeRead, ComputeWrite, DrawRead, HostRead, IndirectRead, TransferRead, TransferWrite};
+use crate::gpu::Access::{
+    self, ComputeRead, ComputeWrite, DrawRead, HostRead, IndirectRead, TransferRead, TransferWrite,
+};
 use Resource::*;
 
 #[derive(Clone, Copy)]
@@ -58,19 +60,37 @@ pub(super) const PASSES: &[Pass] = &[
         name: c"sample",
         spirv: spirv!("sample"),
         dispatch: Dispatch::Indirect(offset_of!(Counters, jobs)),
-        uses: &[(Tallies, IndirectRead), (Tallies, ComputeRead), (Tables, ComputeRead), (Seen, ComputeRead), (Poses, ComputeWrite)],
+        uses: &[
+            (Tallies, IndirectRead),
+            (Tallies, ComputeRead),
+            (Tables, ComputeRead),
+            (Seen, ComputeRead),
+            (Poses, ComputeWrite),
+        ],
     },
     Pass {
         name: c"palette",
         spirv: spirv!("palette"),
         dispatch: Dispatch::Indirect(offset_of!(Counters, jobs)),
-        uses: &[(Tallies, IndirectRead), (Tallies, ComputeRead), (Tables, ComputeRead), (Seen, ComputeRead), (Poses, ComputeWrite)],
+        uses: &[
+            (Tallies, IndirectRead),
+            (Tallies, ComputeRead),
+            (Tables, ComputeRead),
+            (Seen, ComputeRead),
+            (Poses, ComputeWrite),
+        ],
     },
     Pass {
         name: c"plan",
         spirv: spirv!("plan"),
         dispatch: Dispatch::Groups(|frame| frame.row_count.div_ceil(32)),
-        uses: &[(Tables, ComputeRead), (Seen, ComputeRead), (Tallies, ComputeWrite), (Poses, ComputeWrite), (Chunks, ComputeWrite)],
+        uses: &[
+            (Tables, ComputeRead),
+            (Seen, ComputeRead),
+            (Tallies, ComputeWrite),
+            (Poses, ComputeWrite),
+            (Chunks, ComputeWrite),
+        ],
     },
     Pass {
         name: c"skin",
@@ -118,7 +138,12 @@ pub(super) const PASSES: &[Pass] = &[
             (Instances, ComputeWrite),
         ],
     },
-    Pass { name: c"sort", spirv: spirv!("sort"), dispatch: Dispatch::Sort, uses: &[(Tallies, ComputeRead), (Commands, ComputeWrite)] },
+    Pass {
+        name: c"sort",
+        spirv: spirv!("sort"),
+        dispatch: Dispatch::Sort,
+        uses: &[(Tallies, ComputeRead), (Commands, ComputeWrite)],
+    },
     Pass {
         name: c"capture",
         spirv: spirv!("capture"),

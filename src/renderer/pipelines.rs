@@ -26,14 +26,18 @@ pub(super) struct Layouts {
 }
 
 impl Layouts {
-    pub const FRAME_BINDINGS: [vk::DescriptorType; 2] = [vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::COMBINED_IMAGE_SAMPLER];
+    pub const FRAME_BINDINGS: [vk::DescriptorType; 2] =
+        [vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::COMBINED_IMAGE_SAMPLER];
     pub const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-        vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw() | vk::ShaderStageFlags::COMPUTE.as_raw(),
+        vk::ShaderStageFlags::VERTEX.as_raw()
+            | vk::ShaderStageFlags::FRAGMENT.as_raw()
+            | vk::ShaderStageFlags::COMPUTE.as_raw(),
     );
 
     pub fn new(device: &Device, textures: vk::DescriptorSetLayout) -> Result<Self> {
         let bindings = [0, 1].map(|index| {
-            let binding = vk::DescriptorSetLayoutBinding::default().binding(index).descriptor_count(1).stage_flags(Self::STAGES);
+            let binding =
+                vk::DescriptorSetLayoutBinding::default().binding(index).descriptor_count(1).stage_flags(Self::STAGES);
             binding.descriptor_type(Self::FRAME_BINDINGS[index as usize])
         });
         // A frame with no shadow map never reads that binding.
@@ -48,7 +52,8 @@ impl Layouts {
         };
         // SAFETY: the descriptions use only required features, and 128 bytes of constants fit every device.
         unsafe {
-            let frame = device.own("vkCreateDescriptorSetLayout", device.raw().create_descriptor_set_layout(&info, None))?;
+            let frame =
+                device.own("vkCreateDescriptorSetLayout", device.raw().create_descriptor_set_layout(&info, None))?;
             let sets = [textures, *frame];
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&constants);
             let pipeline = device.own("vkCreatePipelineLayout", device.raw().create_pipeline_layout(&info, None))?;
@@ -60,10 +65,13 @@ impl Layouts {
 
     pub fn compute(&self, device: &Device, name: &str, spirv: &[u8]) -> Result<Owned<vk::Pipeline>> {
         let module = module(device, spirv)?;
-        let info = [vk::ComputePipelineCreateInfo::default().stage(stage(vk::ShaderStageFlags::COMPUTE, *module)).layout(*self.pipeline)];
+        let info = [vk::ComputePipelineCreateInfo::default()
+            .stage(stage(vk::ShaderStageFlags::COMPUTE, *module))
+            .layout(*self.pipeline)];
         // SAFETY: the module is one of this crate's, written against this layout.
         let created = unsafe { device.raw().create_compute_pipelines(device.info().pipeline_cache, &info, None) };
-        let pipeline = device.own("vkCreateComputePipelines", created.map(|all| all[0]).map_err(|(_, result)| result))?;
+        let pipeline =
+            device.own("vkCreateComputePipelines", created.map(|all| all[0]).map_err(|(_, result)| result))?;
         device.name(*pipeline, name);
         Ok(pipeline)
     }
@@ -88,11 +96,21 @@ impl Layouts {
         let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, *vertex)];
         stages.extend(fragment.as_ref().map(|module| stage(vk::ShaderStageFlags::FRAGMENT, **module)));
 
-        let binding = |binding, stride: usize, input_rate| vk::VertexInputBindingDescription { binding, stride: stride as u32, input_rate };
-        let bindings =
-            [binding(0, size_of::<DrawVertex>(), vk::VertexInputRate::VERTEX), binding(1, size_of::<Instance>(), vk::VertexInputRate::INSTANCE)];
-        let attribute =
-            |location, binding, format, offset: usize| vk::VertexInputAttributeDescription { location, binding, format, offset: offset as u32 };
+        let binding = |binding, stride: usize, input_rate| vk::VertexInputBindingDescription {
+            binding,
+            stride: stride as u32,
+            input_rate,
+        };
+        let bindings = [
+            binding(0, size_of::<DrawVertex>(), vk::VertexInputRate::VERTEX),
+            binding(1, size_of::<Instance>(), vk::VertexInputRate::INSTANCE),
+        ];
+        let attribute = |location, binding, format, offset: usize| vk::VertexInputAttributeDescription {
+            location,
+            binding,
+            format,
+            offset: offset as u32,
+        };
         let attributes = [
             attribute(0, 0, vk::Format::R32G32_UINT, offset_of!(DrawVertex, skin_vertex)),
             attribute(3, 1, vk::Format::R32G32B32A32_UINT, 0),
@@ -102,7 +120,8 @@ impl Layouts {
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes[..if fragment.is_some() { 4 } else { 2 }]);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
             .line_width(1.0)
@@ -113,7 +132,11 @@ impl Layouts {
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_write_enable(!blends)
-            .depth_compare_op(if target.reversed_depth { vk::CompareOp::GREATER_OR_EQUAL } else { vk::CompareOp::LESS_OR_EQUAL });
+            .depth_compare_op(if target.reversed_depth {
+                vk::CompareOp::GREATER_OR_EQUAL
+            } else {
+                vk::CompareOp::LESS_OR_EQUAL
+            });
         let attachments = [vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA)
             .blend_enable(blends)
@@ -123,7 +146,12 @@ impl Layouts {
             .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)];
         let colors = target.color.as_slice();
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments[..colors.len()]);
-        let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::CULL_MODE, vk::DynamicState::FRONT_FACE];
+        let dynamic = [
+            vk::DynamicState::VIEWPORT,
+            vk::DynamicState::SCISSOR,
+            vk::DynamicState::CULL_MODE,
+            vk::DynamicState::FRONT_FACE,
+        ];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(colors)
@@ -148,7 +176,8 @@ impl Layouts {
         // SAFETY: the target's formats and samples were checked, its render pass was vouched for, and the modules are
         // this crate's, written against this layout and these inputs.
         let created = unsafe { device.raw().create_graphics_pipelines(device.info().pipeline_cache, &[info], None) };
-        let pipeline = device.own("vkCreateGraphicsPipelines", created.map(|all| all[0]).map_err(|(_, result)| result))?;
+        let pipeline =
+            device.own("vkCreateGraphicsPipelines", created.map(|all| all[0]).map_err(|(_, result)| result))?;
         device.name(*pipeline, &format!("{shading:?}"));
         Ok(pipeline)
     }
@@ -157,7 +186,9 @@ impl Layouts {
 fn module(device: &Device, spirv: &[u8]) -> Result<Owned<vk::ShaderModule>> {
     let words = ash::util::read_spv(&mut Cursor::new(spirv)).map_err(|cause| Error::invalid("SPIR-V", cause))?;
     // SAFETY: the code was compiled for Vulkan 1.3 and needs only the required features.
-    device.own("vkCreateShaderModule", unsafe { device.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) })
+    device.own("vkCreateShaderModule", unsafe {
+        device.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)
+    })
 }
 
 fn stage(stage: vk::ShaderStageFlags, module: vk::ShaderModule) -> vk::PipelineShaderStageCreateInfo<'static> {

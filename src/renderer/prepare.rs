@@ -60,7 +60,11 @@ impl Renderer {
     fn describe(&mut self, crowd: &Crowd, frame: &Frame<'_>) -> Result<records::Frame> {
         let (Frame { number, completed, views, .. }, last) = (*frame, self.retired.frame);
         ensure!(number > last, format_args!("frame {number}"), "its number must be above {last}");
-        ensure!(completed < number, format_args!("frame {number}"), "frame {completed} cannot have completed before it");
+        ensure!(
+            completed < number,
+            format_args!("frame {number}"),
+            "frame {completed} cannot have completed before it"
+        );
         ensure!(views.len() <= MAX_VIEWS as usize, "views", "there are {}; a frame takes {MAX_VIEWS}", views.len());
         let limits = &self.device.info().limits;
         let mut uniforms = records::Frame {
@@ -78,7 +82,8 @@ impl Renderer {
             let target = self.target(id)?;
             ensure!(self.prepared.iter().all(|view| view.id != id), "views", "one is listed twice");
             camera.check(limits)?;
-            let flags = flag(target.casts_shadows, records::VIEW_CASTS_SHADOWS) | flag(target.encodes_srgb, records::VIEW_ENCODES_SRGB);
+            let flags = flag(target.casts_shadows, records::VIEW_CASTS_SHADOWS)
+                | flag(target.encodes_srgb, records::VIEW_ENCODES_SRGB);
             let front_face;
             (*record, front_face) = camera.record(target.reversed_depth, flags);
             self.prepared.push(PreparedView { id, camera, front_face });
@@ -90,7 +95,8 @@ impl Renderer {
     fn make_room(&mut self, crowd: &Crowd, frame: &Frame<'_>, uniforms: &mut records::Frame) -> Result<usize> {
         let (device, retired) = (&self.device, &mut self.retired);
         let mut upload_bytes = [self.textures.create(device)?, 0];
-        let addresses = [&mut uniforms.assets, &mut uniforms.records, &mut uniforms.characters, &mut uniforms.transforms];
+        let addresses =
+            [&mut uniforms.assets, &mut uniforms.records, &mut uniforms.characters, &mut uniforms.transforms];
         for (index, ((table, bytes), address)) in self.mirror.tables(crowd).into_iter().zip(addresses).enumerate() {
             upload_bytes[index.min(1)] += table.fit(device, retired, bytes.len())?;
             *address = table.buffer.address();
@@ -115,10 +121,18 @@ impl Renderer {
 
     /// # Safety
     /// As the call in [`prepare`](Self::prepare) says.
-    unsafe fn upload(&mut self, recorder: &mut Recorder, slot: usize, crowd: &Crowd, frame: &Frame<'_>, uniforms: &records::Frame) {
+    unsafe fn upload(
+        &mut self,
+        recorder: &mut Recorder,
+        slot: usize,
+        crowd: &Crowd,
+        frame: &Frame<'_>,
+        uniforms: &records::Frame,
+    ) {
         let (device, commands, slot) = (&self.device, recorder.commands, &mut self.in_flight[slot]);
         let empty_dispatch = [0, 1, 1, 0];
-        let counters = Counters { jobs: empty_dispatch, sightings: empty_dispatch, chunks: empty_dispatch, ..Counters::default() };
+        let counters =
+            Counters { jobs: empty_dispatch, sightings: empty_dispatch, chunks: empty_dispatch, ..Counters::default() };
         let lists = [(&self.scratch.commands, uniforms.slot_count), (&self.scratch.listed, uniforms.listed_per_view)];
         // SAFETY: by the caller's promise the slot's buffers and set are idle, and every range is inside its buffer.
         unsafe {
@@ -152,7 +166,8 @@ impl Renderer {
     /// As the call in [`prepare`](Self::prepare) says.
     unsafe fn compute(&self, recorder: &mut Recorder, slot: usize, uniforms: &records::Frame) {
         let (raw, commands, slot) = (self.device.raw(), recorder.commands, &self.in_flight[slot]);
-        let (point, layout, counters) = (vk::PipelineBindPoint::COMPUTE, *self.layouts.pipeline, self.scratch.counters.raw());
+        let (point, layout, counters) =
+            (vk::PipelineBindPoint::COMPUTE, *self.layouts.pipeline, self.scratch.counters.raw());
         let blended = uniforms.streams[Stream::BLENDED.index()].capacity;
         // SAFETY: the pipelines use this layout, no dispatch is over the group limit, and the shaders stay inside
         // the capacities in `uniforms`.
@@ -179,7 +194,12 @@ impl Renderer {
                 });
             }
             recorder.wait(passes::READ_BACK);
-            raw.cmd_copy_buffer(commands, counters, *slot.counters.raw, &[vk::BufferCopy::default().size(size_of::<Counters>() as u64)]);
+            raw.cmd_copy_buffer(
+                commands,
+                counters,
+                *slot.counters.raw,
+                &[vk::BufferCopy::default().size(size_of::<Counters>() as u64)],
+            );
             recorder.wait(passes::DRAW);
         }
     }
@@ -200,10 +220,15 @@ impl Recorder {
     /// # Safety
     /// The buffer is recording, outside a render pass.
     unsafe fn wait(&mut self, uses: Uses) {
-        if let Some(barrier) = self.barriers.before(uses.iter().map(|&(resource, access)| (resource as usize, access))) {
+        if let Some(barrier) = self.barriers.before(uses.iter().map(|&(resource, access)| (resource as usize, access)))
+        {
             let barriers = [barrier];
             // SAFETY: the caller's promise is the call's.
-            unsafe { self.device.raw().cmd_pipeline_barrier2(self.commands, &vk::DependencyInfo::default().memory_barriers(&barriers)) };
+            unsafe {
+                self.device
+                    .raw()
+                    .cmd_pipeline_barrier2(self.commands, &vk::DependencyInfo::default().memory_barriers(&barriers))
+            };
         }
     }
 }

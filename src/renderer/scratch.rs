@@ -46,7 +46,14 @@ impl Scratch {
     }
 
     /// Makes room for the most that the crowd can ask in `frame.view_count` views, and tells the frame where it is.
-    pub fn fit(&mut self, device: &Device, retired: &mut Retired, mirror: &Mirror, settings: &Settings, frame: &mut records::Frame) -> Result<()> {
+    pub fn fit(
+        &mut self,
+        device: &Device,
+        retired: &mut Retired,
+        mirror: &Mirror,
+        settings: &Settings,
+        frame: &mut records::Frame,
+    ) -> Result<()> {
         let (demand, views) = (&mirror.demand, u64::from(frame.view_count));
         let vertices = demand.vertices.min(settings.skinning_budget.min(MAX_SKINNED_BYTES) / VECTOR_BYTES);
         let chunks = demand.chunks.min(vertices.div_ceil(VERTICES_IN_SMALL_PIECE));
@@ -55,7 +62,8 @@ impl Scratch {
             let sources = Stream::all().filter(|source| *source == stream || source.mirrored() == stream);
             let is_used = !mirror.batches.ranges[stream.index()].is_empty();
             let capacity = if is_used { sources.map(|source| demand.instances[source.index()]).sum() } else { 0 };
-            frame.streams[stream.index()] = records::Stream { is_listed: 1, first: listed as u32, capacity: capacity as u32, unused: 0 };
+            frame.streams[stream.index()] =
+                records::Stream { is_listed: 1, first: listed as u32, capacity: capacity as u32, unused: 0 };
             listed += capacity;
         }
         let mut fit = |buffer: &mut Growable, count: u64, each: usize| {
@@ -69,8 +77,10 @@ impl Scratch {
         frame.skinned = fit(&mut self.skinned, vertices, VECTOR_BYTES as usize)?;
         frame.commands = fit(&mut self.commands, u64::from(frame.slot_count) * views, size_of::<Command>())?;
         frame.listed = fit(&mut self.listed, listed * views, size_of::<Command>())?;
-        frame.instances = fit(&mut self.instances, demand.instances.iter().sum::<u64>() * views, size_of::<Instance>())?;
-        (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) = (vertices as u32, chunks as u32, listed as u32);
+        frame.instances =
+            fit(&mut self.instances, demand.instances.iter().sum::<u64>() * views, size_of::<Instance>())?;
+        (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =
+            (vertices as u32, chunks as u32, listed as u32);
         Ok(())
     }
 }

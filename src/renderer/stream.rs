@@ -40,7 +40,9 @@ impl Stream {
     pub fn of(material: &Material, has_normals: bool) -> Self {
         let is_plain = |&slot: &TextureSlot| {
             material.texture(slot).is_none_or(|texture| {
-                slot == TextureSlot::BaseColor && texture.uv_set == UvSet::First && texture.transform == glam::Affine2::IDENTITY
+                slot == TextureSlot::BaseColor
+                    && texture.uv_set == UvSet::First
+                    && texture.transform == glam::Affine2::IDENTITY
             })
         };
         let shading = match (material.alpha_mode(), has_normals && TextureSlot::ALL.iter().all(is_plain)) {

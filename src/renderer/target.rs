@@ -6,7 +6,6 @@ use crate::{Result, error::ensure, gpu::Device};
 ///
 /// By default there is one sample, depth is standard (near is 0), and drawing is inside `vkCmdBeginRendering`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[must_use]
 pub struct Target {
     pub(crate) color: Option<vk::Format>,
     pub(crate) depth: vk::Format,
@@ -46,21 +45,25 @@ impl Target {
     }
 
     /// The samples of every attachment.
+    #[must_use]
     pub fn samples(self, samples: vk::SampleCountFlags) -> Self {
         Self { samples, ..self }
     }
 
     /// Near is 1 and far is 0, so the greater depth wins.
+    #[must_use]
     pub fn reversed_depth(self) -> Self {
         Self { reversed_depth: true, ..self }
     }
 
     /// The shader encodes sRGB itself, for a `_UNORM` attachment that is shown as it is.
+    #[must_use]
     pub fn encode_srgb(self) -> Self {
         Self { encodes_srgb: true, ..self }
     }
 
     /// The depth attachment is also bound as the stencil attachment. The stencil is neither tested nor written.
+    #[must_use]
     pub fn with_stencil(self) -> Self {
         Self { has_stencil: true, ..self }
     }
@@ -70,6 +73,7 @@ impl Target {
     /// # Safety
     /// The subpass exists and has this target's attachments and samples. The render pass lives until every view with
     /// this target has been removed.
+    #[must_use]
     pub unsafe fn render_pass(self, render_pass: vk::RenderPass, subpass: u32) -> Self {
         Self { render_pass, subpass, ..self }
     }
@@ -81,11 +85,21 @@ impl Target {
         let can = |format| unsafe { info.instance.get_physical_device_format_properties(info.physical, format) }.optimal_tiling_features;
         let holds_depth = self.depth != vk::Format::S8_UINT && can(self.depth).contains(Can::DEPTH_STENCIL_ATTACHMENT);
         ensure!(holds_depth, "depth format", "this device cannot keep depth in {:?}", self.depth);
-        let with_stencil = [vk::Format::D16_UNORM_S8_UINT, vk::Format::D24_UNORM_S8_UINT, vk::Format::D32_SFLOAT_S8_UINT];
-        ensure!(!self.has_stencil || with_stencil.contains(&self.depth), "depth format", "{:?} has no stencil", self.depth);
+        let with_stencil =
+            [vk::Format::D16_UNORM_S8_UINT, vk::Format::D24_UNORM_S8_UINT, vk::Format::D32_SFLOAT_S8_UINT];
+        ensure!(
+            !self.has_stencil || with_stencil.contains(&self.depth),
+            "depth format",
+            "{:?} has no stencil",
+            self.depth
+        );
         let mut counts = info.limits.framebuffer_depth_sample_counts;
         if let Some(color) = self.color {
-            ensure!(can(color).contains(Can::COLOR_ATTACHMENT_BLEND), "colour format", "this device cannot blend into {color:?}");
+            ensure!(
+                can(color).contains(Can::COLOR_ATTACHMENT_BLEND),
+                "colour format",
+                "this device cannot blend into {color:?}"
+            );
             counts &= info.limits.framebuffer_color_sample_counts;
         }
         let asked = self.samples.as_raw();

@@ -111,6 +111,7 @@ fn rejoin(
             skin.joints = old.joints.iter().map(&new_joint).collect::<Result<_>>()?;
             skin.skeleton = skeleton.clone();
             skin.is_rigid |= make_rigid;
+            skin.is_attached |= old.skeleton != *skeleton;
             skin.node = None;
             skins.insert(old, Skin(Shared::new(skin)));
         }

@@ -84,14 +84,22 @@ impl Assets {
     }
 
     pub fn material(&mut self, material: &Material, records: &mut Heap, textures: &mut Textures) -> u32 {
-        self.materials.entry(material.0.watch()).or_insert_with(|| records.store(&[material_record(material, textures)])).pointer()
+        self.materials
+            .entry(material.0.watch())
+            .or_insert_with(|| records.store(&[material_record(material, textures)]))
+            .pointer()
     }
 
     /// `owner` is a glTF node and the morph's index in its mesh.
     pub fn morph_name(&mut self, name: &str, owner: Option<(usize, usize)>) -> records::MorphName {
         let next = self.morph_names.len() as u32;
         let (node, index) = owner.map_or((NONE, 0), |(node, index)| (node as u32, index as u32));
-        records::MorphName { name: *self.morph_names.entry(name.into()).or_insert(next), node, index, default_weight: 0.0 }
+        records::MorphName {
+            name: *self.morph_names.entry(name.into()).or_insert(next),
+            node,
+            index,
+            default_weight: 0.0,
+        }
     }
 
     /// Frees what nobody holds any more. The crowd holds everything that its characters use.
@@ -185,11 +193,13 @@ fn material_record(material: &Material, textures: &mut Textures) -> records::Mat
     let settings = material.settings();
     let texture_use = |index: usize| {
         let slot = TextureSlot::ALL[index];
-        material.texture(slot).map_or(records::TextureUse { index: NONE, ..Default::default() }, |texture| records::TextureUse {
-            axes: texture.transform.matrix2.to_cols_array(),
-            offset: texture.transform.translation.into(),
-            index: textures.slot(&texture.image, slot.is_srgb(), texture.sampler),
-            uv_set: texture.uv_set as u32,
+        material.texture(slot).map_or(records::TextureUse { index: NONE, ..Default::default() }, |texture| {
+            records::TextureUse {
+                axes: texture.transform.matrix2.to_cols_array(),
+                offset: texture.transform.translation.into(),
+                index: textures.slot(&texture.image, slot.is_srgb(), texture.sampler),
+                uv_set: texture.uv_set as u32,
+            }
         })
     };
     records::Material {
@@ -201,7 +211,8 @@ fn material_record(material: &Material, textures: &mut Textures) -> records::Mat
         roughness: settings.roughness,
         normal_scale: settings.normal_scale,
         occlusion_strength: settings.occlusion_strength,
-        flags: flag(settings.unlit, records::MATERIAL_UNLIT) | flag(settings.double_sided, records::MATERIAL_DOUBLE_SIDED),
+        flags: flag(settings.unlit, records::MATERIAL_UNLIT)
+            | flag(settings.double_sided, records::MATERIAL_DOUBLE_SIDED),
         unused: [0; 3],
         textures: std::array::from_fn(texture_use),
     }

@@ -29,7 +29,13 @@ pub(crate) struct Batches {
 }
 
 impl Batches {
-    pub fn get(&mut self, geometry: &Arc<StoredGeometry>, surface: usize, stream: Stream, records: &mut Heap) -> Arc<Batch> {
+    pub fn get(
+        &mut self,
+        geometry: &Arc<StoredGeometry>,
+        surface: usize,
+        stream: Stream,
+        records: &mut Heap,
+    ) -> Arc<Batch> {
         let batch = self.shared.entry((geometry.number, surface, stream)).or_insert_with(|| {
             self.is_stale = true;
             Arc::new(Batch { block: records.store(&[records::Batch::default()]), geometry: geometry.clone() })

@@ -33,7 +33,9 @@ impl Demand {
     pub(super) fn combine(&mut self, other: &Self, combine: fn(u64, u64) -> u64) {
         let totals = [&mut self.characters, &mut self.pose_vectors, &mut self.vertices, &mut self.chunks];
         let amounts = [other.characters, other.pose_vectors, other.vertices, other.chunks];
-        for (total, amount) in totals.into_iter().chain(&mut self.instances).zip(amounts.into_iter().chain(other.instances)) {
+        for (total, amount) in
+            totals.into_iter().chain(&mut self.instances).zip(amounts.into_iter().chain(other.instances))
+        {
             *total = combine(*total, amount);
         }
     }
@@ -65,7 +67,10 @@ impl Mirror {
         let mut pieces: Vec<(Piece, Recipe)> = Vec::new();
         let (mut parts, mut batches, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
         let mut demand = Demand { characters: 1, ..Demand::default() };
-        let outfit = look.0.outfit.map(|outfit| self.records.store_in(&mut blocks, &outfit.colors.map(|color| color.to_linear())));
+        let outfit = look
+            .0
+            .outfit
+            .map(|outfit| self.records.store_in(&mut blocks, &outfit.colors.map(|color| color.to_linear())));
         for (number, worn) in shown(look) {
             let (skin, material) = (worn.part.skin(), worn.drawn_material(&look.0));
             let index = pieces.iter().position(|(piece, _)| piece.skin == *skin).unwrap_or_else(|| {
@@ -74,7 +79,8 @@ impl Mirror {
             });
             let (piece, recipe) = &mut pieces[index];
             let has_normals = skin.mesh.0.normals.is_some();
-            let has_tangents = material.texture(TextureSlot::Normal).is_some_and(|map| Some(map.uv_set) == recipe.tangent_set);
+            let has_tangents =
+                material.texture(TextureSlot::Normal).is_some_and(|map| Some(map.uv_set) == recipe.tangent_set);
             piece.needs_tangents |= has_tangents;
             let stream = Stream::of(material, has_normals);
             demand.instances[stream.index()] += 1;
@@ -107,7 +113,8 @@ impl Mirror {
             demand.vertices += u64::from(piece.geometry.vertex_count);
             demand.chunks += u64::from(piece.geometry.vertex_count.div_ceil(CHUNK_VERTICES));
         }
-        let morphs = pieces.iter().flat_map(|piece| piece.skin.mesh.morph_names()).filter(|_| !look.0.morphs.is_empty());
+        let morphs =
+            pieces.iter().flat_map(|piece| piece.skin.mesh.morph_names()).filter(|_| !look.0.morphs.is_empty());
         let morph_weights: Vec<_> = morphs.map(|name| look.morph(name).unwrap_or(UNSET_WEIGHT)).collect();
         let record = records::Dress {
             wardrobe: wardrobe.pointer,
@@ -122,6 +129,13 @@ impl Mirror {
 
     fn piece(&mut self, look: &Look, skin: &Skin) -> (Piece, Recipe) {
         let recipe = Recipe::new(skin, look.rig(), look.parts().filter(|part| part.skin() == skin));
-        (Piece { skin: skin.clone(), geometry: self.assets.geometry(&skin.mesh, recipe.clone()), needs_tangents: false }, recipe)
+        (
+            Piece {
+                skin: skin.clone(),
+                geometry: self.assets.geometry(&skin.mesh, recipe.clone()),
+                needs_tangents: false,
+            },
+            recipe,
+        )
     }
 }

@@ -57,8 +57,10 @@ impl Mirror {
                 first,
                 second,
                 mask: playback.mask.as_ref().map_or(NONE, |mask| self.assets.mask(mask)),
-                flags: flag(index == 0 || entries[index - 1].playback.layer != playback.layer, records::ENTRY_STARTS_LAYER)
-                    | flag(playback.repeat != Repeat::Loop, records::ENTRY_CLAMPS)
+                flags: flag(
+                    index == 0 || entries[index - 1].playback.layer != playback.layer,
+                    records::ENTRY_STARTS_LAYER,
+                ) | flag(playback.repeat != Repeat::Loop, records::ENTRY_CLAMPS)
                     | flag(playback.repeat == Repeat::Once, records::ENTRY_FADES_OUT)
                     | flag(entry.runs_backward(), records::ENTRY_BACKWARD)
                     | flag(playback.is_additive, records::ENTRY_ADDITIVE)
@@ -76,7 +78,11 @@ impl Mirror {
             Some(Source::Clip(clip)) => self.wardrobes.extent(wardrobe, clip),
             Some(Source::Pose(pose)) => {
                 let bones = pose.model_matrices();
-                wardrobe.pieces.iter().map(|piece| Extent::of_pose(&piece.skin, &bones)).fold(Extent::EMPTY, Extent::union)
+                wardrobe
+                    .pieces
+                    .iter()
+                    .map(|piece| Extent::of_pose(&piece.skin, &bones))
+                    .fold(Extent::EMPTY, Extent::union)
             }
             _ => {
                 let limits = self.limits(dress, entries);
@@ -87,7 +93,8 @@ impl Mirror {
         if extent.morph_reach > 0.0 {
             let mut weight = wardrobe.largest_default_weight;
             for Entry { playback, .. } in entries {
-                let own = playback.clips().map(|(clip, _)| self.assets.clip(clip).largest_morph_weight).fold(0.0, f32::max);
+                let own =
+                    playback.clips().map(|(clip, _)| self.assets.clip(clip).largest_morph_weight).fold(0.0, f32::max);
                 weight = if playback.is_additive { weight + 2.0 * own } else { weight.max(own) };
             }
             let weight = dress.look.0.morphs.iter().map(|(_, set)| set.abs()).fold(weight, f32::max);

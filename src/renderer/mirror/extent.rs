@@ -56,7 +56,8 @@ impl Extent {
         let mesh = &skin.mesh.0;
         let joint_extent = |(joint, bounds): (&crate::asset::Joint, Bounds)| {
             let [from, to] = [before, now].map(|bones| bones[joint.bone.index()] * joint.bone_from_mesh);
-            let change = Affine3A { matrix3: to.matrix3 - from.matrix3, translation: to.translation - from.translation };
+            let change =
+                Affine3A { matrix3: to.matrix3 - from.matrix3, translation: to.translation - from.translation };
             let moved = bounds.transformed(&change);
             let scale = largest_scale(&to.matrix3);
             Self {
@@ -66,7 +67,11 @@ impl Extent {
                 mirrors: to.matrix3.determinant() < 0.0,
             }
         };
-        skin.joints.iter().zip(mesh.joints.iter().map(|used| used.bounds)).map(joint_extent).fold(Self::EMPTY, Self::union)
+        skin.joints
+            .iter()
+            .zip(mesh.joints.iter().map(|used| used.bounds))
+            .map(joint_extent)
+            .fold(Self::EMPTY, Self::union)
     }
 }
 
@@ -78,7 +83,8 @@ pub(super) fn farthest(bounds: Bounds) -> f32 {
 /// Model units for each unit of the mesh, in the rest pose.
 pub(super) fn rest_scale(skin: &Skin) -> f32 {
     let rest = skin.skeleton.rest_matrices();
-    let scales = skin.joints.iter().map(|joint| largest_scale(&(rest[joint.bone.index()] * joint.bone_from_mesh).matrix3));
+    let scales =
+        skin.joints.iter().map(|joint| largest_scale(&(rest[joint.bone.index()] * joint.bone_from_mesh).matrix3));
     scales.fold(1e-15, f32::max)
 }
 

@@ -118,7 +118,12 @@ impl Mirror {
     }
 
     pub fn mark_all(&mut self) {
-        let tables = [&mut self.assets.heap.table, &mut self.records.table, &mut self.character_table, &mut self.transform_table];
+        let tables = [
+            &mut self.assets.heap.table,
+            &mut self.records.table,
+            &mut self.character_table,
+            &mut self.transform_table,
+        ];
         tables.into_iter().for_each(Table::mark_all);
     }
 

@@ -21,7 +21,12 @@ pub(super) struct Limit {
 impl Limit {
     pub fn of(transform: Transform) -> Self {
         let scale = transform.scale.abs().max_element();
-        Self { translation: transform.translation.length(), scale, scale_range: 0.0, mirrors: transform.scale.min_element() < 0.0 }
+        Self {
+            translation: transform.translation.length(),
+            scale,
+            scale_range: 0.0,
+            mirrors: transform.scale.min_element() < 0.0,
+        }
     }
 
     /// Of a pose that may be added as its difference from `rest`.
@@ -37,7 +42,8 @@ impl Limit {
         if let Some(track) = scale {
             let first = track.value_at(0.0, false);
             limit.scale = track.largest().max_element();
-            limit.scale_range = track.values.iter().map(|value| (*value - first).abs().max_element()).fold(0.0, f32::max);
+            limit.scale_range =
+                track.values.iter().map(|value| (*value - first).abs().max_element()).fold(0.0, f32::max);
             limit.mirrors = track.values.iter().any(|value| value.min_element() < 0.0);
         }
         limit
@@ -90,7 +96,8 @@ pub(super) fn extent(links: &[Link], limits: &[Limit]) -> Extent {
     let mut chain: Vec<(f32, f32, f32)> = Vec::with_capacity(links.len());
     for (link, limit) in links.iter().zip(limits) {
         let (distance, scale, rest_scale) = link.parent.map_or((0.0, 1.0, 1.0), |parent| chain[parent]);
-        let (distance, scale, rest_scale) = (distance + scale * limit.translation, scale * limit.scale, rest_scale * link.rest.scale);
+        let (distance, scale, rest_scale) =
+            (distance + scale * limit.translation, scale * limit.scale, rest_scale * link.rest.scale);
         chain.push((distance, scale, rest_scale));
         extent = extent.union(Extent {
             bounds: Bounds::of([Vec3::ZERO]).padded(distance + scale * link.radius),

@@ -44,8 +44,15 @@ pub(super) struct Wardrobes {
 }
 
 impl Wardrobes {
-    pub fn get(&mut self, skeleton: &Skeleton, pieces: &[Piece], records: &mut Heap, assets: &mut Assets) -> Arc<Wardrobe> {
-        let key = pieces.iter().map(|piece| (piece.skin.clone(), piece.geometry.number, piece.needs_tangents)).collect();
+    pub fn get(
+        &mut self,
+        skeleton: &Skeleton,
+        pieces: &[Piece],
+        records: &mut Heap,
+        assets: &mut Assets,
+    ) -> Arc<Wardrobe> {
+        let key =
+            pieces.iter().map(|piece| (piece.skin.clone(), piece.geometry.number, piece.needs_tangents)).collect();
         self.shared.entry(key).or_insert_with(|| Arc::new(Wardrobe::store(skeleton, pieces, records, assets))).clone()
     }
 
@@ -67,7 +74,9 @@ impl Wardrobes {
     }
 
     pub fn sweep(&mut self, records: &mut Heap) {
-        self.shared.extract_if(|_, wardrobe| Arc::strong_count(wardrobe) == 1).for_each(|(_, one)| records.free_all(&one.blocks));
+        self.shared
+            .extract_if(|_, wardrobe| Arc::strong_count(wardrobe) == 1)
+            .for_each(|(_, one)| records.free_all(&one.blocks));
         self.extents.retain(|(skin, clip), _| skin.is_alive() && clip.is_alive());
     }
 }
@@ -88,10 +97,18 @@ impl Wardrobe {
             for (index, joint) in skin.joints.iter().enumerate() {
                 let link = link_of_bone[joint.bone.index()];
                 links[link].carry(skin, index);
-                joints.push(records::Joint { bone_from_mesh: matrix_rows(&joint.bone_from_mesh), bone: link as u32, unused: [0; 3] });
+                joints.push(records::Joint {
+                    bone_from_mesh: matrix_rows(&joint.bone_from_mesh),
+                    bone: link as u32,
+                    unused: [0; 3],
+                });
             }
-            for (index, (name, &default_weight)) in skin.mesh.morph_names().zip(&skin.default_morph_weights).enumerate() {
-                morphs.push(records::MorphName { default_weight, ..assets.morph_name(name, skin.node.map(|node| (node, index))) });
+            for (index, (name, &default_weight)) in skin.mesh.morph_names().zip(&skin.default_morph_weights).enumerate()
+            {
+                morphs.push(records::MorphName {
+                    default_weight,
+                    ..assets.morph_name(name, skin.node.map(|node| (node, index)))
+                });
             }
         }
         let bone = |link: &Link| records::Local {
@@ -118,7 +135,8 @@ impl Wardrobe {
             links,
             at_rest: at_rest.fold(Extent::EMPTY, Extent::union),
             largest_default_weight: morphs.iter().map(|morph| morph.default_weight.abs()).fold(0.0, f32::max),
-            pose_vectors: (3 * (bones.len() + joints.len()) + pieces.len().div_ceil(4) + morphs.len().div_ceil(4)) as u64,
+            pose_vectors: (3 * (bones.len() + joints.len()) + pieces.len().div_ceil(4) + morphs.len().div_ceil(4))
+                as u64,
             extents: Mutex::default(),
             blocks,
         }

@@ -14,26 +14,37 @@ use crate::{
 /// A struct's name and size, and each field's name and offset.
 pub(super) type Layout = (&'static str, usize, &'static [(&'static str, usize)]);
 
-const VERTEX_LAYOUTS: &[Layout] = &[layout!(SkinVertex: position frame influences), layout!(MorphDelta: position morph normal tangent)];
+const VERTEX_LAYOUTS: &[Layout] =
+    &[layout!(SkinVertex: position frame influences), layout!(MorphDelta: position morph normal tangent)];
 
 /// Every struct with explicit offsets: its name, its fields, and the stride of any array of it.
 fn shader_structs(module: &Module) -> Vec<(&str, Vec<(&str, usize)>, Option<usize>)> {
-    let (mut names, mut fields, mut offsets, mut strides) = (HashMap::new(), HashMap::new(), HashMap::new(), HashMap::new());
+    let (mut names, mut fields, mut offsets, mut strides) =
+        (HashMap::new(), HashMap::new(), HashMap::new(), HashMap::new());
     for instruction in module.debug_names.iter().chain(&module.annotations) {
         use Operand::{IdRef, LiteralBit32, LiteralString};
         match &instruction.operands[..] {
             [IdRef(id), LiteralString(name)] => drop(names.insert(*id, name.as_str())),
-            [IdRef(id), LiteralBit32(member), LiteralString(name)] => drop(fields.insert((*id, *member), name.as_str())),
+            [IdRef(id), LiteralBit32(member), LiteralString(name)] => {
+                drop(fields.insert((*id, *member), name.as_str()))
+            }
             [IdRef(id), LiteralBit32(member), Operand::Decoration(Decoration::Offset), LiteralBit32(offset)] => {
                 offsets.insert((*id, *member), *offset as usize);
             }
-            [IdRef(id), Operand::Decoration(Decoration::ArrayStride), LiteralBit32(stride)] => drop(strides.insert(*id, *stride as usize)),
+            [IdRef(id), Operand::Decoration(Decoration::ArrayStride), LiteralBit32(stride)] => {
+                drop(strides.insert(*id, *stride as usize))
+            }
             _ => {}
         }
     }
     let stride_of = |element: u32| {
-        let arrays = module.types_global_values.iter().filter(|one| matches!(one.class.opcode, Op::TypeArray | Op::TypeRuntimeArray));
-        arrays.filter(|one| one.operands[0] == Operand::IdRef(element)).find_map(|one| strides.get(&one.result_id?).copied())
+        let arrays = module
+            .types_global_values
+            .iter()
+            .filter(|one| matches!(one.class.opcode, Op::TypeArray | Op::TypeRuntimeArray));
+        arrays
+            .filter(|one| one.operands[0] == Operand::IdRef(element))
+            .find_map(|one| strides.get(&one.result_id?).copied())
     };
     let describe = |(&id, &name)| {
         let members = (0..).map_while(|member| Some((*fields.get(&(id, member))?, *offsets.get(&(id, member))?)));
@@ -47,7 +58,8 @@ fn host_and_shader_structs_have_the_same_fields_at_the_same_offsets() {
     let module = rspirv::dr::load_bytes(include_bytes!("../../../shaders/spv/layouts.spv")).unwrap();
     let in_shaders = shader_structs(&module);
     for &(name, size, fields) in LAYOUTS.iter().chain(VERTEX_LAYOUTS) {
-        let (_, members, stride) = in_shaders.iter().find(|one| one.0 == name).unwrap_or_else(|| panic!("no `{name}` in the shaders"));
+        let (_, members, stride) =
+            in_shaders.iter().find(|one| one.0 == name).unwrap_or_else(|| panic!("no `{name}` in the shaders"));
         assert_eq!(members, fields, "fields of `{name}`");
         assert_eq!(stride.unwrap_or(size), size, "size of `{name}`");
     }
@@ -55,8 +67,15 @@ fn host_and_shader_structs_have_the_same_fields_at_the_same_offsets() {
 
 #[test]
 fn host_and_shader_constants_are_equal() {
-    let source = [include_str!("../../../shaders/records.glsl"), include_str!("../../../shaders/frame.glsl"), include_str!("../../../shaders/work.glsl")].concat();
-    let text_of = |name: &str| source.split(&format!(" {name} = ")).nth(1).unwrap_or_else(|| panic!("no `{name}`")).split(';').next().unwrap();
+    let source = [
+        include_str!("../../../shaders/records.glsl"),
+        include_str!("../../../shaders/frame.glsl"),
+        include_str!("../../../shaders/work.glsl"),
+    ]
+    .concat();
+    let text_of = |name: &str| {
+        source.split(&format!(" {name} = ")).nth(1).unwrap_or_else(|| panic!("no `{name}`")).split(';').next().unwrap()
+    };
     let derived = [
         ("MAX_LEVELS", MAX_LEVELS as u32),
         ("PART_GRANULES", (size_of::<Part>() / crate::gpu::GRANULE) as u32),

@@ -1,0 +1,149 @@
+//! Turns a model and the dressing options into looks and clips.
+
+use std::{collections::BTreeMap, path::Path};
+
+use throng::{BodyZone, Clip, Look, MissingBones, Model, Outfit, Part, builtin, glam::Affine3A, scene::Member};
+
+use crate::{
+    Result,
+    options::{DressOptions, OutfitChoice, ShowOptions},
+    output,
+};
+
+/// More looks than this add no variety that anyone could see.
+const MAX_LOOKS: usize = 4096;
+
+pub fn load(path: &Path) -> Result<Model> {
+    let model = Model::load(path)?;
+    model.warnings().iter().for_each(|warning| output::note(format_args!("warning: {}: {warning}", path.display())));
+    Ok(model)
+}
+
+/// A model with the options' files read.
+pub struct Cast {
+    pub model: Model,
+    /// Where the clips come from.
+    pub clip_source: Model,
+    attached: Vec<Part>,
+    options: DressOptions,
+}
+
+impl Cast {
+    pub fn new(model: Model, options: &DressOptions) -> Result<Self> {
+        let mut attached = Vec::new();
+        for text in &options.attach {
+            // A file's own name may hold an `@`.
+            let split = text.rsplit_once('@').filter(|_| !Path::new(text).exists());
+            let (file, skeleton) = (load(Path::new(split.map_or(text.as_str(), |(file, _)| file)))?, model.skeleton());
+            let parts = match split {
+                Some((_, bone)) => {
+                    skeleton.bone(bone).and_then(|bone| file.parts_fixed_to(skeleton, bone, Affine3A::IDENTITY))
+                }
+                None => file.parts_bound_to(skeleton, MissingBones::Refuse),
+            };
+            attached.extend(parts.map_err(|error| format!("--attach {text}: {error}"))?);
+        }
+        let clip_source = options.clips_from.as_deref().map_or(Ok(model.clone()), load)?;
+        Ok(Self { model, clip_source, attached, options: options.clone() })
+    }
+
+    /// Everything asked for. `--parts` picks among the attached parts only if it names any of them.
+    pub fn look(&self) -> Result<Look> {
+        let everything = Model::new(self.model.skeleton(), [self.model.parts(), &self.attached].concat(), Vec::new())?;
+        if self.options.parts.is_empty() {
+            return Ok(Look::new(&everything));
+        }
+        let mut look = Look::bare(everything.skeleton());
+        for name in &self.options.parts {
+            look.wear(everything.parts_named(name.trim())?)?;
+        }
+        if !look.parts().any(|part| self.attached.contains(part)) {
+            look.wear(&self.attached)?;
+        }
+        Ok(look)
+    }
+
+    pub fn adapt(&self, clip: &Clip) -> Result<Clip> {
+        Ok(clip.for_skeleton(self.model.skeleton())?)
+    }
+
+    pub fn clip(&self, name: &str) -> Result<Clip> {
+        self.adapt(self.clip_source.clip(name.trim())?)
+    }
+
+    fn clips(&self, names: &[String], wanted: &[&str]) -> Result<Vec<Clip>> {
+        if !names.is_empty() {
+            return names.iter().map(|name| self.clip(name)).collect();
+        }
+        let all = self.clip_source.clips();
+        // The shortest name is the plainest clip: `Walking_A` before `Walking_Backwards`.
+        let like = |word: &&str| {
+            let matches = all.iter().filter(|clip| clip.name().to_lowercase().contains(word) && clip.duration() > 0.0);
+            matches.min_by_key(|clip| (!clip.name().to_lowercase().starts_with(word), clip.name().len(), clip.name()))
+        };
+        let mut found: Vec<_> = wanted.iter().filter_map(like).collect();
+        found.extend(all.first().filter(|_| found.is_empty()));
+        found.into_iter().map(|clip| self.adapt(clip)).collect()
+    }
+
+    fn with_outfit(&self, mut look: Look, seed: usize) -> Result<Look> {
+        match self.options.outfit {
+            Some(OutfitChoice::This(outfit)) => look.set_outfit(Some(outfit))?,
+            Some(OutfitChoice::Random) => look.set_outfit(Some(Outfit::from_seed(seed as u64)))?,
+            None => {}
+        }
+        Ok(look)
+    }
+
+    /// For each hand that holds several of the model's props, their names.
+    fn rival_props(&self, look: &Look) -> Vec<Vec<String>> {
+        let mut hands: BTreeMap<_, Vec<String>> = BTreeMap::new();
+        for part in look.parts().filter(|part| !self.attached.contains(part)) {
+            if let Some(bone) = part.rigid_bone().filter(|&bone| look.rig().zone(bone) == Some(BodyZone::Hands)) {
+                let names = hands.entry(bone).or_default();
+                names.extend((!names.iter().any(|name| name == part.name())).then(|| part.name().to_owned()));
+            }
+        }
+        hands.into_values().filter(|names| names.len() > 1).collect()
+    }
+
+    pub fn members(&self, options: &ShowOptions, count: usize) -> Result<Vec<Member>> {
+        let wanted: &[&str] = if options.plain {
+            &["walk", "run", "idle"]
+        } else {
+            &["idle", "walk", "walk", "wave", "walk", "run", "cheer", "walk"]
+        };
+        let (is_builtin, look) = (options.input.is_none(), self.look()?);
+        let picks_looks = is_builtin && self.options.parts.is_empty();
+        let props = if options.plain { Vec::new() } else { self.rival_props(&look) };
+        let dress = |seed: usize| {
+            let mut look =
+                if picks_looks { builtin::look(if options.plain { 0 } else { seed as u64 }) } else { look.clone() };
+            if picks_looks {
+                look.wear(&self.attached)?;
+            } else {
+                let mut choice = seed;
+                for names in &props {
+                    let others = names.iter().enumerate().filter(|(index, _)| *index != choice % names.len());
+                    others.into_iter().try_for_each(|(_, name)| look.take_off(name))?;
+                    choice /= names.len();
+                }
+            }
+            self.with_outfit(look, seed)
+        };
+        let is_varied = picks_looks && !options.plain || matches!(self.options.outfit, Some(OutfitChoice::Random));
+        let kinds = if is_varied {
+            MAX_LOOKS
+        } else {
+            props.iter().map(Vec::len).fold(1, usize::saturating_mul).min(MAX_LOOKS)
+        };
+        let mut first = Member::new(&dress(0)?, &self.clips(&options.clips, wanted)?);
+        if !options.plain && !is_builtin {
+            first = first.fitted();
+        }
+        if let Some(scale) = options.scale {
+            first = first.with_scale(scale);
+        }
+        (0..kinds.min(count.max(1))).map(|seed| Ok(first.with_look(&dress(seed)?))).collect()
+    }
+}

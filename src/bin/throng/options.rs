@@ -1,0 +1,179 @@
+//! The options that several commands share.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use throng::{
+    Outfit, Settings,
+    standalone::{Gpu, GpuOptions, Offscreen, ValidationLog},
+};
+
+use crate::Result;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Device")]
+pub struct DeviceOptions {
+    /// An index or a part of a name from `throng devices` [default: discrete, then integrated, then software]
+    #[arg(long, value_name = "INDEX|NAME")]
+    pub device: Option<String>,
+    /// Turn on Vulkan validation; any message makes the exit status 1
+    #[arg(long)]
+    pub validate: bool,
+}
+
+impl DeviceOptions {
+    pub fn gpu_options(&self) -> GpuOptions {
+        let mut options = GpuOptions::default();
+        (options.device, options.validate) = (self.device.clone(), self.validate);
+        options
+    }
+
+    pub fn open(&self, log: &mut ValidationLog) -> Result<Gpu> {
+        let gpu = Gpu::with_options(&self.gpu_options())?;
+        *log = gpu.validation_log();
+        Ok(gpu)
+    }
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Dressing")]
+pub struct DressOptions {
+    /// Parts to wear, by node or material name [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub parts: Vec<String>,
+    /// Wear another file's parts, matched by bone name or fixed to BONE; repeatable
+    #[arg(long, value_name = "FILE[@BONE]")]
+    pub attach: Vec<String>,
+    /// Take clips from another file, retargeted where the rig differs
+    #[arg(long, value_name = "FILE")]
+    pub clips_from: Option<PathBuf>,
+    /// Palette names or #rrggbb, with `,sleeves` after them if wanted; or `random`
+    #[arg(long, value_name = "SKIN,TOP,BOTTOM,SHOES", value_parser = parse_outfit)]
+    pub outfit: Option<OutfitChoice>,
+}
+
+#[derive(Clone, Copy)]
+pub enum OutfitChoice {
+    Random,
+    This(Outfit),
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CameraChoice {
+    /// The whole crowd from above
+    Overview,
+    /// From just over the heads at the crowd's edge
+    Street,
+    /// The first character, from the front
+    Close,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Skinning {
+    Compute,
+    Vertex,
+}
+
+#[derive(Args, Clone)]
+pub struct ShowOptions {
+    /// A .glb, .gltf or .vrm model [default: the built-in cast]
+    pub input: Option<PathBuf>,
+    /// Characters [default: 400, or 1 for a model with no clips]
+    #[arg(long, value_name = "N")]
+    pub count: Option<usize>,
+    /// Clips, taken in turn [default: those named like walk, run and idle]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub clips: Vec<String>,
+    /// Model scale [default: to the size of a person; 1 with --plain]
+    #[arg(long, value_name = "S", value_parser = parse_finite, allow_negative_numbers = true)]
+    pub scale: Option<f32>,
+    /// Seconds since the start
+    #[arg(long, value_name = "T", default_value_t = 0.0, allow_negative_numbers = true)]
+    pub time: f64,
+    /// Where to look from [default: whatever suits the crowd]
+    #[arg(long)]
+    pub camera: Option<CameraChoice>,
+    /// The benchmark scene: a grid on a flat background, with no variety, antialiasing, tone mapping or shadows
+    #[arg(long)]
+    pub plain: bool,
+    /// With --plain: 4 cascades of 2048, out to 150 units
+    #[arg(long)]
+    pub shadows: bool,
+    #[command(flatten)]
+    pub dress: DressOptions,
+    /// Image size
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size, help_heading = "Drawing")]
+    pub size: [u32; 2],
+    /// Samples for each pixel [default: 4, or 1 with --plain]
+    #[arg(long, value_name = "N", help_heading = "Drawing")]
+    pub msaa: Option<u32>,
+    /// Do not wait for the display's refresh (only a window ever does)
+    #[arg(long, help_heading = "Drawing")]
+    pub no_vsync: bool,
+    /// Allowed error; 0 turns off every approximation of mesh and pose
+    #[arg(long, value_name = "PIXELS", default_value_t = 1.0, value_parser = parse_not_negative, help_heading = "Drawing")]
+    pub lod_error: f32,
+    /// Draw everything, for checking
+    #[arg(long, help_heading = "Drawing")]
+    pub no_cull: bool,
+    /// Baseline: a draw call for each part of each character
+    #[arg(long, help_heading = "Drawing")]
+    pub per_part_draws: bool,
+    /// Where vertices are skinned; `vertex` is a baseline
+    #[arg(long, default_value = "compute", help_heading = "Drawing")]
+    pub skinning: Skinning,
+    /// Memory for vertices skinned in compute; the rest are skinned in the vertex shader [default: 128]
+    #[arg(long, value_name = "MIB", value_parser = parse_not_negative, help_heading = "Drawing")]
+    pub skinning_budget: Option<f32>,
+    #[command(flatten)]
+    pub device: DeviceOptions,
+}
+
+impl ShowOptions {
+    pub fn samples(&self) -> u32 {
+        self.msaa.unwrap_or(if self.plain { 1 } else { 4 })
+    }
+
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.lod_error = self.lod_error;
+        settings.culling = !self.no_cull;
+        settings.per_part_draws = self.per_part_draws;
+        if let Some(mebibytes) = if self.skinning == Skinning::Vertex { Some(0.0) } else { self.skinning_budget } {
+            settings.skinning_budget = (f64::from(mebibytes) * f64::from(1 << 20)) as u64;
+        }
+        settings
+    }
+
+    pub fn offscreen(&self, gpu: &Gpu) -> Result<Offscreen> {
+        let mut offscreen = Offscreen::new(gpu, self.size, self.samples())?;
+        offscreen.set_settings(self.settings())?;
+        Ok(offscreen)
+    }
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    let sides =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
+    sides.filter(|sides| !sides.contains(&0)).ok_or("write a width and a height above zero, as in 1280x720".into())
+}
+
+pub fn parse_finite(text: &str) -> Result<f32, String> {
+    text.parse().ok().filter(|value: &f32| value.is_finite()).ok_or("it must be a finite number".into())
+}
+
+pub fn parse_not_negative(text: &str) -> Result<f32, String> {
+    parse_finite(text).and_then(|value| if value >= 0.0 { Ok(value) } else { Err("it must not be negative".into()) })
+}
+
+pub fn parse_share(text: &str) -> Result<f32, String> {
+    parse_not_negative(text)
+        .and_then(|value| if value <= 1.0 { Ok(value) } else { Err("it must be from 0 to 1".into()) })
+}
+
+fn parse_outfit(text: &str) -> Result<OutfitChoice, String> {
+    if text.eq_ignore_ascii_case("random") {
+        return Ok(OutfitChoice::Random);
+    }
+    text.parse().map(OutfitChoice::This).map_err(|error: throng::Error| error.to_string())
+}

@@ -1,0 +1,51 @@
+use std::path::PathBuf;
+
+use throng::standalone::ValidationLog;
+
+use crate::{
+    Result,
+    animated::{Animation, Format},
+    options::ShowOptions,
+    output,
+    show::Show,
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The file to write: .png, or .gif
+    #[arg(long, short, value_name = "FILE")]
+    out: PathBuf,
+    /// More than one makes an animation
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    frames: u32,
+    /// Frames a second in an animation
+    #[arg(long, value_name = "N", default_value_t = 25, value_parser = clap::value_parser!(u16).range(1..=100))]
+    fps: u16,
+    #[command(flatten)]
+    show: ShowOptions,
+}
+
+pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
+    let Arguments { out, frames, fps, show: options } = arguments;
+    let format = match out.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+        Some("png" | "apng") => Format::Png,
+        Some("gif") => Format::Gif,
+        _ => return Err(format!("{}: the name must end in .png or .gif", out.display()).into()),
+    };
+    output::check_folder_of(out)?;
+    let mut show = Show::new(options)?;
+    let mut offscreen = options.offscreen(&options.device.open(log)?)?;
+    let progress = output::progress("Rendering", (*frames > 1).then_some((*frames).into()));
+    if (*frames, format) == (1, Format::Png) {
+        return Ok(offscreen.render(&show.crowd, &show.stage)?.save_png(out)?);
+    }
+    let mut bytes = Vec::new();
+    let mut animation = Animation::new(&mut bytes, format, options.size, *frames, *fps)?;
+    for frame in 0..*frames {
+        show.set_time(options.time + f64::from(frame) / f64::from(*fps))?;
+        animation.add(&offscreen.render(&show.crowd, &show.stage)?)?;
+        progress.inc(1);
+    }
+    animation.finish()?;
+    output::write_file(out, bytes)
+}

@@ -1,0 +1,155 @@
+use glam::{Affine3A, Vec3};
+
+use super::{
+    Member,
+    rings::{self, Orbit},
+};
+use crate::{
+    Result,
+    animation::Playback,
+    crowd::{CharacterId, Crowd},
+    error::ensure,
+};
+
+/// How a [`Group`] stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Formation {
+    /// A square, facing +Z. Characters take their clips in turn, and play them on the spot.
+    #[default]
+    Grid,
+    /// Rings around the first character, which take the clips in turn. A ring whose clip walks or runs travels round
+    /// at the stride's speed, so nobody passes through anybody. Sizes and spacing vary a little.
+    Rings,
+}
+
+/// A number of characters to spawn together.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Group {
+    pub(super) members: Vec<Member>,
+    pub(super) count: usize,
+    pub(super) spacing: f32,
+    formation: Formation,
+    center: Vec3,
+}
+
+/// One character of a formation.
+pub(super) struct Place<'a> {
+    pub member: &'a Member,
+    pub group_from_model: Affine3A,
+    pub playback: Option<Playback>,
+    pub orbit: Option<Orbit>,
+}
+
+impl Group {
+    /// `count` characters that take the members in turn, in a grid around the origin with a spacing of 2.
+    pub fn new(members: Vec<Member>, count: usize) -> Self {
+        Self { members, count, spacing: 2.0, formation: Formation::Grid, center: Vec3::ZERO }
+    }
+
+    /// How they stand.
+    pub fn formation(self, formation: Formation) -> Self {
+        Self { formation, ..self }
+    }
+
+    /// About how far apart neighbours are.
+    pub fn spacing(self, spacing: f32) -> Self {
+        Self { spacing, ..self }
+    }
+
+    /// Where the middle of the formation is.
+    pub fn center(self, center: Vec3) -> Self {
+        Self { center, ..self }
+    }
+
+    /// Adds the characters to a crowd, and starts their clips at scattered phases. The first starts at phase 0.
+    pub fn spawn(&self, crowd: &mut Crowd) -> Result<Troupe> {
+        ensure!(!self.members.is_empty() || self.count == 0, "group", "it has no members");
+        ensure!(
+            self.spacing.is_finite() && self.spacing > 0.0,
+            "spacing",
+            "{} must be finite and above zero",
+            self.spacing
+        );
+        let room = Crowd::MAX_LEN - crowd.len();
+        ensure!(self.count <= room, "count", "{} is over the {room} that the crowd has room for", self.count);
+        let mut troupe = Troupe {
+            ids: Vec::new(),
+            travellers: Vec::new(),
+            orbits: Vec::new(),
+            moved: Vec::new(),
+            center: self.center,
+            start: crowd.time(),
+        };
+        let mut add = |place: Place<'_>| {
+            let id =
+                crowd.spawn(&place.member.look, Affine3A::from_translation(self.center) * place.group_from_model)?;
+            troupe.ids.push(id);
+            if let Some(orbit) = place.orbit {
+                troupe.travellers.push(id);
+                troupe.orbits.push(orbit);
+            }
+            place.playback.map_or(Ok(()), |playback| crowd.play(id, playback))
+        };
+        let spawned = match self.formation {
+            Formation::Grid => (0..self.count).try_for_each(|index| add(self.grid_place(index))),
+            Formation::Rings => rings::arrange(self, add),
+        };
+        if spawned.is_err() {
+            troupe.ids.iter().try_for_each(|&id| crowd.despawn(id))?;
+        }
+        spawned.map(|()| troupe)
+    }
+
+    fn grid_place(&self, index: usize) -> Place<'_> {
+        let (member, side) = (&self.members[index % self.members.len()], (self.count as f64).sqrt().ceil() as usize);
+        let [x, z] = [index % side, index / side].map(|cell| (cell as f32 - (side - 1) as f32 / 2.0) * self.spacing);
+        let clip = member.clips.get(index % member.clips.len().max(1));
+        Place {
+            member,
+            group_from_model: Affine3A::from_translation(Vec3::new(x, 0.0, z)) * member.placed(1.0),
+            playback: clip.map(|(clip, _)| Playback::new(clip).phase(scattered_phase(index))),
+            orbit: None,
+        }
+    }
+}
+
+/// Steps of the golden ratio, which leave no two neighbours in step.
+pub(super) fn scattered_phase(index: usize) -> f32 {
+    (index as f64 * 0.618_034).fract() as f32
+}
+
+/// The characters that a [`Group`] spawned.
+#[derive(Clone, Debug)]
+pub struct Troupe {
+    ids: Vec<CharacterId>,
+    travellers: Vec<CharacterId>,
+    orbits: Vec<Orbit>,
+    moved: Vec<Affine3A>,
+    center: Vec3,
+    start: f64,
+}
+
+impl Troupe {
+    /// The characters, in the order they were spawned.
+    pub fn ids(&self) -> &[CharacterId] {
+        &self.ids
+    }
+
+    /// Puts those that travel where they should be at the crowd's time.
+    pub fn travel(&mut self, crowd: &mut Crowd) -> Result<()> {
+        let (center, seconds) = (Affine3A::from_translation(self.center), crowd.time() - self.start);
+        self.moved.clear();
+        self.moved.extend(self.orbits.iter().map(|orbit| center * orbit.at(seconds)));
+        if self.travellers.is_empty() { Ok(()) } else { crowd.set_transforms(&self.travellers, &self.moved) }
+    }
+
+    /// Stops moving a character. Call it before you despawn one, or move it yourself.
+    pub fn release(&mut self, id: CharacterId) {
+        if let Some(index) = self.travellers.iter().position(|&traveller| traveller == id) {
+            self.travellers.swap_remove(index);
+            self.orbits.swap_remove(index);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+use glam::{Affine3A, Quat, Vec3};
+
+use super::stride::stride_speed;
+use crate::{
+    asset::{Bounds, Clip},
+    look::Look,
+};
+
+const PERSON_HEIGHT: f32 = 1.75;
+
+/// One kind of character in a [`Group`](super::Group): a look, the clips that it may play, and how it stands.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Member {
+    pub(super) look: Look,
+    /// Each with its stride's speed, in model units.
+    pub(super) clips: Vec<(Clip, f32)>,
+    pub(super) scale: f32,
+    /// Turns and shifts the model before it is scaled.
+    pub(super) upright_from_model: Affine3A,
+    rest_bounds: Bounds,
+}
+
+impl Member {
+    /// The look as its file has it: not scaled, turned or moved.
+    pub fn new(look: &Look, clips: &[Clip]) -> Self {
+        let rest = look.skeleton().rest_matrices();
+        let vertices =
+            look.parts().flat_map(|part| part.skin().posed_positions(rest, &part.skin().default_morph_weights));
+        let (rest_bounds, forward) = (Bounds::of(vertices), look.rig().forward().unwrap_or(Vec3::Z));
+        let measure = |clip: &Clip| {
+            let is_own = clip.skeleton() == look.skeleton();
+            let authored = crate::builtin::stride_speed(clip);
+            (
+                clip.clone(),
+                if is_own && authored == 0.0 {
+                    stride_speed(look, clip, forward, rest_bounds.size().y)
+                } else {
+                    authored
+                },
+            )
+        };
+        Self {
+            look: look.clone(),
+            clips: clips.iter().map(measure).collect(),
+            scale: 1.0,
+            upright_from_model: Affine3A::IDENTITY,
+            rest_bounds,
+        }
+    }
+
+    /// Makes a model of any unit the size of a person, standing on the ground and facing +Z.
+    pub fn fitted(self) -> Self {
+        let (bounds, rig) = (self.rest_bounds, self.look.rig());
+        let size = if rig.is_humanoid() { bounds.size().y } else { bounds.size().max_element() };
+        if !size.is_normal() {
+            return self;
+        }
+        let forward = rig.forward().unwrap_or(Vec3::Z);
+        let turn = Affine3A::from_quat(Quat::from_rotation_y(-forward.x.atan2(forward.z)));
+        // A character that already stands on the origin stays there, whatever sticks out of it.
+        let stands = rig.is_humanoid() && bounds.min.y.abs() < 0.05 * size && bounds.center().length() < size;
+        let foot = if stands { Vec3::ZERO } else { bounds.center().with_y(bounds.min.y) };
+        Self { scale: PERSON_HEIGHT / size, upright_from_model: turn * Affine3A::from_translation(-foot), ..self }
+    }
+
+    /// Sets the scale from model to world units.
+    pub fn with_scale(self, scale: f32) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// The same member dressed another way, without measuring it again.
+    pub fn with_look(&self, look: &Look) -> Self {
+        Self { look: look.clone(), ..self.clone() }
+    }
+
+    /// The look.
+    pub fn look(&self) -> &Look {
+        &self.look
+    }
+
+    /// The scale from model to world units.
+    pub fn scale(&self) -> f32 {
+        self.scale
+    }
+
+    /// The bounds of the rest pose, in model space.
+    pub fn rest_bounds(&self) -> Bounds {
+        self.rest_bounds
+    }
+
+    pub(super) fn placed(&self, size: f32) -> Affine3A {
+        Affine3A::from_scale(Vec3::splat(self.scale * size)) * self.upright_from_model
+    }
+}

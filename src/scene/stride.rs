@@ -1,0 +1,51 @@
+//! Measures how fast a character must travel for the feet of an in-place clip not to slide.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use crate::{asset::Clip, look::Look, rig::HumanBone};
+
+const SAMPLES: usize = 48;
+
+/// In model units a second, along `forward`. Zero for a clip that stands, or that already carries itself along.
+pub(super) fn stride_speed(look: &Look, clip: &Clip, forward: Vec3, height: f32) -> f32 {
+    let step = clip.duration() / SAMPLES as f32;
+    let human_feet = [HumanBone::LeftFoot, HumanBone::LeftToes, HumanBone::RightFoot, HumanBone::RightToes];
+    let mut feet: Vec<_> = human_feet.into_iter().filter_map(|foot| look.rig().bone(foot)).collect();
+    if feet.is_empty() {
+        let rest = look.skeleton().rest_matrices();
+        feet = look.parts().flat_map(|part| &part.skin().joints).map(|joint| joint.bone).collect();
+        let floor = feet.iter().map(|bone| rest[bone.index()].translation.y).fold(f32::INFINITY, f32::min);
+        feet.retain(|bone| rest[bone.index()].translation.y < floor + 0.15 * height);
+    }
+    let place_feet = |sample: usize| {
+        let bones = clip.pose_at(sample as f32 * step).model_matrices();
+        feet.iter().map(|foot| Vec3::from(bones[foot.index()].translation)).collect::<Vec<_>>()
+    };
+    let places: Vec<_> = (0..=SAMPLES).map(place_feet).collect();
+    // A foot is taken to be planted in the lowest quarter of its samples.
+    let planted_speeds = |foot: usize| {
+        let mut moves: Vec<_> = places.windows(2).map(|pair| (pair[0][foot], pair[1][foot])).collect();
+        moves.sort_by(|a, b| (a.0.y + a.1.y).total_cmp(&(b.0.y + b.1.y)));
+        moves.into_iter().take(SAMPLES / 4).map(|(from, to)| (from - to).xz().dot(forward.xz()) / step)
+    };
+    let mut speeds: Vec<f32> = (0..feet.len()).flat_map(planted_speeds).collect();
+    speeds.sort_by(f32::total_cmp);
+    speeds.get(speeds.len() / 2).copied().filter(|speed| speed.is_finite() && *speed > 0.1 * height).unwrap_or(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::builtin;
+
+    #[test]
+    fn measured_strides_match_those_that_the_cast_was_animated_at() {
+        for (model, height) in [(builtin::person(), 1.75), (builtin::animal(), 0.6)] {
+            for clip in ["idle", "walk", "run"].map(|name| model.clip(name).unwrap()) {
+                let (measured, authored) =
+                    (stride_speed(&Look::new(&model), clip, Vec3::Z, height), builtin::stride_speed(clip));
+                assert!((measured - authored).abs() <= 0.1 * authored, "{}: {measured}, not {authored}", clip.name());
+            }
+        }
+    }
+}

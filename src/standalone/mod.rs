@@ -1,0 +1,29 @@
+//! A ready-made host, for programs with no engine: a device, shadow maps, an offscreen target and a window.
+//!
+//! It uses only what the rest of the crate makes public, as any other host would.
+
+mod backdrop;
+mod gpu;
+mod instance;
+mod offscreen;
+mod picture;
+mod resources;
+mod stage;
+#[cfg(feature = "window")]
+mod window;
+
+pub use gpu::{DeviceInfo, Gpu, GpuOptions};
+pub use instance::ValidationLog;
+pub use offscreen::Offscreen;
+pub use picture::Picture;
+pub use stage::{Backdrop, Stage};
+#[cfg(feature = "window")]
+pub use window::Presenter;
+#[cfg(feature = "window")]
+pub use winit;
+
+use crate::{Error, Result};
+
+fn checked<T>(call: &'static str, result: ash::prelude::VkResult<T>) -> Result<T> {
+    result.map_err(|result| Error::Vulkan { call, result })
+}

@@ -1,0 +1,43 @@
+use std::{fmt, fs, io, path::Path};
+
+use crate::{Error, Result};
+
+/// A drawn frame: 8-bit sRGB with alpha, in rows from the top.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Picture {
+    pub(super) size: [u32; 2],
+    pub(super) pixels: Vec<[u8; 4]>,
+}
+
+impl Picture {
+    /// Width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Red, green, blue and alpha of each pixel.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    /// Writes a PNG file.
+    pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
+        let write = || {
+            let mut bytes = Vec::new();
+            let mut encoder = png::Encoder::new(&mut bytes, self.size[0], self.size[1]);
+            encoder.set_color(png::ColorType::Rgba);
+            encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(self.pixels.as_flattened())?;
+            writer.finish()?;
+            fs::write(&path, bytes)
+        };
+        write().map_err(|cause: io::Error| Error::io(path.as_ref(), cause))
+    }
+}
+
+impl fmt::Debug for Picture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Picture").field("size", &self.size).finish_non_exhaustive()
+    }
+}
