@@ -8,7 +8,8 @@ void main() {
     Job job = Jobs(frame.jobs).at[counters.captured_job];
     Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
     uint written = 0;
-    for (uint piece = 0; piece < wardrobe.piece_count; piece++) {
+    for (uint step = 0; step < wardrobe.piece_count; step++) {
+        uint piece = inside(step, wardrobe.piece_count);
         uint state = States(pose_memory(layout_of(wardrobe, job.memory).states)).at[piece];
         uint count = Geometries(asset(Pieces(record(wardrobe.pieces)).at[piece].geometry)).at[0].vertex_counts[0];
         for (uint vertex = gl_GlobalInvocationID.x; vertex < count; vertex += gl_NumWorkGroups.x * 64) {

@@ -20,7 +20,7 @@ float farthest(vec4 plane, vec3 center, Rows matrix, vec3 half_size) {
 
 void cull(uint row) {
     Character character = Characters(frame.characters).at[row];
-    if (character.dress == NONE) return;
+    if (character.dress == NOWHERE) return;
     Rows matrix = Transforms(frame.transforms).at[row];
     vec3 offset = transform_vector(matrix, character.center);
     vec3 origin = vec3(matrix.x.w, matrix.y.w, matrix.z.w);

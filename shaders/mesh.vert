@@ -28,7 +28,7 @@ void main() {
 #ifdef HAS_SURFACE
     color = vertex_color;
     uint outfit = part.at[0].outfit;
-    if (outfit != NONE) color = Vectors(record(outfit)).at[details >> ((flags & PART_SLEEVES) != 0 ? 27 : 25) & 3];
+    if (outfit != NOWHERE) color = Vectors(record(outfit)).at[details >> ((flags & PART_SLEEVES) != 0 ? 27 : 25) & 3];
     color *= part.at[0].color;
     material_and_flags = uvec2(part.at[0].material, flags | instance.vertices & MIRRORED);
 #ifdef SIMPLE

@@ -10,7 +10,7 @@ vec4 times(vec4 row, Rows matrix) {
 
 void main() {
     for (uint index = gl_WorkGroupID.x; index < counters.jobs[3]; index += gl_NumWorkGroups.x) {
-        Job job = Jobs(frame.jobs).at[index];
+        Job job = Jobs(frame.jobs).at[inside(index, counters.jobs[3])];
         Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
         Layout memory = layout_of(wardrobe, job.memory);
         Joints joints = Joints(record(wardrobe.joints));

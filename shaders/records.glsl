@@ -8,6 +8,8 @@
 #extension GL_EXT_buffer_reference_uvec2 : require
 
 const uint NONE = 0xffffffffu;
+// The null pointer. Each heap starts with zeros, so following it gives empty records and more null pointers.
+const uint NOWHERE = 0;
 const uint MAX_LEVELS = 8;
 
 // Three rows of an affine matrix.
@@ -18,7 +20,7 @@ struct Rows {
 struct Character {
     // Holds the posed mesh, in model space.
     vec3 center;
-    // NONE in an empty row.
+    // NOWHERE in an empty row.
     uint dress;
     vec3 half_size;
     // The most that the animation enlarges a joint, over its rest size.
@@ -47,7 +49,7 @@ struct Entry {
     float fade_out_rate;
     float weight;
     float mix;
-    // Clips, or NONE. With ENTRY_POSE, `first` points to a Local for each bone.
+    // Clips, or NOWHERE. With ENTRY_POSE, `first` points to a Local for each bone.
     uint first;
     uint second;
     uint mask;
@@ -159,7 +161,7 @@ struct Dress {
     uint wardrobe;
     uint parts;
     uint part_count;
-    // A weight for each morph of the wardrobe, or NONE if the look sets none.
+    // A weight for each morph of the wardrobe, or NOWHERE if the look sets none.
     uint morph_weights;
     // How far fur stands out from the surface, in model units.
     float fur_reach;
@@ -183,7 +185,7 @@ struct Part {
     uint piece;
     uint material;
     uint flags;
-    // Four colours, or NONE.
+    // Four colours, or NOWHERE.
     uint outfit;
     // Its place in the look.
     uint number;
@@ -261,6 +263,12 @@ ARRAY(Parts, Part, 16, readonly);
 ARRAY(Batches, Batch, 16, readonly);
 ARRAY(Slots, Slot, 16, readonly);
 ARRAY(Materials, Material, 16, readonly);
+
+// Lavapipe runs a loop's body once more with every lane off, and does not mask a load whose address is the same in
+// all lanes. So an index that the whole group shares goes through this, and the extra run reads a real record.
+uint inside(uint index, uint count) {
+    return min(index, max(count, 1) - 1);
+}
 
 // Adds an offset to a device address without 64-bit integers.
 uvec2 offset_by(uvec2 address, uint bytes) {

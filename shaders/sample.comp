@@ -33,10 +33,14 @@ Transform add(Transform under, Transform value, Transform reference, float weigh
     );
 }
 
+uint clip_of(Entry entry, uint which) {
+    return which != 0 ? entry.second : (entry.flags & ENTRY_POSE) != 0 ? NOWHERE : entry.first;
+}
+
 Transform sample_clips(Entry entry, uint bone, float phase) {
     Transform result;
-    for (uint which = 0; which < (entry.second == NONE ? 1 : 2); which++) {
-        Clip clip = Clips(asset(which == 0 ? entry.first : entry.second)).at[0];
+    for (uint which = 0; which < (entry.second == NOWHERE ? 1 : 2); which++) {
+        Clip clip = Clips(asset(clip_of(entry, which))).at[0];
         float time = phase * clip.duration;
         Transform value = Transform(
             track_value(clip, 3 * bone, time, false).xyz,
@@ -50,9 +54,9 @@ Transform sample_clips(Entry entry, uint bone, float phase) {
 
 // What an entry alone would make of the layers below it.
 Transform apply(Entry entry, float phase, Local rest, Transform under) {
-    if (entry.first == NONE) return under;
+    if (entry.first == NOWHERE) return under;
     float weight = entry.weight;
-    if (entry.mask != NONE) weight *= Floats(asset(entry.mask)).at[rest.bone];
+    if (entry.mask != NOWHERE) weight *= Floats(asset(entry.mask)).at[rest.bone];
     if (weight == 0) return under;
     bool is_additive = (entry.flags & ENTRY_ADDITIVE) != 0;
     Transform value;
@@ -73,7 +77,7 @@ Rows bone_matrix(Entries entries, uint entry_count, Local rest) {
     Transform current = transform_of(rest);
     Transform under = current;
     for (uint index = 0; index < entry_count; index++) {
-        Entry entry = entries.at[index];
+        Entry entry = entries.at[inside(index, entry_count)];
         if ((entry.flags & ENTRY_STARTS_LAYER) != 0) under = current;
         float phase = phase_of(entry);
         current = blend(current, apply(entry, phase, rest, under), fade_of(entry, phase));
@@ -89,9 +93,9 @@ Rows bone_matrix(Entries entries, uint entry_count, Local rest) {
 
 // How far one of an entry's clips moves a morph from `under`.
 float morph_change(Entry entry, uint granule, float phase, MorphName morph, float under) {
-    if (granule == NONE || (entry.flags & ENTRY_POSE) != 0) return 0;
     Clip clip = Clips(asset(granule)).at[0];
-    for (uint index = 0; index < clip.morph_count; index++) {
+    for (uint step = 0; step < clip.morph_count; step++) {
+        uint index = inside(step, clip.morph_count);
         MorphName driven = MorphNames(asset(clip.morph_names)).at[index];
         bool by_node = driven.node != NONE && morph.node != NONE;
         if (by_node ? driven.node == morph.node && driven.index == morph.index : driven.name == morph.name) {
@@ -107,13 +111,13 @@ float morph_weight(Entries entries, uint entry_count, MorphName morph) {
     float current = morph.default_weight;
     float under = current;
     for (uint index = 0; index < entry_count; index++) {
-        Entry entry = entries.at[index];
+        Entry entry = entries.at[inside(index, entry_count)];
         if ((entry.flags & ENTRY_STARTS_LAYER) != 0) under = current;
         float phase = phase_of(entry);
         float change = 0;
         for (uint which = 0; which < 2; which++) {
             float share = which == 0 ? 1 - entry.mix : entry.mix;
-            change += morph_change(entry, which == 0 ? entry.first : entry.second, phase, morph, under) * share;
+            change += morph_change(entry, clip_of(entry, which), phase, morph, under) * share;
         }
         current = mix(current, under + change * entry.weight, fade_of(entry, phase));
     }
@@ -122,7 +126,7 @@ float morph_weight(Entries entries, uint entry_count, MorphName morph) {
 
 void main() {
     for (uint index = gl_WorkGroupID.x; index < counters.jobs[3]; index += gl_NumWorkGroups.x) {
-        Job job = Jobs(frame.jobs).at[index];
+        Job job = Jobs(frame.jobs).at[inside(index, counters.jobs[3])];
         Character character = Characters(frame.characters).at[job.character];
         Entries entries = Entries(record(character.entries));
         Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
@@ -134,7 +138,7 @@ void main() {
         uint set_weights = Dresses(record(character.dress)).at[0].morph_weights;
         for (uint morph = gl_LocalInvocationID.x; morph < wardrobe.morph_count; morph += 32) {
             float weight = UNSET_WEIGHT;
-            if (set_weights != NONE) weight = Floats(record(set_weights)).at[morph];
+            if (set_weights != NOWHERE) weight = Floats(record(set_weights)).at[morph];
             if (weight == UNSET_WEIGHT) {
                 weight = morph_weight(entries, character.entry_count, MorphNames(record(wardrobe.morphs)).at[morph]);
             }

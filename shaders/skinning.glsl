@@ -23,7 +23,7 @@ uvec4 skin_vertex(uint geometry_granule, uint index, uint palette_vector, uint f
     vec3 tangent = vec3(0);
     if (has_tangent) tangent = unpack_tangent(vertex.frame);
 
-    if (geometry.at[0].morph_starts != NONE) {
+    if (geometry.at[0].morph_starts != NOWHERE) {
         normal = normalize(normal);
         Words starts = Words(asset(geometry.at[0].morph_starts));
         MorphDeltas deltas = MorphDeltas(asset(geometry.at[0].morph_deltas));
@@ -44,7 +44,7 @@ uvec4 skin_vertex(uint geometry_granule, uint index, uint palette_vector, uint f
         add_influence(matrix, palette, vertex.influences.z);
         add_influence(matrix, palette, vertex.influences.w);
     }
-    if (geometry.at[0].influence_starts != NONE) {
+    if (geometry.at[0].influence_starts != NOWHERE) {
         Words starts = Words(asset(geometry.at[0].influence_starts));
         Words more = Words(asset(geometry.at[0].influences));
         for (uint place = starts.at[index]; place < starts.at[index + 1]; place++) {

@@ -71,6 +71,8 @@ impl Growable {
         const SMALLEST: u64 = 4096;
         // Smaller buffers are never shrunk, so a need that comes and goes does not allocate each time.
         const WORTH_SHRINKING: u64 = 4 << 20;
+        // Lavapipe may load a few elements past the end of a list, in lanes that are off.
+        let needed = needed.saturating_add(256);
         let size = self.buffer.as_ref().map_or(0, |buffer| buffer.size);
         if size >= needed.max(SMALLEST) && (size < WORTH_SHRINKING || size / 4 < needed) {
             return Ok(false);

@@ -11,18 +11,14 @@ use super::Table;
 /// Bytes. It is the size of a draw vertex, so that any block can start a vertex buffer range.
 pub(crate) const GRANULE: usize = 32;
 
-/// Granules in a [`Heap`].
+/// Zeros at the start of every heap, for null pointers to point at. No record is larger.
+const NULL_BYTES: usize = 8 * GRANULE;
+
+/// Granules in a [`Heap`]. An empty block starts at zero, the shaders' null pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Block {
     pub start: u32,
     length: u32,
-}
-
-impl Block {
-    /// The start, or the shaders' `NONE` if the block is empty.
-    pub fn pointer(self) -> u32 {
-        if self.length == 0 { u32::MAX } else { self.start }
-    }
 }
 
 pub(crate) struct Heap {
@@ -36,7 +32,7 @@ impl Heap {
     pub fn new(purpose: &'static str) -> Self {
         Self {
             table: Table::new(purpose),
-            bytes: Vec::new(),
+            bytes: vec![0; NULL_BYTES],
             holes_by_start: BTreeMap::new(),
             holes_by_length: BTreeSet::new(),
         }
@@ -52,7 +48,7 @@ impl Heap {
     pub fn store_in<T: Pod>(&mut self, owned: &mut Vec<Block>, records: &[T]) -> u32 {
         let block = self.store(records);
         owned.push(block);
-        block.pointer()
+        block.start
     }
 
     pub fn write<T: Pod>(&mut self, granule: u32, records: &[T]) {
@@ -147,6 +143,6 @@ mod tests {
             assert!(heap.bytes[block.start as usize * GRANULE..].starts_with(bytemuck::cast_slice(&words)));
             heap.free(block);
         }
-        assert_eq!((heap.bytes.len(), heap.holes_by_start.len()), (0, 0));
+        assert_eq!((heap.bytes.len(), heap.holes_by_start.len()), (NULL_BYTES, 0));
     }
 }

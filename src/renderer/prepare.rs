@@ -101,7 +101,7 @@ impl Renderer {
             upload_bytes[index.min(1)] += table.fit(device, retired, bytes.len())?;
             *address = table.buffer.address();
         }
-        (uniforms.slots, uniforms.slot_count) = (self.mirror.batches.slots.pointer(), self.mirror.batches.slot_count);
+        (uniforms.slots, uniforms.slot_count) = (self.mirror.batches.slots.start, self.mirror.batches.slot_count);
         self.scratch.fit(device, retired, &self.mirror, &self.settings, uniforms)?;
 
         if self.in_flight.iter().all(|slot| slot.frame.is_some()) {

@@ -43,6 +43,7 @@ pub(crate) const UNSET_WEIGHT: f32 = -1e30;
 
 shared! {
     const NONE = 0xffff_ffff;
+    const NOWHERE = 0;
     const MAX_VIEWS = 16;
     const MAX_STREAMS = 20;
     const MAX_CASCADES = 4;

@@ -80,14 +80,14 @@ impl Assets {
     }
 
     pub fn mask(&mut self, mask: &BoneMask) -> u32 {
-        self.masks.entry(mask.0.watch()).or_insert_with(|| self.heap.store(&mask.0.weights)).pointer()
+        self.masks.entry(mask.0.watch()).or_insert_with(|| self.heap.store(&mask.0.weights)).start
     }
 
     pub fn material(&mut self, material: &Material, records: &mut Heap, textures: &mut Textures) -> u32 {
         self.materials
             .entry(material.0.watch())
             .or_insert_with(|| records.store(&[material_record(material, textures)]))
-            .pointer()
+            .start
     }
 
     /// `owner` is a glTF node and the morph's index in its mesh.

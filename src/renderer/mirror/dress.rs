@@ -13,7 +13,7 @@ use crate::{
     gpu::{Block, Textures},
     look::{Look, Visibility, Worn},
     renderer::{
-        records::{self, CHUNK_VERTICES, NONE, UNSET_WEIGHT, flag},
+        records::{self, CHUNK_VERTICES, NOWHERE, UNSET_WEIGHT, flag},
         stream::Stream,
     },
 };
@@ -98,10 +98,10 @@ impl Mirror {
                     | flag(look.0.outfit.is_some_and(|outfit| outfit.has_sleeves()), records::PART_SLEEVES)
                     | flag(!has_normals, records::PART_FLAT)
                     | flag(has_tangents, records::PART_TANGENTS),
-                outfit: outfit.filter(|_| worn.shows_outfit(&look.0)).unwrap_or(NONE),
+                outfit: outfit.filter(|_| worn.shows_outfit(&look.0)).unwrap_or(NOWHERE),
                 number: number as u32,
-                fur: NONE,
-                fur_batch: NONE,
+                fur: NOWHERE,
+                fur_batch: NOWHERE,
             });
             batches.push(batch);
         }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     animation::{Entry, Repeat, Source},
     gpu::{Block, GRANULE},
-    renderer::records::{self, NONE, flag},
+    renderer::records::{self, NOWHERE, flag},
 };
 
 fn pose_granules(entry: &Entry) -> usize {
@@ -36,7 +36,7 @@ impl Mirror {
         for (index, entry) in entries.iter().enumerate() {
             let Entry { playback, clock, fade_start } = entry;
             let mut clips = playback.clips().map(|(clip, _)| self.assets.clip(clip).pointer);
-            let (mut first, second) = (clips.next().unwrap_or(NONE), clips.next().unwrap_or(NONE));
+            let (mut first, second) = (clips.next().unwrap_or(NOWHERE), clips.next().unwrap_or(NOWHERE));
             drop(clips);
             if let Source::Pose(pose) = &playback.source {
                 self.locals.clear();
@@ -56,7 +56,7 @@ impl Mirror {
                 mix: playback.mix,
                 first,
                 second,
-                mask: playback.mask.as_ref().map_or(NONE, |mask| self.assets.mask(mask)),
+                mask: playback.mask.as_ref().map_or(NOWHERE, |mask| self.assets.mask(mask)),
                 flags: flag(
                     index == 0 || entries[index - 1].playback.layer != playback.layer,
                     records::ENTRY_STARTS_LAYER,

@@ -15,7 +15,7 @@ use std::{collections::HashMap, sync::Arc};
 pub(crate) use dress::{Demand, Dress};
 
 use self::{assets::Assets, batches::Batches, wardrobe::Wardrobes};
-use super::records::{self, NONE};
+use super::records::{self, NOWHERE};
 use crate::{
     animation::Source,
     crowd::{Character, Crowd, Revision},
@@ -138,7 +138,7 @@ impl Mirror {
         }
         let entries = character.map_or(&[][..], |character| &character.animator.entries);
         self.store_entries(&mut row.entries, entries);
-        let mut record = records::Character { dress: NONE, ..Default::default() };
+        let mut record = records::Character { dress: NOWHERE, ..Default::default() };
         if let Some(dress) = &row.dress {
             let extent = self.extent(dress, entries);
             if extent.mirrors {
@@ -153,7 +153,7 @@ impl Mirror {
                 dress: dress.pointer,
                 half_size: if is_usable { half_size.into() } else { [HUGE; 3] },
                 growth: extent.growth.min(HUGE),
-                entries: row.entries.pointer(),
+                entries: row.entries.start,
                 entry_count: entries.len() as u32,
                 is_unique: (!entries.is_empty() && !matches!(entries::sole(entries), Some(Source::Clip(_)))).into(),
                 unused: 0,
