@@ -1,11 +1,7 @@
 use std::sync::Arc;
 
 use super::{BoneMask, Pose};
-use crate::{
-    Result,
-    asset::{Clip, Skeleton},
-    error::{ensure, quoted},
-};
+use crate::{Result, asset::Clip, error::ensure};
 
 /// Keeps speeds and times far inside the range of the fixed-point clock.
 const MAX_MAGNITUDE: f32 = 1e6;
@@ -145,7 +141,7 @@ impl Playback {
         self.clips().map(|(clip, share)| clip.duration() * share).sum()
     }
 
-    pub(crate) fn check(&self, skeleton: &Skeleton) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         for (field, value) in [("speed", self.speed), ("phase", self.phase), ("fade", self.fade_seconds)] {
             ensure!(value.abs() <= MAX_MAGNITUDE, field, "{value} is not finite, or is beyond a million");
         }
@@ -153,14 +149,6 @@ impl Playback {
         for (field, value) in [("weight", self.weight), ("mix", self.mix)] {
             ensure!((0.0..=1.0).contains(&value), field, "{value} is not from 0 to 1");
         }
-        for (clip, _) in self.clips() {
-            let element = format_args!("clip {}", quoted(clip.name()));
-            ensure!(clip.skeleton() == skeleton, element, "it was made for another skeleton");
-        }
-        let foreign_pose = matches!(&self.source, Source::Pose(pose) if pose.skeleton != *skeleton);
-        ensure!(!foreign_pose, "pose", "it was made for another skeleton");
-        let own_mask = self.mask.as_ref().is_none_or(|mask| mask.0.skeleton == *skeleton);
-        ensure!(own_mask, "mask", "it was made for another skeleton");
         Ok(())
     }
 }

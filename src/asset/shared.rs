@@ -13,6 +13,10 @@ impl<T> Shared<T> {
         Self(Arc::new(value))
     }
 
+    pub fn is_held_elsewhere(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
     pub fn watch(&self) -> Watch<T> {
         Watch(Arc::downgrade(&self.0))
     }

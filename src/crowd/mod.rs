@@ -1,13 +1,14 @@
 //! The characters. A [`Crowd`] holds the truth, and a renderer only mirrors it.
 #![forbid(unsafe_code)]
 
+mod adapting;
 mod changes;
 mod playing;
 mod posing;
 
 use std::{
     cmp::Reverse,
-    collections::BinaryHeap,
+    collections::{BinaryHeap, HashMap},
     fmt,
     sync::atomic::{AtomicU32, Ordering},
 };
@@ -19,6 +20,7 @@ pub use posing::PosedPart;
 use crate::{
     Error, Result,
     animation::{Animator, Fixed},
+    asset::{Material, MaterialBuilder, Watch},
     error::ensure,
     look::Look,
 };
@@ -72,6 +74,10 @@ pub struct Crowd {
     pub(crate) row_changes: Changes,
     pub(crate) transform_changes: Changes,
     pub(crate) has_had_mirrored: bool,
+    /// What each edited material is drawn as.
+    pub(crate) edited_materials: HashMap<Watch<MaterialBuilder>, Material>,
+    pub(crate) last_material_edit: Revision,
+    adapter: adapting::Adapter,
 }
 
 impl Crowd {
@@ -94,6 +100,9 @@ impl Crowd {
             row_changes: Changes::default(),
             transform_changes: Changes::default(),
             has_had_mirrored: false,
+            edited_materials: HashMap::new(),
+            last_material_edit: Revision::default(),
+            adapter: adapting::Adapter::default(),
         }
     }
 
@@ -186,9 +195,15 @@ impl Crowd {
         Ok(&self.character(id)?.look)
     }
 
-    /// Dresses a character anew. Its animation goes on.
+    /// Dresses a character anew. Its animation goes on, retargeted if the look has another body.
     pub fn set_look(&mut self, id: CharacterId, look: &Look) -> Result<()> {
-        ensure!(look.skeleton() == self.look(id)?.skeleton(), "look", "it is for another skeleton");
+        if look.skeleton() != self.look(id)?.skeleton() {
+            let mut animator = self.character(id)?.animator.clone();
+            for entry in &mut animator.entries {
+                entry.playback = self.adapter.playback(entry.playback.clone(), look.rig())?;
+            }
+            self.character_mut(id)?.animator = animator;
+        }
         self.character_mut(id)?.look = look.clone();
         self.touch(id.index());
         Ok(())
@@ -199,6 +214,19 @@ impl Crowd {
         let mut look = self.look(id)?.clone();
         edit(&mut look)?;
         self.set_look(id, &look)
+    }
+
+    /// Draws `material` as `edited` wherever this crowd uses it, from the next frame on.
+    ///
+    /// Name the same `material` for each later edit. Changing factors costs the same for any number of wearers;
+    /// changing the alpha mode, the sidedness or which textures there are dresses the crowd again.
+    pub fn edit_material(&mut self, material: &Material, edited: &Material) {
+        self.revision.0 += 1;
+        self.last_material_edit = self.revision;
+        if self.edited_materials.len() == self.edited_materials.capacity() {
+            self.edited_materials.retain(|original, _| original.is_alive());
+        }
+        self.edited_materials.insert(material.0.watch(), edited.clone());
     }
 
     #[inline]

@@ -45,11 +45,13 @@ impl Crowd {
     }
 
     /// Starts a clip, or any other [`Playback`], now.
+    ///
+    /// A clip for another skeleton is retargeted the first time it is played on this one, and the result is kept.
     pub fn play(&mut self, id: CharacterId, playback: impl Into<Playback>) -> Result<()> {
-        let (playback, now) = (playback.into(), self.now);
-        let character = self.character_mut(id)?;
-        playback.check(character.look.skeleton())?;
-        character.animator.play(playback, now);
+        let (playback, now, rig) = (playback.into(), self.now, self.look(id)?.rig().clone());
+        playback.check()?;
+        let playback = self.adapter.playback(playback, &rig)?;
+        self.character_mut(id)?.animator.play(playback, now);
         self.animation_changed(id.index());
         Ok(())
     }
@@ -99,7 +101,7 @@ impl Crowd {
         let entry = &mut character.animator.entries[index];
         let mut playback = entry.playback.clone();
         change(&mut playback);
-        playback.check(character.look.skeleton())?;
+        playback.check()?;
         let cycles = jump.map_or(entry.cycles(now), |phase| Fixed::new(phase.into()));
         entry.playback = playback;
         entry.set_clock(cycles, now);

@@ -1,9 +1,11 @@
 //! What a character wears.
 #![forbid(unsafe_code)]
 
+mod fur;
 mod outfit;
 mod worn;
 
+pub use fur::{Fur, Wind};
 pub use outfit::{NamedColor, Outfit};
 pub use worn::Visibility;
 pub(crate) use worn::Worn;
@@ -147,6 +149,13 @@ impl Look {
     /// Whether the outfit covers parts. By default it covers the model's own skinned parts.
     pub fn set_outfitted(&mut self, name: &str, outfitted: bool) -> Result<()> {
         self.edit(name, |worn| worn.is_outfitted = outfitted)
+    }
+
+    /// Grows fur on parts, or shaves them with `None`.
+    pub fn set_fur(&mut self, name: &str, fur: Option<&Fur>) -> Result<()> {
+        fur.map_or(Ok(()), Fur::check).map_err(|error| error.within("fur"))?;
+        let fur = fur.cloned().map(std::sync::Arc::new);
+        self.edit(name, |worn| worn.fur = fur.clone())
     }
 
     /// Sets a morph on every worn part that has it, over what clips do. `None` gives it back to the clips.

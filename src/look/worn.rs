@@ -1,6 +1,6 @@
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use super::LookData;
+use super::{Fur, LookData};
 use crate::asset::{Color, Material, Part};
 
 /// Where a worn part shows.
@@ -26,6 +26,7 @@ pub(crate) struct Worn {
     /// A bit for each `BodyZone`.
     pub hidden_zones: u8,
     pub is_outfitted: bool,
+    pub fur: Option<Arc<Fur>>,
 }
 
 /// What an outfit's colours are painted on: single-sided, then double-sided.
@@ -43,6 +44,7 @@ impl Worn {
             color: Color::WHITE,
             material: None,
             hidden_zones: 0,
+            fur: None,
             is_outfitted: !part.skin().is_rigid && !part.skin().is_attached,
         }
     }

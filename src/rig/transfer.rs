@@ -26,14 +26,16 @@ impl Clip {
     /// - Otherwise, between two humanoids, it is baked by a [`Retarget`] of the [detected](Rig::detect) rigs.
     /// - Otherwise the tracks are copied by name if every bone that they move is found, and it is an error if not.
     pub fn for_skeleton(&self, skeleton: &Skeleton) -> Result<Self> {
-        if self.skeleton() == skeleton {
-            return Ok(self.clone());
-        }
+        if self.skeleton() == skeleton { Ok(self.clone()) } else { self.for_rig(&Rig::detect(skeleton)) }
+    }
+
+    pub(crate) fn for_rig(&self, to: &Rig) -> Result<Self> {
+        let skeleton = to.skeleton();
         let element = format!("clip {}", quoted(self.name()));
         let matches = Matches::new(self.skeleton(), skeleton);
         let moved = self.skeleton().bones().filter(|bone| self.0.tracks(bone.index()).iter().any(Option::is_some));
         let (found, lost): (Vec<BoneId>, Vec<BoneId>) = moved.partition(|&bone| matches.found(bone).is_some());
-        let (from, to) = (Rig::detect(self.skeleton()), Rig::detect(skeleton));
+        let from = Rig::detect(self.skeleton());
 
         let is_extra = |&bone: &BoneId| from.human_bone(bone).is_none();
         let carries_found =
@@ -43,7 +45,7 @@ impl Clip {
         let body = self.skeleton().bones().filter(|bone| !is_extra(bone));
         let is_same_rig = only_extras_lost && rest_alike(self.skeleton(), skeleton, &matches, body.chain(found));
         if !is_same_rig && from.is_humanoid() && to.is_humanoid() {
-            return Retarget::new(&from, &to).map_err(|error| error.within(element))?.clip(self);
+            return Retarget::new(&from, to).map_err(|error| error.within(element))?.clip(self);
         }
         ensure!(
             is_same_rig || lost.is_empty(),

@@ -1,6 +1,10 @@
 //! Meshes, clips, masks and materials on the device. Each stays for as long as anyone holds its handle.
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    sync::Arc,
+};
 
 use glam::{Vec3, Vec4};
 
@@ -8,9 +12,13 @@ use super::reach::Limit;
 use crate::{
     animation::{BoneMask, MaskData},
     asset::{AlphaMode, Clip, ClipData, Material, MaterialBuilder, Mesh, MeshData, TextureSlot, Track, Watch},
+    crowd::Crowd,
     detail::{Geometry, Recipe},
     gpu::{Block, GRANULE, Heap, Textures},
-    renderer::records::{self, NONE, flag},
+    renderer::{
+        records::{self, NONE, flag},
+        stream::Stream,
+    },
 };
 
 pub(crate) struct StoredGeometry {
@@ -47,6 +55,7 @@ pub(crate) struct Assets {
     masks: HashMap<Watch<MaskData>, Block>,
     /// These are in the heap of records, since dressing makes them.
     materials: HashMap<Watch<MaterialBuilder>, Block>,
+    edited: HashMap<Watch<MaterialBuilder>, Material>,
     morph_names: HashMap<String, u32>,
 }
 
@@ -59,6 +68,7 @@ impl Assets {
             clips: HashMap::new(),
             masks: HashMap::new(),
             materials: HashMap::new(),
+            edited: HashMap::new(),
             morph_names: HashMap::new(),
         }
     }
@@ -83,11 +93,35 @@ impl Assets {
         self.masks.entry(mask.0.watch()).or_insert_with(|| self.heap.store(&mask.0.weights)).start
     }
 
-    pub fn material(&mut self, material: &Material, records: &mut Heap, textures: &mut Textures) -> u32 {
-        self.materials
-            .entry(material.0.watch())
-            .or_insert_with(|| records.store(&[material_record(material, textures)]))
-            .start
+    /// The material as the crowd has edited it, and its record.
+    pub fn material(&mut self, original: &Material, records: &mut Heap, textures: &mut Textures) -> (Material, u32) {
+        let drawn = self.edited.get(&original.0.watch()).unwrap_or(original).clone();
+        let store = || records.store(&[material_record(&drawn, textures)]);
+        let pointer = self.materials.entry(original.0.watch()).or_insert_with(store).start;
+        (drawn, pointer)
+    }
+
+    /// Takes over the crowd's edits. Returns whether any changes how its wearers are batched.
+    pub fn follow_edits(&mut self, crowd: &Crowd, records: &mut Heap, textures: &mut Textures) -> bool {
+        let wanted = |key: &Watch<_>| crowd.edited_materials.get(key);
+        let keys = self.edited.keys().chain(crowd.edited_materials.keys());
+        let changed: HashSet<_> = keys.filter(|key| self.edited.get(key) != wanted(key)).cloned().collect();
+        let batching = |material: &Material| {
+            (Stream::of(material, true), material.texture(TextureSlot::Normal).map(|map| map.uv_set))
+        };
+        let mut rebatches = false;
+        for key in changed {
+            let before = match wanted(&key) {
+                Some(edited) => self.edited.insert(key.clone(), edited.clone()),
+                None => self.edited.remove(&key),
+            };
+            if let (Some(original), Some(block)) = (key.get().map(Material), self.materials.get(&key)) {
+                let after = wanted(&key).unwrap_or(&original);
+                records.write(block.start, &[material_record(after, textures)]);
+                rebatches |= batching(before.as_ref().unwrap_or(&original)) != batching(after);
+            }
+        }
+        rebatches
     }
 
     /// `owner` is a glTF node and the morph's index in its mesh.

@@ -72,7 +72,9 @@ impl Mirror {
             .outfit
             .map(|outfit| self.records.store_in(&mut blocks, &outfit.colors.map(|color| color.to_linear())));
         for (number, worn) in shown(look) {
-            let (skin, material) = (worn.part.skin(), worn.drawn_material(&look.0));
+            let skin = worn.part.skin();
+            let (material, material_pointer) =
+                self.assets.material(worn.drawn_material(&look.0), &mut self.records, textures);
             let index = pieces.iter().position(|(piece, _)| piece.skin == *skin).unwrap_or_else(|| {
                 pieces.push(self.piece(look, skin));
                 pieces.len() - 1
@@ -82,7 +84,7 @@ impl Mirror {
             let has_tangents =
                 material.texture(TextureSlot::Normal).is_some_and(|map| Some(map.uv_set) == recipe.tangent_set);
             piece.needs_tangents |= has_tangents;
-            let stream = Stream::of(material, has_normals);
+            let stream = Stream::of(&material, has_normals);
             demand.instances[stream.index()] += 1;
             let batch = self.batches.get(&piece.geometry, worn.part.0.surface, stream, &mut self.records);
             let surface = &piece.geometry.surfaces[worn.part.0.surface];
@@ -92,7 +94,7 @@ impl Mirror {
                 center_joint: surface.center_joint,
                 batch: batch.block.start,
                 piece: index as u32,
-                material: self.assets.material(material, &mut self.records, textures),
+                material: material_pointer,
                 flags: u32::from(worn.hidden_zones)
                     | flag(worn.visibility == Visibility::ShadowOnly, records::PART_SHADOW_ONLY)
                     | flag(look.0.outfit.is_some_and(|outfit| outfit.has_sleeves()), records::PART_SLEEVES)

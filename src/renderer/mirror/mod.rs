@@ -74,7 +74,9 @@ impl Mirror {
     /// Costs nothing for characters that have not changed.
     pub fn follow(&mut self, crowd: &Crowd, textures: &mut Textures, retired: &mut Retired) {
         let count = crowd.rows.len();
-        if std::mem::replace(&mut self.crowd, crowd.identity) != crowd.identity {
+        let is_new = std::mem::replace(&mut self.crowd, crowd.identity) != crowd.identity;
+        let has_edits = is_new || crowd.last_material_edit > self.seen;
+        if has_edits && self.assets.follow_edits(crowd, &mut self.records, textures) || is_new {
             (0..self.rows.len()).for_each(|row| self.update_row(row, None, textures));
             self.seen = Revision::default();
         }
