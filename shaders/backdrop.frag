@@ -2,7 +2,6 @@
 #version 460
 #include "lighting.glsl"
 
-layout(location = 0) in vec2 screen;
 layout(location = 0) out vec4 target;
 
 layout(push_constant) uniform Backdrop {
@@ -32,6 +31,7 @@ float paving(vec2 point) {
 
 void main() {
     View view = frame.views[backdrop.view];
+    vec2 screen = (gl_FragCoord.xy - 0.5 - view.origin - view.viewport.zw) / view.viewport.xy;
     vec4 near = view.relative_from_clip * vec4(screen, 1, 1);
     vec3 ray = normalize(near.xyz / near.w);
     float height = view.eye.y;

@@ -8,11 +8,18 @@ layout(local_size_x = SIGHTINGS_PER_GROUP) in;
 
 struct Placement {
     Sighting sighting;
-    Instance instance;
+    uint part;
+    // As in Instance.
+    uint vertices;
     uint slot;
     // The piece's first matrix in `poses`.
     uint palette;
+    // Its index among the small parts, or NONE if its slot's command draws it.
+    uint small_part;
 };
+
+// Hardware is faster above about this many pixels along a triangle's side.
+const float SMALL_TRIANGLE_PIXELS = 4;
 
 void place(Placement placement);
 
@@ -28,14 +35,20 @@ void main() {
         bool is_shadow = (frame.views[sighting.view].flags & VIEW_CASTS_SHADOWS) != 0;
         Parts parts = Parts(record(dress.parts));
         for (uint part = 0; part < dress.part_count; part++) {
+#ifdef EMIT
+            if (sighting.small_parts != NONE) SmallParts(frame.small_parts).at[sighting.small_parts + part].triangle_count = 0;
+#endif
             if (!is_shadow && (parts.at[part].flags & PART_SHADOW_ONLY) != 0) continue;
             uint piece_index = parts.at[part].piece;
             Piece piece = Pieces(record(wardrobe.pieces)).at[piece_index];
             uint vertices = States(pose_memory(memory.states)).at[piece_index] ^ mirrored;
-            uint choice = level_of(piece, sighting.error) + (vertices >= MIRRORED ? MAX_LEVELS : 0);
+            uint choice = level_of(piece, sighting.pixel * frame.lod_error) + (vertices >= MIRRORED ? MAX_LEVELS : 0);
             uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];
-            Instance instance = Instance(sighting.character, dress.parts + part * PART_GRANULES, sighting.job, vertices);
-            place(Placement(sighting, instance, slot, memory.palette + 3 * piece.first_joint));
+            Slots slots = Slots(record(frame.slots));
+            bool is_small = sighting.small_parts != NONE && slots.at[slot].triangles != NOWHERE
+                && slots.at[slot].triangle_size * piece.scale < SMALL_TRIANGLE_PIXELS * sighting.pixel;
+            uint palette = memory.palette + 3 * piece.first_joint;
+            place(Placement(sighting, dress.parts + part * PART_GRANULES, vertices, slot, palette, is_small ? sighting.small_parts + part : NONE));
         }
     }
 }

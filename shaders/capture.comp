@@ -13,7 +13,9 @@ void main() {
         uint state = States(pose_memory(layout_of(wardrobe, job.memory).states)).at[piece];
         uint count = Geometries(asset(Pieces(record(wardrobe.pieces)).at[piece].geometry)).at[0].vertex_counts[0];
         for (uint vertex = gl_GlobalInvocationID.x; vertex < count; vertex += gl_NumWorkGroups.x * 64) {
-            Skinned(frame.capture).at[written + vertex] = posed_vertex(state, vertex, counters.captured_job, piece);
+            uint first = state & ~MIRRORED;
+            Skinned(frame.capture).at[written + vertex] =
+                first == UNSKINNED ? skin_left_over(vertex, counters.captured_job, piece) : Skinned(frame.skinned).at[first + vertex];
         }
         written += count;
     }

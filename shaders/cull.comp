@@ -18,6 +18,15 @@ float farthest(vec4 plane, vec3 center, Rows matrix, vec3 half_size) {
     return dot(plane.xyz, center) + plane.w + dot(abs(in_model), half_size);
 }
 
+uint reserve_small_parts(uint count) {
+    if (atomicOr(counters.small_parts[3], 0) >= frame.small_capacity) return NONE;
+    uint first = atomicAdd(counters.small_parts[3], count);
+    if (first + count > frame.small_capacity) return NONE;
+    atomicMax(counters.small_end, first + count);
+    atomicMax(counters.small_parts[0], min(first + count, MAX_GROUPS));
+    return first;
+}
+
 void cull(uint row) {
     Character character = Characters(frame.characters).at[row];
     if (character.dress == NOWHERE) return;
@@ -44,13 +53,25 @@ void cull(uint row) {
 
         vec4 depth_plane = transpose(frame.views[view].clip_from_relative)[3];
         float nearest = max(-farthest(-depth_plane, center, matrix, character.half_size), 0);
-        float error = min(frame.lod_error * frame.views[view].pixel_size * nearest / scale, 1e30);
-        finest = min(finest, error);
+        float pixel = min(frame.views[view].pixel_size * nearest / scale, 1e18);
+        finest = min(finest, pixel * frame.lod_error);
+        uint small_parts = NONE;
+        if ((frame.views[view].flags & VIEW_RASTERS) != 0) {
+            // Compute does not clip, so the character must lie between the near and far planes.
+            bool is_whole = farthest(-frame.views[view].planes[4], center, matrix, character.half_size) < 0
+                && farthest(-frame.views[view].planes[5], center, matrix, character.half_size) < 0;
+            float radius = length(character.half_size) * scale / max(character.growth, 1e-15);
+            // Perspective stretches what is off to the side.
+            float stretch = frame.views[view].backward == vec3(0) ? (length(center) + radius) * length(depth_plane.xyz) / nearest : 1;
+            if (is_whole && 2 * radius * stretch < MAX_SMALL_PIXELS * frame.views[view].pixel_size * nearest) {
+                small_parts = reserve_small_parts(Dresses(record(character.dress)).at[0].part_count);
+            }
+        }
         is_on_camera = is_on_camera || (frame.views[view].flags & VIEW_CASTS_SHADOWS) == 0;
 
         if (job == NONE) job = atomicAdd(counters.jobs[3], 1);
         uint sighting = atomicAdd(counters.sightings[3], 1);
-        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, error);
+        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, pixel, small_parts, uint[](0, 0, 0));
         if (sighting % SIGHTINGS_PER_GROUP == 0) {
             atomicMax(counters.sightings[0], min(sighting / SIGHTINGS_PER_GROUP + 1, MAX_GROUPS));
         }

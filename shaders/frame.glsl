@@ -10,6 +10,10 @@ const uint MAX_CASCADES = 4;
 
 const uint VIEW_CASTS_SHADOWS = 1;
 const uint VIEW_ENCODES_SRGB = 2;
+const uint VIEW_REVERSED = 4;
+const uint VIEW_CLOCKWISE = 8;
+// Its small triangles are rasterised in compute.
+const uint VIEW_RASTERS = 16;
 
 // Positions are "relative": in world axes, but measured from the view's eye, so they stay exact far from the origin.
 struct View {
@@ -22,6 +26,14 @@ struct View {
     // For an orthographic view, the direction to the viewer; else zero.
     vec3 backward;
     uint flags;
+    // The scale, then the offset, from normalised coordinates to pixels from the centre of the one at `origin`.
+    vec4 viewport;
+    ivec2 origin;
+    uvec2 size;
+    vec2 depth_range;
+    // Its place in `visibility`.
+    uint first_pixel;
+    uint unused;
 };
 
 // Draws that share a pipeline and a winding. Each is one multi-draw.
@@ -69,6 +81,8 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uvec2 listed;
     uvec2 instances;
     uvec2 capture;
+    uvec2 small_parts;
+    uvec2 visibility;
     uvec2 time;
     uint row_count;
     uint view_count;
@@ -80,6 +94,10 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uint culls;
     float lod_error;
     uint captured_row;
+    uint small_capacity;
+    uint unused_a;
+    uint unused_b;
+    uint unused_c;
     Light light;
     Stream streams[MAX_STREAMS];
     View views[MAX_VIEWS];

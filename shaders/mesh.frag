@@ -16,18 +16,16 @@ void main() {
 #ifndef DEPTH
     // Every texture is read before any discard, which would break the neighbours' derivatives.
     Surface surface = read_surface(base.rgb);
-    uint flags = material().at[0].flags;
 #endif
 #ifdef CUTOUT
     if (base.a < material().at[0].cutoff) discard;
 #endif
 #ifdef BLENDED
-    if (!is_front() && (flags & MATERIAL_DOUBLE_SIDED) == 0) discard;
+    if (!is_front() && (material_and_flags.y & PART_DOUBLE_SIDED) == 0) discard;
 #else
     base.a = 1;
 #endif
 #ifndef DEPTH
-    vec3 light = (flags & MATERIAL_UNLIT) != 0 ? base.rgb : shade(surface, draw.view);
-    target = vec4(developed(fogged(light, position), draw.view), min(base.a, 1));
+    target = vec4(developed(fogged(lit(surface), position), draw.view), min(base.a, 1));
 #endif
 }

@@ -8,29 +8,26 @@
 layout(location = 0) in uvec2 vertex_and_details;
 layout(location = 1) in vec4 vertex_color;
 layout(location = 2) in vec4 vertex_uvs;
-layout(location = 3) in uvec4 instance_words;
+layout(location = 3) in vec4 row_x;
+layout(location = 4) in vec4 row_y;
+layout(location = 5) in vec4 row_z;
+layout(location = 6) in uvec4 looks;
+layout(location = 7) in uvec4 places;
 
 // A depth-only view of the same camera gives the same depth.
 invariant gl_Position;
 
 void main() {
-    Instance instance = Instance(instance_words.x, instance_words.y, instance_words.z, instance_words.w);
-    Parts part = Parts(record(instance.part));
-    uint flags = part.at[0].flags;
-    uint details = vertex_and_details.y;
-    uvec4 posed = posed_vertex(instance.vertices, vertex_and_details.x, instance.job, part.at[0].piece);
-    Rows matrix = relative_from_model(instance.character, draw.view);
+    Rows matrix = Rows(row_x, row_y, row_z);
+    Instance instance = Instance(matrix, looks.xy, looks.z, looks.w, places.x, places.y, places.z, places.w);
+    uvec4 posed = posed_vertex(instance, vertex_and_details.x);
     vec3 relative = transform_point(matrix, uintBitsToFloat(posed.xyz));
-    gl_Position = frame.views[draw.view].clip_from_relative * vec4(relative, 1);
-    // All three corners of a triangle are in one zone, so a hidden one collapses to a point outside the view.
-    if ((flags >> (details >> 22 & 7) & 1) != 0) gl_Position = vec4(2, 2, 2, 1);
+    // A hidden triangle collapses to a point outside the view.
+    gl_Position = is_hidden(instance, vertex_and_details.y) ? vec4(2, 2, 2, 1) : frame.views[draw.view].clip_from_relative * vec4(relative, 1);
 
 #ifdef HAS_SURFACE
-    color = vertex_color;
-    uint outfit = part.at[0].outfit;
-    if (outfit != NOWHERE) color = Vectors(record(outfit)).at[details >> ((flags & PART_SLEEVES) != 0 ? 27 : 25) & 3];
-    color *= part.at[0].color;
-    material_and_flags = uvec2(part.at[0].material, flags | instance.vertices & MIRRORED);
+    color = painted_color(instance, vertex_color, vertex_and_details.y) * color_of(instance);
+    material_and_flags = uvec2(instance.material, instance.flags | instance.vertices & MIRRORED);
 #ifdef SIMPLE
     uvs = vertex_uvs.xy;
 #else
@@ -42,7 +39,7 @@ void main() {
     position = relative;
     normal = normalize(transform_normal(matrix, unpack_direction(posed.w)));
 #ifndef SIMPLE
-    bool is_left_handed = ((details ^ instance.vertices) & MIRRORED) != 0;
+    bool is_left_handed = ((vertex_and_details.y ^ instance.vertices) & MIRRORED) != 0;
     tangent = vec4(normalize(transform_vector(matrix, unpack_tangent(posed.w))), is_left_handed ? -1 : 1);
 #endif
 #endif

@@ -149,6 +149,13 @@ struct SkinVertex {
     uvec4 influences;
 };
 
+struct DrawVertex {
+    uint skin_vertex;
+    uint details;
+    uvec2 color;
+    vec4 uvs;
+};
+
 struct MorphDelta {
     vec3 position;
     uint morph;
@@ -176,6 +183,10 @@ const uint PART_SHADOW_ONLY = 0x100;
 const uint PART_SLEEVES = 0x200;
 const uint PART_FLAT = 0x400;
 const uint PART_TANGENTS = 0x800;
+const uint PART_OUTFIT = 0x1000;
+// These come from the material.
+const uint PART_UNLIT = 0x2000;
+const uint PART_DOUBLE_SIDED = 0x4000;
 
 struct Part {
     vec4 color;
@@ -205,6 +216,11 @@ struct Slot {
     uint first_index;
     uint vertex_offset;
     uint stream;
+    // For raster.comp, or NOWHERE if it cannot draw this slot.
+    uint triangles;
+    // The side of a square with the mean triangle's area, in the mesh's units.
+    float triangle_size;
+    uint unused[2];
 };
 
 const uint TEXTURE_BASE_COLOR = 0;
@@ -221,9 +237,6 @@ struct TextureUse {
     uint index;
     uint uv_set;
 };
-
-const uint MATERIAL_UNLIT = 1;
-const uint MATERIAL_DOUBLE_SIDED = 2;
 
 struct Material {
     vec4 base_color;
@@ -257,6 +270,7 @@ ARRAY(Joints, Joint, 16, readonly);
 ARRAY(Pieces, Piece, 16, readonly);
 ARRAY(Geometries, Geometry, 16, readonly);
 ARRAY(SkinVertices, SkinVertex, 16, readonly);
+ARRAY(DrawVertices, DrawVertex, 16, readonly);
 ARRAY(MorphDeltas, MorphDelta, 16, readonly);
 ARRAY(Dresses, Dress, 16, readonly);
 ARRAY(Parts, Part, 16, readonly);

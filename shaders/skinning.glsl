@@ -57,16 +57,44 @@ uvec4 skin_vertex(uint geometry_granule, uint index, uint palette_vector, uint f
     return uvec4(floatBitsToUint(transform_point(matrix, position)), bits);
 }
 
-// A posed vertex of a job's piece: from the skin pass if the piece fitted the budget, or else skinned here.
-uvec4 posed_vertex(uint vertices, uint index, uint job_index, uint piece_index) {
-    uint first = vertices & ~MIRRORED;
-    if (first != UNSKINNED) return Skinned(frame.skinned).at[first + index];
+// Skins a vertex of a piece that did not fit the budget.
+uvec4 skin_left_over(uint index, uint job_index, uint piece_index) {
     Job job = Jobs(frame.jobs).at[job_index];
     Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
     Piece piece = Pieces(record(wardrobe.pieces)).at[piece_index];
     Layout memory = layout_of(wardrobe, job.memory);
     uint palette = memory.palette + 3 * piece.first_joint;
     return skin_vertex(piece.geometry, index, palette, 4 * memory.morph_weights + piece.first_morph, piece.flags);
+}
+
+// From the skin pass if the piece fitted the budget, or else skinned here.
+uvec4 posed_vertex(Instance instance, uint index) {
+    uint first = instance.vertices & ~MIRRORED;
+    uvec4 posed;
+    if (first == UNSKINNED) {
+        posed = skin_left_over(index, instance.job, Parts(record(instance.part)).at[0].piece);
+    } else {
+        posed = Skinned(frame.skinned).at[first + index];
+    }
+    return posed;
+}
+
+// A vertex's own colour, or the outfit's in its place.
+vec4 painted_color(Instance instance, vec4 color, uint details) {
+    if ((instance.flags & PART_OUTFIT) != 0) {
+        uint region = details >> ((instance.flags & PART_SLEEVES) != 0 ? 27 : 25) & 3;
+        color = Vectors(record(Parts(record(instance.part)).at[0].outfit)).at[region];
+    }
+    return color;
+}
+
+vec4 color_of(Instance instance) {
+    return vec4(unpackHalf2x16(instance.color.x), unpackHalf2x16(instance.color.y));
+}
+
+// All three corners of a triangle are in one zone.
+bool is_hidden(Instance instance, uint details) {
+    return (instance.flags >> (details >> 22 & 7) & 1) != 0;
 }
 
 #endif

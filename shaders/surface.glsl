@@ -27,17 +27,27 @@ vec2 texture_uv(uint slot) {
 vec4 texture_value(uint slot) {
     uint index = material().at[0].textures[slot].index;
     if (index == NONE) return vec4(1);
+#ifdef RESOLVE
+    // The level that four anisotropic taps would use. On a triangle this small, one tap is as good.
+    vec2 size = textureSize(textures[nonuniformEXT(index)], 0);
+    vec2 x = uv_slopes[0] * size, y = uv_slopes[1] * size;
+    float squared = max(min(dot(x, x), dot(y, y)), max(dot(x, x), dot(y, y)) / 16);
+    return textureLod(textures[nonuniformEXT(index)], uvs, 0.5 * log2(max(squared, 1e-10)));
+#else
     return texture(textures[nonuniformEXT(index)], texture_uv(slot));
+#endif
 }
 
 vec4 base_color() {
-    return color * material().at[0].base_color * texture_value(TEXTURE_BASE_COLOR);
+    return color * texture_value(TEXTURE_BASE_COLOR);
 }
 
 #ifndef DEPTH
 // Blended parts share one stream whatever their winding, so theirs is corrected here.
 bool is_front() {
-#ifdef BLENDED
+#if defined(RESOLVE)
+    return front_facing;
+#elif defined(BLENDED)
     return gl_FrontFacing != (material_and_flags.y >= MIRRORED);
 #else
     return gl_FrontFacing;
@@ -86,6 +96,10 @@ Surface read_surface(vec3 albedo) {
     surface.emissive *= texture_value(TEXTURE_EMISSIVE).rgb;
 #endif
     return surface;
+}
+
+vec3 lit(Surface surface) {
+    return (material_and_flags.y & PART_UNLIT) != 0 ? surface.albedo : shade(surface, draw.view);
 }
 #endif
 

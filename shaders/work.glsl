@@ -15,12 +15,17 @@
 const uint MAX_GROUPS = 65535;
 const uint SIGHTINGS_PER_GROUP = 64;
 const uint CHUNK_VERTICES = 256;
+// The most triangles in a part that is rasterised in compute, and the most pixels across its character. The second
+// keeps edge equations within 32 bits.
+const uint MAX_SMALL_TRIANGLES = 16384;
+const uint MAX_SMALL_PIXELS = 180;
 
 layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Counters {
     // Arguments of indirect dispatches, each with the length of its list as the fourth word.
     uint jobs[4];
     uint sightings[4];
     uint chunks[4];
+    uint small_parts[4];
     uint pose_vectors;
     uint reserved_vertices;
     uint instances;
@@ -31,7 +36,8 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     uint fallback_vertices[2];
     uint triangles[2];
     uint shells;
-    uint unused;
+    // The end of the small parts that fitted.
+    uint small_end;
     uint listed[MAX_VIEWS * MAX_STREAMS];
 };
 #define counters Counters(frame.counters)
@@ -57,7 +63,11 @@ struct Sighting {
     uint character;
     uint job;
     uint view;
-    float error;
+    // Model units that a pixel spans, at the character's nearest point.
+    float pixel;
+    // The first of a SmallPart for each of its parts, or NONE.
+    uint small_parts;
+    uint unused[3];
 };
 
 // A run of one piece's vertices to skin.
@@ -76,14 +86,33 @@ const uint MIRRORED = 0x80000000u;
 // In place of a first vertex: the piece was not skinned in compute.
 const uint UNSKINNED = 0x7fffffffu;
 
-// One part of one character in one view.
+// One part of one character in one view. It holds all that the vertex shader usually needs, so that it arrives as
+// vertex attributes and no vertex has to follow pointers.
 struct Instance {
+    Rows relative_from_model;
+    // Four halves: the material's colour times the part's.
+    uvec2 color;
+    uint material;
+    uint flags;
     uint character;
     uint part;
     uint job;
     // The piece's first skinned vertex, and MIRRORED.
     uint vertices;
 };
+
+// An instance that is rasterised in compute.
+struct SmallPart {
+    Instance instance;
+    uint first_index;
+    uint vertex_offset;
+    uint triangles;
+    // Zero if the part went to a draw command after all.
+    uint triangle_count;
+    uint view;
+    uint unused[3];
+};
+const uint SMALL_PART_BYTES = 112;
 
 struct Command {
     uint index_count;
@@ -101,6 +130,7 @@ ARRAY(Jobs, Job, 16, WRITABLE);
 ARRAY(Sightings, Sighting, 16, WRITABLE);
 ARRAY(Chunks, Chunk, 16, WRITABLE);
 ARRAY(Instances, Instance, 16, WRITABLE);
+ARRAY(SmallParts, SmallPart, 16, WRITABLE);
 ARRAY(Commands, Command, 16, WRITABLE);
 ARRAY(Matrices, Rows, 16, WRITABLE);
 ARRAY(Weights, float, 4, WRITABLE);

@@ -41,7 +41,6 @@ impl DrawVertex {
         Self { details: self.details & !(0x7f << CLASS_SHIFT) | u32::from(class.0) << CLASS_SHIFT, ..self }
     }
 
-    #[cfg(feature = "lod")]
     pub(super) fn class(self) -> Class {
         Class((self.details >> CLASS_SHIFT & 0x7f) as u8)
     }
@@ -150,6 +149,24 @@ impl Geometry {
         #[cfg(not(feature = "lod"))]
         let levels = vec![full];
         Self::arrange(&mesh.0, &weld, &levels)
+    }
+
+    /// For `shaders/raster.comp`: each triangle's three skin vertices in 20 bits each, then its zone. `None` if
+    /// there are too many vertices.
+    pub fn packed_triangles(&self, indices: &[u32]) -> Option<Vec<u64>> {
+        let pack = |triangle: &[u32]| {
+            let corners = [0, 1, 2].map(|corner| self.draw_vertices[triangle[corner] as usize]);
+            let [a, b, c] = corners.map(|vertex| u64::from(vertex.skin_vertex));
+            a | b << 20 | c << 40 | u64::from(corners[0].class().0 & 7) << 60
+        };
+        (self.skin_vertices.len() <= 1 << 20).then(|| indices.chunks_exact(3).map(pack).collect())
+    }
+
+    /// The side of a square with the mean triangle's area.
+    pub fn triangle_size(&self, indices: &[u32]) -> f32 {
+        let position = |index: u32| Vec3::from(self.skin_vertices[self.draw_vertices[index as usize].skin_vertex as usize].position);
+        let area = |one: &[u32]| (position(one[1]) - position(one[0])).cross(position(one[2]) - position(one[0])).length() / 2.0;
+        (indices.chunks_exact(3).map(area).sum::<f32>() / (indices.len() / 3) as f32).sqrt()
     }
 
     /// Orders vertices by first use from the coarsest level on, so that each level reads a prefix of them.

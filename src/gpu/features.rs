@@ -6,6 +6,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Features {
     pub(crate) draw_indirect_count: bool,
+    pub(crate) atomics_64: bool,
     pub(crate) anisotropy: bool,
 }
 
@@ -58,13 +59,13 @@ impl Features {
         if !missing.is_empty() {
             return Err(Error::Unsupported(format!("it lacks {}", missing.join(", "))));
         }
-        Ok(Self { draw_indirect_count: has.v12.draw_indirect_count != 0, anisotropy: has.core.sampler_anisotropy != 0 })
+        Ok(Self { atomics_64: has.core.shader_int64 != 0 && has.v12.shader_buffer_int64_atomics != 0, draw_indirect_count: has.v12.draw_indirect_count != 0, anisotropy: has.core.sampler_anisotropy != 0 })
     }
 
     /// Leaves out `drawIndirectCount` and `samplerAnisotropy`, which are used only where they exist.
     #[must_use]
     pub fn required_only(self) -> Self {
-        Self { draw_indirect_count: false, anisotropy: false }
+        Self { atomics_64: false, draw_indirect_count: false, anisotropy: false }
     }
 
     /// Turns the features on in your own structs. It turns nothing off.
@@ -75,6 +76,8 @@ impl Features {
         vulkan_1_3: &mut vk::PhysicalDeviceVulkan13Features<'_>,
     ) {
         core.sampler_anisotropy |= vk::Bool32::from(self.anisotropy);
+        core.shader_int64 |= vk::Bool32::from(self.atomics_64);
+        vulkan_1_2.shader_buffer_int64_atomics |= vk::Bool32::from(self.atomics_64);
         vulkan_1_2.draw_indirect_count |= vk::Bool32::from(self.draw_indirect_count);
         required(core, vulkan_1_2, vulkan_1_3).into_iter().for_each(|(_, flag)| *flag = vk::TRUE);
     }

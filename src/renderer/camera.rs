@@ -4,7 +4,7 @@ use glam::{
     camera::rh::{proj::vulkan, view::look_to_mat4},
 };
 
-use super::records;
+use super::{Target, records::{self, flag}};
 use crate::{Result, error::ensure};
 
 /// Where a view looks from, its projection, and the part of the target that it fills.
@@ -121,8 +121,9 @@ impl Camera {
         2.0 / across.max(rows.y_axis.xyz().length() * self.viewport.height.abs()).max(1e-20)
     }
 
-    /// The shaders' view, and the winding of front faces in it.
-    pub(crate) fn record(&self, reversed_depth: bool, flags: u32) -> (records::View, vk::FrontFace) {
+    pub(crate) fn record(&self, target: &Target) -> records::View {
+        let (reversed_depth, viewport, vk::Rect2D { offset, extent }) = (target.reversed_depth, self.viewport, self.scissor());
+        let [half_width, half_height] = [viewport.width / 2.0, viewport.height / 2.0];
         let clip_from_relative = self.clip_from_relative();
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_relative.row(row));
         let is_orthographic = w.xyz() == Vec3::ZERO;
@@ -130,16 +131,23 @@ impl Camera {
             if is_orthographic { z.xyz().normalize() * if reversed_depth { -1.0 } else { 1.0 } } else { w.xyz() };
         let handedness = x.xyz().normalize().cross(y.xyz().normalize()).dot(forward) * self.viewport.height;
         let sees_nothing = [Vec4::NEG_W; 6];
-        let view = records::View {
+        records::View {
             clip_from_relative: clip_from_relative.to_cols_array_2d(),
             relative_from_clip: clip_from_relative.as_dmat4().inverse().as_mat4().to_cols_array_2d(),
             planes: if self.is_empty() { sees_nothing } else { [w + x, w - x, w + y, w - y, z, w - z] }.map(Vec4::into),
             eye: self.world_from_view.translation.into(),
             pixel_size: self.pixel_size(),
             backward: if is_orthographic { -forward } else { Vec3::ZERO }.into(),
-            flags,
-        };
-        (view, if handedness > 0.0 { vk::FrontFace::COUNTER_CLOCKWISE } else { vk::FrontFace::CLOCKWISE })
+            flags: flag(target.casts_shadows, records::VIEW_CASTS_SHADOWS)
+                | flag(target.encodes_srgb, records::VIEW_ENCODES_SRGB)
+                | flag(reversed_depth, records::VIEW_REVERSED)
+                | flag(handedness < 0.0, records::VIEW_CLOCKWISE),
+            viewport: [half_width, half_height, viewport.x + half_width - offset.x as f32 - 0.5, viewport.y + half_height - offset.y as f32 - 0.5],
+            origin: [offset.x, offset.y],
+            size: [extent.width, extent.height],
+            depth_range: [viewport.min_depth, viewport.max_depth],
+            ..Default::default()
+        }
     }
 
     pub(crate) fn scissor(&self) -> vk::Rect2D {

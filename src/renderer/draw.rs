@@ -8,8 +8,8 @@ use super::{
     Camera, Renderer, ViewId,
     in_flight::InFlight,
     pipelines::Layouts,
-    records::{Command, Counters, MAX_STREAMS},
-    stream::{Faces, Stream},
+    records::{Command, Counters, MAX_STREAMS, VIEW_CLOCKWISE, VIEW_RASTERS},
+    stream::{Faces, Shading, Stream},
 };
 use crate::{Error, Result};
 
@@ -28,7 +28,6 @@ pub enum Phase {
 pub(super) struct PreparedView {
     pub id: ViewId,
     pub camera: Camera,
-    pub front_face: vk::FrontFace,
 }
 
 impl Renderer {
@@ -62,7 +61,7 @@ impl Renderer {
             Phase::Blended => c"blended",
         };
         let meshes = self.mirror.assets.heap.table.buffer.raw();
-        let flipped = vk::FrontFace::from_raw(prepared.front_face.as_raw() ^ 1);
+        let flags = self.uniforms.views[index].flags;
         // SAFETY: the caller vouches for the pass and the order; `prepare` filled these buffers and left them readable.
         unsafe {
             self.bind(commands, view)?;
@@ -81,8 +80,15 @@ impl Renderer {
                         if culls { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE },
                     );
                     let is_mirrored = matches!(stream.faces, Faces::Mirrored | Faces::BothMirrored);
-                    raw.cmd_set_front_face(commands, if is_mirrored { flipped } else { prepared.front_face });
+                    let is_clockwise = is_mirrored != (flags & VIEW_CLOCKWISE != 0);
+raw.cmd_set_front_face(commands, if is_clockwise { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE });
                     slot.draw_calls.fetch_add(self.draw_stream(commands, index as u32, stream), Ordering::Relaxed);
+                }
+                if phase == Phase::Opaque && flags & VIEW_RASTERS != 0 {
+                    raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines[&target][Shading::Resolve as usize]);
+                    raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
+                    raw.cmd_draw(commands, 3, 1, 0, 0);
+                    slot.draw_calls.fetch_add(1, Ordering::Relaxed);
                 }
             });
         }
@@ -135,11 +141,11 @@ impl Renderer {
     /// # Safety
     /// The stream's pipeline and the view's state are bound.
     unsafe fn draw_stream(&self, commands: vk::CommandBuffer, view: u32, stream: Stream) -> u64 {
-        let (raw, info, list) = (self.device.raw(), self.device.info(), self.streams[stream.index()]);
+        let (raw, info, list) = (self.device.raw(), self.device.info(), self.uniforms.streams[stream.index()]);
         let slots = &self.mirror.batches.ranges[stream.index()];
         let (buffer, first, count) = match list.is_listed {
             0 => (self.scratch.commands.raw(), view * self.mirror.batches.slot_count + slots.start, slots.len() as u32),
-            _ => (self.scratch.listed.raw(), view * self.listed_per_view + list.first, list.capacity),
+            _ => (self.scratch.listed.raw(), view * self.uniforms.listed_per_view + list.first, list.capacity),
         };
         let per_call = if self.settings.per_part_draws { 1 } else { info.limits.max_draw_indirect_count };
         let offset = |command: u32| u64::from(first + command) * u64::from(STRIDE);

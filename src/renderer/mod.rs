@@ -55,14 +55,14 @@ pub struct Renderer {
     retired: Retired,
     views: HashMap<ViewId, Target>,
     pipelines: HashMap<Target, Vec<Owned<vk::Pipeline>>>,
-    compute_pipelines: Vec<Owned<vk::Pipeline>>,
+    /// `None` for a pass that the device cannot run.
+compute_pipelines: Vec<Option<Owned<vk::Pipeline>>>,
     layouts: Layouts,
     textures: Textures,
     /// The slot of the frame that may be drawn, and then what `draw` needs to know of it.
     current: Option<usize>,
     prepared: Vec<PreparedView>,
-    streams: [records::Stream; records::MAX_STREAMS as usize],
-    listed_per_view: u32,
+    uniforms: Box<records::Frame>,
     statistics: Statistics,
     capture: Option<Vec<PosedPart>>,
 }
@@ -73,7 +73,10 @@ impl Renderer {
         let device = device.with_own_ledger();
         let textures = Textures::new(&device)?;
         let layouts = Layouts::new(&device, *textures.layout)?;
-        let build = |pass: &passes::Pass| layouts.compute(&device, &pass.name.to_string_lossy(), pass.spirv);
+        let build = |pass: &passes::Pass| {
+let can_run = device.info().features.atomics_64 || !pass.needs_64_bit_atomics();
+can_run.then(|| layouts.compute(&device, &pass.name.to_string_lossy(), pass.spirv)).transpose()
+};
         Ok(Self {
             compute_pipelines: passes::PASSES.iter().map(build).collect::<Result<_>>()?,
             device,
@@ -88,8 +91,7 @@ impl Renderer {
             textures,
             current: None,
             prepared: Vec::new(),
-            streams: Default::default(),
-            listed_per_view: 0,
+            uniforms: Box::default(),
             statistics: Statistics::default(),
             capture: None,
         })

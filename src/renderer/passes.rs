@@ -23,7 +23,9 @@ pub(super) enum Resource {
     Skinned,
     /// The commands in slots, and the listed ones.
     Commands,
+    /// The small parts too.
     Instances,
+    Visibility,
     Readback,
 }
 
@@ -47,7 +49,13 @@ pub(super) struct Pass {
     pub uses: Uses,
 }
 
-pub(super) const UPLOAD: Uses = &[(Tables, TransferWrite), (Tallies, TransferWrite), (Commands, TransferWrite)];
+impl Pass {
+    pub fn needs_64_bit_atomics(&self) -> bool {
+        self.uses.iter().any(|(resource, _)| matches!(resource, Visibility))
+    }
+}
+
+pub(super) const UPLOAD: Uses = &[(Tables, TransferWrite), (Tallies, TransferWrite), (Commands, TransferWrite), (Visibility, TransferWrite)];
 
 pub(super) const PASSES: &[Pass] = &[
     Pass {
@@ -145,6 +153,12 @@ pub(super) const PASSES: &[Pass] = &[
         uses: &[(Tallies, ComputeRead), (Commands, ComputeWrite)],
     },
     Pass {
+        name: c"raster",
+        spirv: spirv!("raster"),
+        dispatch: Dispatch::Indirect(offset_of!(Counters, small_parts)),
+        uses: &[(Tallies, IndirectRead), (Tallies, ComputeRead), (Tables, ComputeRead), (Seen, ComputeRead), (Poses, ComputeRead), (Skinned, ComputeRead), (Instances, ComputeRead), (Visibility, ComputeWrite)],
+    },
+    Pass {
         name: c"capture",
         spirv: spirv!("capture"),
         dispatch: Dispatch::Groups(|frame| if frame.captured_row == records::NONE { 0 } else { 64 }),
@@ -170,5 +184,6 @@ pub(super) const DRAW: Uses = &[
     (Poses, DrawRead),
     (Skinned, DrawRead),
     (Instances, DrawRead),
+    (Visibility, DrawRead),
     (Readback, HostRead),
 ];

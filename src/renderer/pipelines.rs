@@ -84,6 +84,8 @@ impl Layouts {
 
     fn graphics_for(&self, device: &Device, target: &Target, shading: Shading) -> Result<Owned<vk::Pipeline>> {
         let (vertex, fragment) = match (target.color, shading) {
+            (None, Shading::Resolve) => (spirv!("screen.vert"), Some(spirv!("resolve_depth.frag"))),
+            (_, Shading::Resolve) => (spirv!("screen.vert"), Some(spirv!("resolve.frag"))),
             (None, Shading::Simple | Shading::Full) => (spirv!("depth.vert"), None),
             (None, _) => (spirv!("depth_cutout.vert"), Some(spirv!("depth_cutout.frag"))),
             (_, Shading::Simple) => (spirv!("simple.vert"), Some(spirv!("simple.frag"))),
@@ -113,13 +115,18 @@ impl Layouts {
         };
         let attributes = [
             attribute(0, 0, vk::Format::R32G32_UINT, offset_of!(DrawVertex, skin_vertex)),
-            attribute(3, 1, vk::Format::R32G32B32A32_UINT, 0),
+            attribute(3, 1, vk::Format::R32G32B32A32_SFLOAT, 0),
+ attribute(4, 1, vk::Format::R32G32B32A32_SFLOAT, 16),
+ attribute(5, 1, vk::Format::R32G32B32A32_SFLOAT, 32),
+ attribute(6, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, color)),
+ attribute(7, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, character)),
             attribute(1, 0, vk::Format::R16G16B16A16_UNORM, offset_of!(DrawVertex, color)),
             attribute(2, 0, vk::Format::R32G32B32A32_SFLOAT, offset_of!(DrawVertex, uvs)),
         ];
-        let input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(&bindings)
-            .vertex_attribute_descriptions(&attributes[..if fragment.is_some() { 4 } else { 2 }]);
+        let mut input = vk::PipelineVertexInputStateCreateInfo::default();
+if shading != Shading::Resolve {
+input = input.vertex_binding_descriptions(&bindings).vertex_attribute_descriptions(&attributes[..if fragment.is_some() { 8 } else { 6 }]);
+}
         let assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);

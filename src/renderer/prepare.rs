@@ -43,8 +43,7 @@ impl Renderer {
         self.retired.frame = frame.number;
         self.in_flight[slot].frame = Some(frame.number);
         self.in_flight[slot].draw_calls.store(0, Ordering::Relaxed);
-        self.streams = uniforms.streams;
-        self.listed_per_view = uniforms.listed_per_view;
+        *self.uniforms = uniforms;
         self.current = Some(slot);
         let mut recorder = Recorder { device: self.device.clone(), commands, barriers: Barriers::new() };
         // SAFETY: the buffer is recording outside a render pass, no frame in flight uses this slot, and `make_room`
@@ -82,11 +81,10 @@ impl Renderer {
             let target = self.target(id)?;
             ensure!(self.prepared.iter().all(|view| view.id != id), "views", "one is listed twice");
             camera.check(limits)?;
-            let flags = flag(target.casts_shadows, records::VIEW_CASTS_SHADOWS)
-                | flag(target.encodes_srgb, records::VIEW_ENCODES_SRGB);
-            let front_face;
-            (*record, front_face) = camera.record(target.reversed_depth, flags);
-            self.prepared.push(PreparedView { id, camera, front_face });
+            *record = camera.record(&target);
+            let can_raster = self.settings.compute_raster && !self.settings.per_part_draws && self.device.info().features.atomics_64;
+            record.flags |= flag(can_raster && target.samples == vk::SampleCountFlags::TYPE_1, records::VIEW_RASTERS);
+            self.prepared.push(PreparedView { id, camera });
         }
         Ok(uniforms)
     }
@@ -132,8 +130,9 @@ impl Renderer {
         let (device, commands, slot) = (&self.device, recorder.commands, &mut self.in_flight[slot]);
         let empty_dispatch = [0, 1, 1, 0];
         let counters =
-            Counters { jobs: empty_dispatch, sightings: empty_dispatch, chunks: empty_dispatch, ..Counters::default() };
-        let lists = [(&self.scratch.commands, uniforms.slot_count), (&self.scratch.listed, uniforms.listed_per_view)];
+            Counters { jobs: empty_dispatch, sightings: empty_dispatch, chunks: empty_dispatch, small_parts: empty_dispatch, ..Counters::default() };
+        let commands_in = |per_view: u32| u64::from(per_view) * u64::from(uniforms.view_count) * size_of::<Command>() as u64;
+let cleared = [(&self.scratch.commands, commands_in(uniforms.slot_count)), (&self.scratch.listed, commands_in(uniforms.listed_per_view)), (&self.scratch.visibility, self.scratch.visibility_bytes)];
         // SAFETY: by the caller's promise the slot's buffers and set are idle, and every range is inside its buffer.
         unsafe {
             slot.uniforms.bytes().copy_from_slice(bytemuck::bytes_of(uniforms));
@@ -152,8 +151,7 @@ impl Renderer {
                     table.upload(device, commands, &mut staging, bytes);
                 }
                 device.raw().cmd_update_buffer(commands, self.scratch.counters.raw(), 0, bytemuck::bytes_of(&counters));
-                for (list, per_view) in lists {
-                    let bytes = u64::from(per_view) * u64::from(uniforms.view_count) * size_of::<Command>() as u64;
+                for (list, bytes) in cleared {
                     if bytes > 0 {
                         device.raw().cmd_fill_buffer(commands, list.raw(), 0, bytes, 0);
                     }
@@ -174,6 +172,7 @@ impl Renderer {
         unsafe {
             raw.cmd_bind_descriptor_sets(commands, point, layout, 1, &[slot.set], &[]);
             for (pass, pipeline) in PASSES.iter().zip(&self.compute_pipelines) {
+                let Some(pipeline) = pipeline else { continue };
                 match pass.dispatch {
                     Dispatch::Groups(groups) if groups(uniforms) == 0 => continue,
                     Dispatch::Sort if blended < 2 || uniforms.view_count == 0 => continue,

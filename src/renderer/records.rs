@@ -58,10 +58,15 @@ shared! {
     const PIECE_TANGENTS = 1;
     const PART_SHADOW_ONLY = 0x100;
     const PART_SLEEVES = 0x200;
+    const PART_OUTFIT = 0x1000;
     const PART_FLAT = 0x400;
     const PART_TANGENTS = 0x800;
-    const MATERIAL_UNLIT = 1;
-    const MATERIAL_DOUBLE_SIDED = 2;
+    const PART_UNLIT = 0x2000;
+    const PART_DOUBLE_SIDED = 0x4000;
+    const MAX_SMALL_TRIANGLES = 16_384;
+    const VIEW_REVERSED = 4;
+    const VIEW_CLOCKWISE = 8;
+    const VIEW_RASTERS = 16;
     const VIEW_CASTS_SHADOWS = 1;
     const VIEW_ENCODES_SRGB = 2;
 
@@ -182,6 +187,9 @@ shared! {
         first_index: u32,
         vertex_offset: u32,
         stream: u32,
+        triangles: u32,
+        triangle_size: f32,
+        unused: [u32; 2],
     }
     struct TextureUse {
         axes: [f32; 4],
@@ -209,6 +217,12 @@ shared! {
         pixel_size: f32,
         backward: [f32; 3],
         flags: u32,
+        viewport: [f32; 4],
+        origin: [i32; 2],
+        size: [u32; 2],
+        depth_range: [f32; 2],
+        first_pixel: u32,
+        unused: u32,
     }
     struct Stream {
         is_listed: u32,
@@ -249,6 +263,8 @@ shared! {
         listed: Address,
         instances: Address,
         capture: Address,
+        small_parts: Address,
+        visibility: Address,
         time: [u32; 2],
         row_count: u32,
         view_count: u32,
@@ -260,6 +276,10 @@ shared! {
         culls: u32,
         lod_error: f32,
         captured_row: u32,
+        small_capacity: u32,
+        unused_a: u32,
+        unused_b: u32,
+        unused_c: u32,
         light: Light,
         streams: [Stream; MAX_STREAMS as usize],
         views: [View; MAX_VIEWS as usize],
@@ -268,6 +288,7 @@ shared! {
         jobs: [u32; 4],
         sightings: [u32; 4],
         chunks: [u32; 4],
+        small_parts: [u32; 4],
         pose_vectors: u32,
         reserved_vertices: u32,
         instances: u32,
@@ -277,7 +298,7 @@ shared! {
         fallback_vertices: [u32; 2],
         triangles: [u32; 2],
         shells: u32,
-        unused: u32,
+        small_end: u32,
         listed: [u32; (MAX_VIEWS * MAX_STREAMS) as usize],
     }
     struct Job {
@@ -290,7 +311,9 @@ shared! {
         character: u32,
         job: u32,
         view: u32,
-        error: f32,
+        pixel: f32,
+        small_parts: u32,
+        unused: [u32; 3],
     }
     struct Chunk {
         geometry: u32,
@@ -303,10 +326,23 @@ shared! {
         unused: u32,
     }
     struct Instance {
+        relative_from_model: [[f32; 4]; 3],
+        color: [u32; 2],
+        material: u32,
+        flags: u32,
         character: u32,
         part: u32,
         job: u32,
         vertices: u32,
+    }
+    struct SmallPart {
+        instance: Instance,
+        first_index: u32,
+        vertex_offset: u32,
+        triangles: u32,
+        triangle_count: u32,
+        view: u32,
+        unused: [u32; 3],
     }
     struct Command {
         index_count: u32,

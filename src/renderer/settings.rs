@@ -12,13 +12,16 @@ pub struct Settings {
     /// The most memory, in bytes, that holds vertices skinned in compute, at 16 bytes each. What does not fit is
     /// skinned in the vertex shader, so zero skins everything there. The default is 128 MiB.
     pub skinning_budget: u64,
+    /// Whether triangles of a few pixels are rasterised in compute and shaded once a pixel. It applies to targets
+    /// with one sample, on devices with 64-bit buffer atomics. The default is on.
+    pub compute_raster: bool,
     /// Records a draw call for each part of each character. It is only a baseline to measure against.
     pub per_part_draws: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { lod_error: 1.0, culling: true, skinning_budget: 128 << 20, per_part_draws: false }
+        Self { lod_error: 1.0, culling: true, skinning_budget: 128 << 20, compute_raster: true, per_part_draws: false }
     }
 }
 

@@ -11,10 +11,12 @@ pub(crate) enum Shading {
     SimpleCutout,
     FullCutout,
     Blended,
+    /// Not a stream: it shades the triangles that were rasterised in compute.
+    Resolve,
 }
 
 impl Shading {
-    pub const ALL: [Self; 5] = [Self::Simple, Self::Full, Self::SimpleCutout, Self::FullCutout, Self::Blended];
+    pub const ALL: [Self; 6] = [Self::Simple, Self::Full, Self::SimpleCutout, Self::FullCutout, Self::Blended, Self::Resolve];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -32,7 +32,7 @@ impl BackdropPass {
             module.map(|module| vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"))
         };
         let stages = [
-            stage(vk::ShaderStageFlags::VERTEX, include_bytes!("../../shaders/spv/backdrop.vert.spv"))?,
+            stage(vk::ShaderStageFlags::VERTEX, include_bytes!("../../shaders/spv/screen.vert.spv"))?,
             stage(vk::ShaderStageFlags::FRAGMENT, include_bytes!("../../shaders/spv/backdrop.frag.spv"))?,
         ];
         let no_input = vk::PipelineVertexInputStateCreateInfo::default();

@@ -119,6 +119,9 @@ pub struct ShowOptions {
     /// Baseline: a draw call for each part of each character
     #[arg(long, help_heading = "Drawing")]
     pub per_part_draws: bool,
+    /// Leave small triangles to the hardware rasteriser too
+    #[arg(long, help_heading = "Drawing")]
+    pub no_compute_raster: bool,
     /// Where vertices are skinned; `vertex` is a baseline
     #[arg(long, default_value = "compute", help_heading = "Drawing")]
     pub skinning: Skinning,
@@ -138,6 +141,7 @@ impl ShowOptions {
         let mut settings = Settings::default();
         settings.lod_error = self.lod_error;
         settings.culling = !self.no_cull;
+        settings.compute_raster = !self.no_compute_raster;
         settings.per_part_draws = self.per_part_draws;
         if let Some(mebibytes) = if self.skinning == Skinning::Vertex { Some(0.0) } else { self.skinning_budget } {
             settings.skinning_budget = (f64::from(mebibytes) * f64::from(1 << 20)) as u64;

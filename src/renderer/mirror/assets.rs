@@ -2,7 +2,6 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    ops::Range,
     sync::Arc,
 };
 
@@ -26,15 +25,14 @@ pub(crate) struct StoredGeometry {
     pub number: u64,
     pub pointer: u32,
     pub vertex_count: u32,
-    pub vertex_offset: u32,
     pub surfaces: Vec<StoredSurface>,
     pub skinned_of_source: Vec<u32>,
     blocks: Vec<Block>,
 }
 
 pub(crate) struct StoredSurface {
-    /// For each level, a range of the heap read as indices.
-    pub levels: Vec<Range<u32>>,
+    /// How to draw each level, but for the stream.
+    pub levels: Vec<records::Slot>,
     pub center: Vec3,
     pub center_joint: u32,
 }
@@ -206,18 +204,31 @@ fn store_geometry(heap: &mut Heap, geometry: Geometry, number: u64) -> StoredGeo
     };
     // A heap too large for this to fit is refused when its buffer is made.
     let first_index = heap.store_in(&mut blocks, &geometry.indices).wrapping_mul((GRANULE / size_of::<u32>()) as u32);
-    let place = |range: &Range<u32>| range.start.wrapping_add(first_index)..range.end.wrapping_add(first_index);
+    let vertex_offset = heap.store_in(&mut blocks, &geometry.draw_vertices);
+    let mut slot = |range: &std::ops::Range<u32>| {
+        let indices = &geometry.indices[range.start as usize..range.end as usize];
+        let fits = indices.len() / 3 <= records::MAX_SMALL_TRIANGLES as usize;
+        let packed = geometry.packed_triangles(indices).filter(|_| fits).unwrap_or_default();
+        records::Slot {
+            index_count: indices.len() as u32,
+            first_index: range.start.wrapping_add(first_index),
+            vertex_offset,
+            triangles: heap.store_in(&mut blocks, &packed),
+            triangle_size: geometry.triangle_size(indices),
+            ..Default::default()
+        }
+    };
     let surface = |surface: &crate::detail::Surface| StoredSurface {
-        levels: surface.levels.iter().map(place).collect(),
+        levels: surface.levels.iter().map(&mut slot).collect(),
         center: surface.center,
         center_joint: surface.center_joint,
     };
+    let surfaces = geometry.surfaces.iter().map(surface).collect();
     StoredGeometry {
         number,
         pointer: heap.store_in(&mut blocks, &[record]),
         vertex_count: record.vertex_counts[0],
-        vertex_offset: heap.store_in(&mut blocks, &geometry.draw_vertices),
-        surfaces: geometry.surfaces.iter().map(surface).collect(),
+        surfaces,
         skinned_of_source: geometry.skinned_of_source,
         blocks,
     }
@@ -245,8 +256,8 @@ fn material_record(material: &Material, textures: &mut Textures) -> records::Mat
         roughness: settings.roughness,
         normal_scale: settings.normal_scale,
         occlusion_strength: settings.occlusion_strength,
-        flags: flag(settings.unlit, records::MATERIAL_UNLIT)
-            | flag(settings.double_sided, records::MATERIAL_DOUBLE_SIDED),
+        flags: flag(settings.unlit, records::PART_UNLIT)
+            | flag(settings.double_sided, records::PART_DOUBLE_SIDED),
         unused: [0; 3],
         textures: std::array::from_fn(texture_use),
     }

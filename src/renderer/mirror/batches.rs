@@ -9,7 +9,7 @@ use super::assets::StoredGeometry;
 use crate::{
     detail::MAX_LEVELS,
     gpu::{Block, Heap},
-    renderer::{records, stream::Stream},
+    renderer::{records, stream::{Shading, Stream}},
 };
 
 pub(crate) struct Batch {
@@ -67,17 +67,14 @@ impl Batches {
             for level in 0..MAX_LEVELS {
                 for ((&(_, surface, own), batch), record) in self.shared.iter().zip(&mut batch_records) {
                     let takes = [own == stream, stream == if self.has_mirrored { own.mirrored() } else { own }];
-                    let Some(indices) = batch.geometry.surfaces[surface].levels.get(level) else { continue };
+                    let Some(slot) = batch.geometry.surfaces[surface].levels.get(level) else { continue };
                     for side in (0..2).filter(|&side| takes[side]) {
                         record.slots[side * MAX_LEVELS + level] = slots.len() as u32;
                     }
                     if takes.contains(&true) {
-                        slots.push(records::Slot {
-                            index_count: indices.len() as u32,
-                            first_index: indices.start,
-                            vertex_offset: batch.geometry.vertex_offset,
-                            stream: stream.index() as u32,
-                        });
+                        // Only the plainest shading can be resolved from a triangle's number.
+let triangles = if stream.shading == Shading::Simple { slot.triangles } else { records::NOWHERE };
+slots.push(records::Slot { stream: stream.index() as u32, triangles, ..*slot });
                     }
                 }
             }

@@ -8,14 +8,14 @@ use rspirv::{
 use super::*;
 use crate::{
     asset::{Interpolation, TextureSlot},
-    detail::{MorphDelta, SkinVertex},
+    detail::{DrawVertex, MorphDelta, SkinVertex},
 };
 
 /// A struct's name and size, and each field's name and offset.
 pub(super) type Layout = (&'static str, usize, &'static [(&'static str, usize)]);
 
 const VERTEX_LAYOUTS: &[Layout] =
-    &[layout!(SkinVertex: position frame influences), layout!(MorphDelta: position morph normal tangent)];
+    &[layout!(DrawVertex: skin_vertex details color uvs), layout!(SkinVertex: position frame influences), layout!(MorphDelta: position morph normal tangent)];
 
 /// Every struct with explicit offsets: its name, its fields, and the stride of any array of it.
 fn shader_structs(module: &Module) -> Vec<(&str, Vec<(&str, usize)>, Option<usize>)> {
@@ -77,6 +77,7 @@ fn host_and_shader_constants_are_equal() {
         source.split(&format!(" {name} = ")).nth(1).unwrap_or_else(|| panic!("no `{name}`")).split(';').next().unwrap()
     };
     let derived = [
+        ("SMALL_PART_BYTES", size_of::<SmallPart>() as u32),
         ("MAX_LEVELS", MAX_LEVELS as u32),
         ("PART_GRANULES", (size_of::<Part>() / crate::gpu::GRANULE) as u32),
         ("INTERPOLATION_STEP", Interpolation::Step as u32),
