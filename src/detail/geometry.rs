@@ -164,8 +164,12 @@ impl Geometry {
 
     /// The side of a square with the mean triangle's area.
     pub fn triangle_size(&self, indices: &[u32]) -> f32 {
-        let position = |index: u32| Vec3::from(self.skin_vertices[self.draw_vertices[index as usize].skin_vertex as usize].position);
-        let area = |one: &[u32]| (position(one[1]) - position(one[0])).cross(position(one[2]) - position(one[0])).length() / 2.0;
+        let position = |index: u32| {
+            Vec3::from(self.skin_vertices[self.draw_vertices[index as usize].skin_vertex as usize].position)
+        };
+        let area = |one: &[u32]| {
+            (position(one[1]) - position(one[0])).cross(position(one[2]) - position(one[0])).length() / 2.0
+        };
         (indices.chunks_exact(3).map(area).sum::<f32>() / (indices.len() / 3) as f32).sqrt()
     }
 

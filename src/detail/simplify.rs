@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec3, Vec4};
-use meshopt::{SimplifyOptions, SimplifyVertex};
+use glam::Vec4;
+use meshopt::SimplifyOptions;
 
 use super::{DrawVertex, MAX_LEVELS, frame::unpack_direction, geometry::Triangles, normals::position_key, weld::Weld};
 use crate::{
@@ -12,20 +12,22 @@ use crate::{
 };
 
 /// The simplifier reports a mean distance; the silhouette strays about this much further.
-const ERROR_MARGIN: f32 = 2.0;
+const ERROR_MARGIN: f32 = 1.5;
 /// Errors tried, as shares of the mesh's diagonal.
-const FIRST_ERROR: f32 = 1.0 / 1024.0;
+const FIRST_ERROR: f32 = 1.0 / 512.0;
 const LAST_ERROR: f32 = 1.0 / 4.0;
-const ERROR_STEP: f32 = 1.3;
+const ERROR_STEP: f32 = 1.25;
 /// A level is kept when it has at most this share of the last one's triangles.
-const WORTHWHILE: f32 = 0.68;
+const WORTHWHILE: f32 = 0.64;
 
-const ATTRIBUTES: usize = 13;
-/// Normal, first UV, colour, joint weights, morph distance.
-const ATTRIBUTE_WEIGHTS: [f32; ATTRIBUTES] = [0.25, 0.25, 0.25, 1.0, 1.0, 1.0, 1.0, 1.0, 0.5, 0.5, 0.5, 0.5, 0.3];
+const ATTRIBUTES: usize = 16;
+/// Normal, first UV, colour, joint weights, island, morph distance.
+const ATTRIBUTE_WEIGHTS: [f32; ATTRIBUTES] =
+    [0.15, 0.15, 0.15, 1.0, 1.0, 0.8, 0.8, 0.8, 0.25, 0.25, 0.25, 0.25, 0.12, 0.12, 0.12, 0.3];
 
 pub(super) fn levels(mesh: &MeshData, weld: &mut Weld, full: Triangles) -> Vec<Triangles> {
-    let input = Input::new(mesh, weld);
+    let islands = islands(mesh, weld, &full);
+    let input = Input::new(mesh, weld, &islands);
     let diagonal = Bounds::of(mesh.positions.iter().copied()).size().length();
     let corners = |level: &Triangles| level.surfaces.iter().map(Vec::len).sum::<usize>() as f32;
     let mut levels = vec![full];
@@ -38,68 +40,83 @@ pub(super) fn levels(mesh: &MeshData, weld: &mut Weld, full: Triangles) -> Vec<T
         }
         share *= ERROR_STEP;
     }
-    for indices in levels.iter_mut().flat_map(|level| &mut level.surfaces) {
-        indices.chunks_exact_mut(3).for_each(|triangle| give_one_class(weld, triangle));
-    }
     // The full level keeps the file's order, which decides how a blended surface overlaps itself.
     for indices in levels.iter_mut().skip(1).flat_map(|level| &mut level.surfaces) {
+        indices.chunks_exact_mut(3).for_each(|triangle| give_one_island(weld, &islands, triangle));
         *indices = meshopt::optimize_vertex_cache(indices, weld.drawn.values.len());
     }
     levels
 }
 
-/// The vertex shader hides a zone and paints a region a vertex at a time, so a triangle's corners must agree.
-fn give_one_class(weld: &mut Weld, triangle: &mut [u32]) {
-    let [a, b, c] = [0, 1, 2].map(|corner| weld.drawn.values[triangle[corner] as usize].class());
-    if a != b || b != c {
-        for corner in triangle {
-            let vertex = weld.drawn.values[*corner as usize].with_class(if b == c { b } else { a });
-            *corner = weld.drawn.number(bytemuck::cast(vertex), vertex);
+/// Numbers the patches of the mesh over which the UVs are continuous and the class is the same.
+fn islands(mesh: &MeshData, weld: &Weld, full: &Triangles) -> Vec<usize> {
+    fn root(parents: &mut [usize], mut vertex: usize) -> usize {
+        while parents[vertex] != vertex {
+            parents[vertex] = parents[parents[vertex]];
+            vertex = parents[vertex];
         }
+        vertex
     }
+    let mut twins = HashMap::new();
+    let first_twin = |(index, vertex): (usize, &DrawVertex)| {
+        let position = position_key(mesh.positions[weld.skinned[vertex.skin_vertex as usize].source]);
+        *twins.entry((position, bytemuck::cast::<_, [u32; 4]>(vertex.uvs), vertex.class())).or_insert(index)
+    };
+    let mut parents: Vec<usize> = weld.drawn.values.iter().enumerate().map(first_twin).collect();
+    for pair in
+        full.surfaces.iter().flat_map(|indices| indices.chunks_exact(3)).flat_map(|triangle| triangle.windows(2))
+    {
+        let (kept, joined) = (root(&mut parents, pair[0] as usize), root(&mut parents, pair[1] as usize));
+        parents[joined] = kept;
+    }
+    (0..parents.len()).map(|vertex| root(&mut parents, vertex)).collect()
+}
+
+/// A triangle that spans two islands would show whatever lies between them in the texture, and its corners might
+/// disagree about their zone and region. So a stray corner borrows the UVs and class of another.
+fn give_one_island(weld: &mut Weld, islands: &[usize], triangle: &mut [u32]) {
+    let [a, b, c] = [0, 1, 2].map(|corner| triangle[corner] as usize);
+    let leader = if islands[b] == islands[c] { b } else { a };
+    let lender = weld.drawn.values[leader];
+    for corner in triangle.iter_mut().filter(|corner| islands[**corner as usize] != islands[leader]) {
+        let vertex = DrawVertex { uvs: lender.uvs, ..weld.drawn.values[*corner as usize] }.with_class(lender.class());
+        *corner = weld.drawn.number(bytemuck::cast(vertex), vertex);
+    }
+}
+
+/// Numbers get points that are far apart, so that mixing any two is about as costly.
+fn scattered(number: usize) -> Vec4 {
+    let mut random = Random::new(number as u64);
+    (Vec4::from([(); 4].map(|()| random.unit())) - 0.5).normalize_or_zero()
 }
 
 struct Input {
     positions: Vec<[f32; 3]>,
     attributes: Vec<[f32; ATTRIBUTES]>,
-    locks: Vec<SimplifyVertex>,
+    no_locks: Vec<bool>,
 }
 
 impl Input {
-    fn new(mesh: &MeshData, weld: &Weld) -> Self {
+    fn new(mesh: &MeshData, weld: &Weld, islands: &[usize]) -> Self {
         let vertices = &weld.drawn.values;
         let welded = |vertex: &DrawVertex| weld.skinned[vertex.skin_vertex as usize];
-        let position = |vertex: &DrawVertex| mesh.positions[welded(vertex).source];
-
-        // Joints sit far apart in this space, so a collapse that changes the weights, and so the bend, is costly.
-        let mut random = Random::new(0);
-        let mut scatter = |_| (Vec4::from([(); 4].map(|()| random.unit())) - 0.5).normalize_or_zero();
-        let joint_points: Vec<Vec4> = mesh.joints.iter().map(&mut scatter).collect();
-        let attributes = |vertex: &DrawVertex| {
+        let attributes = |(vertex, &island): (&DrawVertex, &usize)| {
             let source = welded(vertex).source;
             let [x, y, z] = unpack_direction(welded(vertex).frame).to_array();
             let [u, v] = vertex.uvs[0];
             let [red, green, blue, _] = vertex.color.map(|channel| (f32::from(channel) / 65_535.0).sqrt());
-            let joints = mesh.influences(source).iter().map(|one| joint_points[usize::from(one.joint)] * one.weight);
+            // A collapse that changes the weights changes how the surface bends.
+            let joints = mesh.influences(source).iter().map(|one| scattered(one.joint.into()) * one.weight);
             let [j0, j1, j2, j3] = joints.sum::<Vec4>().to_array();
+            let [i0, i1, i2, _] = scattered(island).to_array();
             let morphed: f32 = mesh.morphs.iter().map(|morph| morph.positions[source].length()).sum();
-            [x, y, z, u, v, red, green, blue, j0, j1, j2, j3, morphed / mesh.morph_reach.max(f32::MIN_POSITIVE)]
-        };
-
-        // Hard edges may soften, but a triangle must not come to span a seam in UVs, colours or classes.
-        let mut seen = HashMap::new();
-        for vertex in vertices {
-            let look = (vertex.uvs, vertex.color, vertex.class());
-            let (first, is_seam) = seen.entry(position_key(position(vertex))).or_insert((look, false));
-            *is_seam |= *first != look;
-        }
-        let lock = |vertex| {
-            if seen[&position_key(position(vertex))].1 { SimplifyVertex::Protect } else { SimplifyVertex::None }
+            let morphed = morphed / mesh.morph_reach.max(f32::MIN_POSITIVE);
+            [x, y, z, u, v, red, green, blue, j0, j1, j2, j3, i0, i1, i2, morphed]
         };
         Self {
-            positions: vertices.iter().map(|vertex| (position(vertex) + Vec3::ZERO).into()).collect(),
-            attributes: vertices.iter().map(attributes).collect(),
-            locks: vertices.iter().map(lock).collect(),
+            positions: vertices.iter().map(|vertex| (mesh.positions[welded(vertex).source] + 0.0).into()).collect(),
+            attributes: vertices.iter().zip(islands).map(attributes).collect(),
+            no_locks: vec![false; vertices.len()],
         }
     }
 
@@ -115,10 +132,13 @@ impl Input {
                 self.attributes.as_flattened(),
                 &ATTRIBUTE_WEIGHTS,
                 size_of::<[f32; ATTRIBUTES]>(),
-                &self.locks,
-                12.min(indices.len()),
+                &self.no_locks,
+                indices.len().min(24),
                 allowed,
-                SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive | SimplifyOptions::Sparse,
+                SimplifyOptions::ErrorAbsolute
+                    | SimplifyOptions::Permissive
+                    | SimplifyOptions::Sparse
+                    | SimplifyOptions::Prune,
                 Some(&mut reached),
             );
             worst = worst.max(reached);

@@ -59,7 +59,11 @@ impl Features {
         if !missing.is_empty() {
             return Err(Error::Unsupported(format!("it lacks {}", missing.join(", "))));
         }
-        Ok(Self { atomics_64: has.core.shader_int64 != 0 && has.v12.shader_buffer_int64_atomics != 0, draw_indirect_count: has.v12.draw_indirect_count != 0, anisotropy: has.core.sampler_anisotropy != 0 })
+        Ok(Self {
+            atomics_64: has.core.shader_int64 != 0 && has.v12.shader_buffer_int64_atomics != 0,
+            draw_indirect_count: has.v12.draw_indirect_count != 0,
+            anisotropy: has.core.sampler_anisotropy != 0,
+        })
     }
 
     /// Leaves out `drawIndirectCount` and `samplerAnisotropy`, which are used only where they exist.

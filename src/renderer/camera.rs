@@ -4,7 +4,10 @@ use glam::{
     camera::rh::{proj::vulkan, view::look_to_mat4},
 };
 
-use super::{Target, records::{self, flag}};
+use super::{
+    Target,
+    records::{self, flag},
+};
 use crate::{Result, error::ensure};
 
 /// Where a view looks from, its projection, and the part of the target that it fills.
@@ -122,7 +125,8 @@ impl Camera {
     }
 
     pub(crate) fn record(&self, target: &Target) -> records::View {
-        let (reversed_depth, viewport, vk::Rect2D { offset, extent }) = (target.reversed_depth, self.viewport, self.scissor());
+        let (reversed_depth, viewport, vk::Rect2D { offset, extent }) =
+            (target.reversed_depth, self.viewport, self.scissor());
         let [half_width, half_height] = [viewport.width / 2.0, viewport.height / 2.0];
         let clip_from_relative = self.clip_from_relative();
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_relative.row(row));
@@ -142,7 +146,12 @@ impl Camera {
                 | flag(target.encodes_srgb, records::VIEW_ENCODES_SRGB)
                 | flag(reversed_depth, records::VIEW_REVERSED)
                 | flag(handedness < 0.0, records::VIEW_CLOCKWISE),
-            viewport: [half_width, half_height, viewport.x + half_width - offset.x as f32 - 0.5, viewport.y + half_height - offset.y as f32 - 0.5],
+            viewport: [
+                half_width,
+                half_height,
+                viewport.x + half_width - offset.x as f32 - 0.5,
+                viewport.y + half_height - offset.y as f32 - 0.5,
+            ],
             origin: [offset.x, offset.y],
             size: [extent.width, extent.height],
             depth_range: [viewport.min_depth, viewport.max_depth],

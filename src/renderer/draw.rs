@@ -81,11 +81,18 @@ impl Renderer {
                     );
                     let is_mirrored = matches!(stream.faces, Faces::Mirrored | Faces::BothMirrored);
                     let is_clockwise = is_mirrored != (flags & VIEW_CLOCKWISE != 0);
-raw.cmd_set_front_face(commands, if is_clockwise { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE });
+                    raw.cmd_set_front_face(
+                        commands,
+                        if is_clockwise { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE },
+                    );
                     slot.draw_calls.fetch_add(self.draw_stream(commands, index as u32, stream), Ordering::Relaxed);
                 }
                 if phase == Phase::Opaque && flags & VIEW_RASTERS != 0 {
-                    raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines[&target][Shading::Resolve as usize]);
+                    raw.cmd_bind_pipeline(
+                        commands,
+                        vk::PipelineBindPoint::GRAPHICS,
+                        *self.pipelines[&target][Shading::Resolve as usize],
+                    );
                     raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
                     raw.cmd_draw(commands, 3, 1, 0, 0);
                     slot.draw_calls.fetch_add(1, Ordering::Relaxed);

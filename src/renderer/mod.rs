@@ -56,7 +56,7 @@ pub struct Renderer {
     views: HashMap<ViewId, Target>,
     pipelines: HashMap<Target, Vec<Owned<vk::Pipeline>>>,
     /// `None` for a pass that the device cannot run.
-compute_pipelines: Vec<Option<Owned<vk::Pipeline>>>,
+    compute_pipelines: Vec<Option<Owned<vk::Pipeline>>>,
     layouts: Layouts,
     textures: Textures,
     /// The slot of the frame that may be drawn, and then what `draw` needs to know of it.
@@ -74,9 +74,9 @@ impl Renderer {
         let textures = Textures::new(&device)?;
         let layouts = Layouts::new(&device, *textures.layout)?;
         let build = |pass: &passes::Pass| {
-let can_run = device.info().features.atomics_64 || !pass.needs_64_bit_atomics();
-can_run.then(|| layouts.compute(&device, &pass.name.to_string_lossy(), pass.spirv)).transpose()
-};
+            let can_run = device.info().features.atomics_64 || !pass.needs_64_bit_atomics();
+            can_run.then(|| layouts.compute(&device, &pass.name.to_string_lossy(), pass.spirv)).transpose()
+        };
         Ok(Self {
             compute_pipelines: passes::PASSES.iter().map(build).collect::<Result<_>>()?,
             device,

@@ -55,7 +55,8 @@ impl Pass {
     }
 }
 
-pub(super) const UPLOAD: Uses = &[(Tables, TransferWrite), (Tallies, TransferWrite), (Commands, TransferWrite), (Visibility, TransferWrite)];
+pub(super) const UPLOAD: Uses =
+    &[(Tables, TransferWrite), (Tallies, TransferWrite), (Commands, TransferWrite), (Visibility, TransferWrite)];
 
 pub(super) const PASSES: &[Pass] = &[
     Pass {
@@ -156,7 +157,16 @@ pub(super) const PASSES: &[Pass] = &[
         name: c"raster",
         spirv: spirv!("raster"),
         dispatch: Dispatch::Indirect(offset_of!(Counters, small_parts)),
-        uses: &[(Tallies, IndirectRead), (Tallies, ComputeRead), (Tables, ComputeRead), (Seen, ComputeRead), (Poses, ComputeRead), (Skinned, ComputeRead), (Instances, ComputeRead), (Visibility, ComputeWrite)],
+        uses: &[
+            (Tallies, IndirectRead),
+            (Tallies, ComputeRead),
+            (Tables, ComputeRead),
+            (Seen, ComputeRead),
+            (Poses, ComputeRead),
+            (Skinned, ComputeRead),
+            (Instances, ComputeRead),
+            (Visibility, ComputeWrite),
+        ],
     },
     Pass {
         name: c"capture",

@@ -116,17 +116,19 @@ impl Layouts {
         let attributes = [
             attribute(0, 0, vk::Format::R32G32_UINT, offset_of!(DrawVertex, skin_vertex)),
             attribute(3, 1, vk::Format::R32G32B32A32_SFLOAT, 0),
- attribute(4, 1, vk::Format::R32G32B32A32_SFLOAT, 16),
- attribute(5, 1, vk::Format::R32G32B32A32_SFLOAT, 32),
- attribute(6, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, color)),
- attribute(7, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, character)),
+            attribute(4, 1, vk::Format::R32G32B32A32_SFLOAT, 16),
+            attribute(5, 1, vk::Format::R32G32B32A32_SFLOAT, 32),
+            attribute(6, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, color)),
+            attribute(7, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, character)),
             attribute(1, 0, vk::Format::R16G16B16A16_UNORM, offset_of!(DrawVertex, color)),
             attribute(2, 0, vk::Format::R32G32B32A32_SFLOAT, offset_of!(DrawVertex, uvs)),
         ];
         let mut input = vk::PipelineVertexInputStateCreateInfo::default();
-if shading != Shading::Resolve {
-input = input.vertex_binding_descriptions(&bindings).vertex_attribute_descriptions(&attributes[..if fragment.is_some() { 8 } else { 6 }]);
-}
+        if shading != Shading::Resolve {
+            input = input
+                .vertex_binding_descriptions(&bindings)
+                .vertex_attribute_descriptions(&attributes[..if fragment.is_some() { 8 } else { 6 }]);
+        }
         let assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);

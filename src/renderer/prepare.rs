@@ -82,7 +82,8 @@ impl Renderer {
             ensure!(self.prepared.iter().all(|view| view.id != id), "views", "one is listed twice");
             camera.check(limits)?;
             *record = camera.record(&target);
-            let can_raster = self.settings.compute_raster && !self.settings.per_part_draws && self.device.info().features.atomics_64;
+            let can_raster =
+                self.settings.compute_raster && !self.settings.per_part_draws && self.device.info().features.atomics_64;
             record.flags |= flag(can_raster && target.samples == vk::SampleCountFlags::TYPE_1, records::VIEW_RASTERS);
             self.prepared.push(PreparedView { id, camera });
         }
@@ -129,10 +130,20 @@ impl Renderer {
     ) {
         let (device, commands, slot) = (&self.device, recorder.commands, &mut self.in_flight[slot]);
         let empty_dispatch = [0, 1, 1, 0];
-        let counters =
-            Counters { jobs: empty_dispatch, sightings: empty_dispatch, chunks: empty_dispatch, small_parts: empty_dispatch, ..Counters::default() };
-        let commands_in = |per_view: u32| u64::from(per_view) * u64::from(uniforms.view_count) * size_of::<Command>() as u64;
-let cleared = [(&self.scratch.commands, commands_in(uniforms.slot_count)), (&self.scratch.listed, commands_in(uniforms.listed_per_view)), (&self.scratch.visibility, self.scratch.visibility_bytes)];
+        let counters = Counters {
+            jobs: empty_dispatch,
+            sightings: empty_dispatch,
+            chunks: empty_dispatch,
+            small_parts: empty_dispatch,
+            ..Counters::default()
+        };
+        let commands_in =
+            |per_view: u32| u64::from(per_view) * u64::from(uniforms.view_count) * size_of::<Command>() as u64;
+        let cleared = [
+            (&self.scratch.commands, commands_in(uniforms.slot_count)),
+            (&self.scratch.listed, commands_in(uniforms.listed_per_view)),
+            (&self.scratch.visibility, self.scratch.visibility_bytes),
+        ];
         // SAFETY: by the caller's promise the slot's buffers and set are idle, and every range is inside its buffer.
         unsafe {
             slot.uniforms.bytes().copy_from_slice(bytemuck::bytes_of(uniforms));

@@ -79,7 +79,10 @@ impl Scratch {
         for view in &mut frame.views[..views as usize] {
             // Clearing and resolving cost something for every pixel, which a few characters do not repay.
             let own = u64::from(view.size[0]) * u64::from(view.size[1]);
-            if view.flags & VIEW_RASTERS != 0 && demand.simple_triangles > own / 2 && pixels + own <= MAX_VISIBILITY_PIXELS {
+            if view.flags & VIEW_RASTERS != 0
+                && demand.simple_triangles > own / 2
+                && pixels + own <= MAX_VISIBILITY_PIXELS
+            {
                 view.first_pixel = pixels as u32;
                 pixels += own;
                 small_parts = (small_parts + instances).min((1 << 32) / u64::from(MAX_SMALL_TRIANGLES));
@@ -99,8 +102,7 @@ impl Scratch {
         frame.skinned = fit(&mut self.skinned, vertices, VECTOR_BYTES as usize)?;
         frame.commands = fit(&mut self.commands, u64::from(frame.slot_count) * views, size_of::<Command>())?;
         frame.listed = fit(&mut self.listed, listed * views, size_of::<Command>())?;
-        frame.instances =
-            fit(&mut self.instances, instances * views, size_of::<Instance>())?;
+        frame.instances = fit(&mut self.instances, instances * views, size_of::<Instance>())?;
         frame.small_parts = fit(&mut self.small_parts, small_parts, size_of::<SmallPart>())?;
         frame.visibility = fit(&mut self.visibility, pixels, 8)?;
         (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =

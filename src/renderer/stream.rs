@@ -16,7 +16,8 @@ pub(crate) enum Shading {
 }
 
 impl Shading {
-    pub const ALL: [Self; 6] = [Self::Simple, Self::Full, Self::SimpleCutout, Self::FullCutout, Self::Blended, Self::Resolve];
+    pub const ALL: [Self; 6] =
+        [Self::Simple, Self::Full, Self::SimpleCutout, Self::FullCutout, Self::Blended, Self::Resolve];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

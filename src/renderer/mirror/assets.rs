@@ -256,8 +256,7 @@ fn material_record(material: &Material, textures: &mut Textures) -> records::Mat
         roughness: settings.roughness,
         normal_scale: settings.normal_scale,
         occlusion_strength: settings.occlusion_strength,
-        flags: flag(settings.unlit, records::PART_UNLIT)
-            | flag(settings.double_sided, records::PART_DOUBLE_SIDED),
+        flags: flag(settings.unlit, records::PART_UNLIT) | flag(settings.double_sided, records::PART_DOUBLE_SIDED),
         unused: [0; 3],
         textures: std::array::from_fn(texture_use),
     }

@@ -9,7 +9,10 @@ use super::assets::StoredGeometry;
 use crate::{
     detail::MAX_LEVELS,
     gpu::{Block, Heap},
-    renderer::{records, stream::{Shading, Stream}},
+    renderer::{
+        records,
+        stream::{Shading, Stream},
+    },
 };
 
 pub(crate) struct Batch {
@@ -73,8 +76,9 @@ impl Batches {
                     }
                     if takes.contains(&true) {
                         // Only the plainest shading can be resolved from a triangle's number.
-let triangles = if stream.shading == Shading::Simple { slot.triangles } else { records::NOWHERE };
-slots.push(records::Slot { stream: stream.index() as u32, triangles, ..*slot });
+                        let triangles =
+                            if stream.shading == Shading::Simple { slot.triangles } else { records::NOWHERE };
+                        slots.push(records::Slot { stream: stream.index() as u32, triangles, ..*slot });
                     }
                 }
             }

@@ -33,7 +33,13 @@ pub(crate) struct Demand {
 
 impl Demand {
     pub(super) fn combine(&mut self, other: &Self, combine: fn(u64, u64) -> u64) {
-        let totals = [&mut self.characters, &mut self.pose_vectors, &mut self.vertices, &mut self.chunks, &mut self.simple_triangles];
+        let totals = [
+            &mut self.characters,
+            &mut self.pose_vectors,
+            &mut self.vertices,
+            &mut self.chunks,
+            &mut self.simple_triangles,
+        ];
         let amounts = [other.characters, other.pose_vectors, other.vertices, other.chunks, other.simple_triangles];
         for (total, amount) in
             totals.into_iter().chain(&mut self.instances).zip(amounts.into_iter().chain(other.instances))
@@ -91,8 +97,8 @@ impl Mirror {
             let batch = self.batches.get(&piece.geometry, worn.part.0.surface, stream, &mut self.records);
             let surface = &piece.geometry.surfaces[worn.part.0.surface];
             if stream.shading == Shading::Simple {
- demand.simple_triangles += u64::from(surface.levels[0].index_count / 3);
-}
+                demand.simple_triangles += u64::from(surface.levels[0].index_count / 3);
+            }
             parts.push(records::Part {
                 color: (worn.color * look.0.tint).to_linear(),
                 center: surface.center.into(),
@@ -103,7 +109,8 @@ impl Mirror {
                 flags: u32::from(worn.hidden_zones)
                     | flag(worn.visibility == Visibility::ShadowOnly, records::PART_SHADOW_ONLY)
                     | flag(look.0.outfit.is_some_and(|outfit| outfit.has_sleeves()), records::PART_SLEEVES)
-                    | flag(worn.shows_outfit(&look.0), records::PART_OUTFIT) | flag(!has_normals, records::PART_FLAT)
+                    | flag(worn.shows_outfit(&look.0), records::PART_OUTFIT)
+                    | flag(!has_normals, records::PART_FLAT)
                     | flag(has_tangents, records::PART_TANGENTS),
                 outfit: outfit.unwrap_or(NOWHERE),
                 number: number as u32,

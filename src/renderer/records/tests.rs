@@ -14,8 +14,11 @@ use crate::{
 /// A struct's name and size, and each field's name and offset.
 pub(super) type Layout = (&'static str, usize, &'static [(&'static str, usize)]);
 
-const VERTEX_LAYOUTS: &[Layout] =
-    &[layout!(DrawVertex: skin_vertex details color uvs), layout!(SkinVertex: position frame influences), layout!(MorphDelta: position morph normal tangent)];
+const VERTEX_LAYOUTS: &[Layout] = &[
+    layout!(DrawVertex: skin_vertex details color uvs),
+    layout!(SkinVertex: position frame influences),
+    layout!(MorphDelta: position morph normal tangent),
+];
 
 /// Every struct with explicit offsets: its name, its fields, and the stride of any array of it.
 fn shader_structs(module: &Module) -> Vec<(&str, Vec<(&str, usize)>, Option<usize>)> {
