@@ -41,7 +41,7 @@ void main() {
     vec3 light;
     if (ray.y < 0 && height > 0) {
         vec3 up = vec3(0, 1, 0);
-        Surface ground = Surface(position, up, up, STONE * pattern, 0, 0.9, 1, vec3(0));
+        Surface ground = Surface(position, up, up, STONE * pattern, 0, 0.9, 1, vec3(0), 0);
         light = fogged(shade(ground, backdrop.view), position);
         vec4 clip = view.clip_from_relative * vec4(position, 1);
         gl_FragDepth = min(clip.z / clip.w, 1);

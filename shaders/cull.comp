@@ -71,7 +71,9 @@ void cull(uint row) {
 
         if (job == NONE) job = atomicAdd(counters.jobs[3], 1);
         uint sighting = atomicAdd(counters.sightings[3], 1);
-        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, pixel, small_parts, uint[](0, 0, 0));
+        uint judge = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 ? frame.main_view : view;
+        float distance = length(origin - frame.views[judge].eye);
+        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, pixel, small_parts, distance, uint[](0, 0));
         if (sighting % SIGHTINGS_PER_GROUP == 0) {
             atomicMax(counters.sightings[0], min(sighting / SIGHTINGS_PER_GROUP + 1, MAX_GROUPS));
         }

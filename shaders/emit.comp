@@ -11,14 +11,41 @@ float distance_to(Placement placement, Part part) {
     return backward == vec3(0) ? length(relative) : -dot(relative, backward);
 }
 
+// Shells thin out as one over the distance, from all of them at an eighth of the draw distance to one at four fifths.
+// That last one fades over the rest of the way.
+float shell_count(Furs fur, Sighting sighting) {
+    float all = clamp(fur.at[0].shells * frame.fur_quality, min(frame.fur_quality * 1e9, 1), MAX_SHELLS);
+    if (frame.culls_shells == 0) return all;
+    float nearness = fur.at[0].draw_distance / max(sighting.distance, 1e-9);
+    if (nearness < 1) return 0;
+    float count = 1 + (all - 1) * clamp((nearness - 1.25) / (8 - 1.25), 0, 1);
+    // Shells closer together than the allowed error look like one.
+    float distinct = fur.at[0].hair_length / max(0.5 * sighting.pixel * frame.lod_error, 1e-20);
+    return min(min(count, max(distinct, 1)), all) * clamp((1 - 1 / nearness) * 5, 1.0 / 256, 1);
+}
+
+void list(uint view, uint stream_index, Command command) {
+    Stream stream = frame.streams[stream_index];
+    uint position = atomicAdd(counters.listed[view * MAX_STREAMS + stream_index], 1);
+    if (position < stream.capacity) Commands(frame.listed).at[view * frame.listed_per_view + stream.first + position] = command;
+}
+
 void place(Placement placement) {
     uint view = placement.sighting.view;
     Part part = Parts(record(placement.part)).at[0];
     Materials material = Materials(record(part.material));
     vec4 color = min(part.color * material.at[0].base_color, 65504);
+    uint shells = 0;
+    if ((part.flags & PART_FUR) != 0) {
+        Furs fur = Furs(record(part.fur));
+        bool is_drawn = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0
+            ? (fur.at[0].flags & FUR_CASTS_SHADOWS) != 0
+            : (frame.views[view].flags & VIEW_HAS_COLOR) != 0;
+        if (is_drawn) shells = uint(ceil(shell_count(fur, placement.sighting) * 256));
+    }
     Instance instance = Instance(
         relative_from_model(placement.sighting.character, view), uvec2(packHalf2x16(color.rg), packHalf2x16(color.ba)),
-        part.material, part.flags | material.at[0].flags,
+        part.material, part.flags | material.at[0].flags | shells << SHELLS_SHIFT,
         placement.sighting.character, placement.part, placement.sighting.job, placement.vertices
     );
     Slot slot = Slots(record(frame.slots)).at[placement.slot];
@@ -33,12 +60,18 @@ void place(Placement placement) {
     uint index = command.at[0].first_instance + atomicAdd(command.at[0].instance_count, 1);
     Instances(frame.instances).at[index] = instance;
 
-    Stream stream = frame.streams[slot.stream];
-    if (stream.is_listed == 0) return;
-    uint position = atomicAdd(counters.listed[view * MAX_STREAMS + slot.stream], 1);
-    if (position >= stream.capacity) return;
-    Commands(frame.listed).at[view * frame.listed_per_view + stream.first + position] = Command(
+    bool is_listed = frame.streams[slot.stream].is_listed != 0;
+    if (!is_listed && shells == 0) return;
+    Command own = Command(
         slot.index_count, 1, slot.first_index, slot.vertex_offset, index,
         distance_to(placement, part), placement.sighting.character, part.number
     );
+    if (is_listed) list(view, slot.stream, own);
+    if (shells == 0) return;
+    own.instance_count = (shells + 255) / 256;
+    own.first_instance = index * MAX_SHELLS;
+    list(view, FUR_STREAM, own);
+    atomicAdd(counters.shells, own.instance_count);
+    uint triangles = own.instance_count * (slot.index_count / 3);
+    ADD_WIDE(counters.triangles, triangles, 0)
 }

@@ -6,6 +6,7 @@
 
 const uint MAX_VIEWS = 16;
 const uint MAX_STREAMS = 20;
+const uint FUR_STREAM = 16;
 const uint MAX_CASCADES = 4;
 
 const uint VIEW_CASTS_SHADOWS = 1;
@@ -14,6 +15,7 @@ const uint VIEW_REVERSED = 4;
 const uint VIEW_CLOCKWISE = 8;
 // Its small triangles are rasterised in compute.
 const uint VIEW_RASTERS = 16;
+const uint VIEW_HAS_COLOR = 32;
 
 // Positions are "relative": in world axes, but measured from the view's eye, so they stay exact far from the origin.
 struct View {
@@ -95,9 +97,11 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     float lod_error;
     uint captured_row;
     uint small_capacity;
-    uint unused_a;
-    uint unused_b;
-    uint unused_c;
+    float fur_quality;
+    uint culls_shells;
+    // The view that decides how much fur a shadow has.
+    uint main_view;
+    Wind wind;
     Light light;
     Stream streams[MAX_STREAMS];
     View views[MAX_VIEWS];

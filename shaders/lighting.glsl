@@ -17,6 +17,8 @@ struct Surface {
     float roughness;
     float occlusion;
     vec3 emissive;
+    // From 0 to 1: the soft rim and sheen of fur.
+    float fuzz;
 };
 
 // Like normalize, but zero stays zero.
@@ -69,11 +71,13 @@ vec3 shade(Surface surface, uint view) {
     float spread = alpha / max(1 + facing_half * facing_half * (alpha * alpha - 1), alpha * alpha);
     float visibility = 0.5 / mix(2 * facing_sun * facing_eye, facing_sun + facing_eye, alpha);
     vec3 direct = mix(diffuse, vec3(spread * spread * visibility), fresnel) * facing_sun;
+    float rim = 1 - facing_eye;
+    vec3 sheen = mix(surface.albedo, sqrt(surface.albedo), 0.5) * (surface.fuzz * 0.5 * rim * rim);
+    direct += sheen * sqrt(facing_sun);
     if (frame.light.cascade_count != 0 && facing_sun > 0) direct *= sunlight(surface.position, surface.smooth_normal, view);
 
-    float rim = 1 - facing_eye;
     vec3 sky_fresnel = mix(reflectance, max(vec3(1 - surface.roughness), reflectance), rim * rim * rim * rim * rim);
-    vec3 indirect = diffuse * (1 - sky_fresnel) * ambient(surface.normal, 1.3)
+    vec3 indirect = (diffuse * (1 - sky_fresnel) + sheen) * ambient(surface.normal, 1.3)
         + sky_fresnel * (1 - 0.4 * alpha) * ambient(reflect(-to_eye, surface.normal), 0.05 + 1.25 * surface.roughness);
     return direct * frame.light.sun_color + indirect * surface.occlusion + surface.emissive;
 }

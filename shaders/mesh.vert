@@ -1,5 +1,6 @@
 // Places a skinned vertex in a view.
 #version 460
+#include "fur.glsl"
 #include "skinning.glsl"
 
 #define DIRECTION out
@@ -21,13 +22,23 @@ void main() {
     Rows matrix = Rows(row_x, row_y, row_z);
     Instance instance = Instance(matrix, looks.xy, looks.z, looks.w, places.x, places.y, places.z, places.w);
     uvec4 posed = posed_vertex(instance, vertex_and_details.x);
-    vec3 relative = transform_point(matrix, uintBitsToFloat(posed.xyz));
+    vec3 point = uintBitsToFloat(posed.xyz);
+    vec3 outward = unpack_direction(posed.w);
+#ifndef SIMPLE
+    if ((instance.flags & PART_FUR) != 0) {
+        Furs fur = Furs(record(Parts(record(instance.part)).at[0].fur));
+        point = swayed(point, fur.at[0].sway, matrix, draw.view);
+        // A full coat hides hard edges.
+        if (fur.at[0].distribution.index == NONE) outward = smooth_normal_of(posed.w, vertex_and_details.y);
+    }
+#endif
+    vec3 relative = transform_point(matrix, point);
     // A hidden triangle collapses to a point outside the view.
     gl_Position = is_hidden(instance, vertex_and_details.y) ? vec4(2, 2, 2, 1) : frame.views[draw.view].clip_from_relative * vec4(relative, 1);
 
 #ifdef HAS_SURFACE
     color = painted_color(instance, vertex_color, vertex_and_details.y) * color_of(instance);
-    material_and_flags = uvec2(instance.material, instance.flags | instance.vertices & MIRRORED);
+    material_and_flags = uvec3(instance.material, instance.flags | instance.vertices & MIRRORED, instance.part);
 #ifdef SIMPLE
     uvs = vertex_uvs.xy;
 #else
@@ -37,7 +48,7 @@ void main() {
 
 #ifndef DEPTH
     position = relative;
-    normal = normalize(transform_normal(matrix, unpack_direction(posed.w)));
+    normal = normalize(transform_normal(matrix, outward));
 #ifndef SIMPLE
     bool is_left_handed = ((vertex_and_details.y ^ instance.vertices) & MIRRORED) != 0;
     tangent = vec4(normalize(transform_vector(matrix, unpack_tangent(posed.w))), is_left_handed ? -1 : 1);

@@ -27,7 +27,7 @@ void rasterise(SmallPart part, uint triangle, uint id) {
     ivec2 low = max((min(a.point, min(b.point, c.point)) + SUBPIXELS - 1) >> 8, 0);
     ivec2 high = min(max(a.point, max(b.point, c.point)) >> 8, size - 1);
     int area = cross_of(b.point - a.point, c.point - a.point);
-    bool is_hidden = (part.instance.flags >> uint(bits >> 60) & 1) != 0;
+    bool is_hidden = ((part.instance.flags & PART_ZONES) >> uint(bits >> 60) & 1) != 0;
     bool is_culled = (part.instance.flags & PART_DOUBLE_SIDED) == 0 && !faces_front(area, part.instance, part.view);
     // The last test only fails for numbers that overflowed, and keeps the loop short even then.
     if (area != 0 && !is_hidden && !is_culled && all(lessThan(uvec2(high - low), uvec2(2 * MAX_SMALL_PIXELS)))) {

@@ -170,15 +170,15 @@ struct Dress {
     uint part_count;
     // A weight for each morph of the wardrobe, or NOWHERE if the look sets none.
     uint morph_weights;
-    // How far fur stands out from the surface, in model units.
-    float fur_reach;
-    uint unused[3];
+    uint unused[4];
 };
 
 // A morph weight that the look leaves to the clips.
 const float UNSET_WEIGHT = -1e30;
 
-// The low eight bits are the hidden zones.
+// The low six bits are the hidden zones.
+const uint PART_ZONES = 0x3f;
+const uint PART_FUR = 0x40;
 const uint PART_SHADOW_ONLY = 0x100;
 const uint PART_SLEEVES = 0x200;
 const uint PART_FLAT = 0x400;
@@ -187,6 +187,9 @@ const uint PART_OUTFIT = 0x1000;
 // These come from the material.
 const uint PART_UNLIT = 0x2000;
 const uint PART_DOUBLE_SIDED = 0x4000;
+const uint PART_CUTOUT = 0x80;
+// In an instance, the next sixteen bits are its shells, with eight after the point.
+const uint SHELLS_SHIFT = 15;
 
 struct Part {
     vec4 color;
@@ -201,7 +204,7 @@ struct Part {
     // Its place in the look.
     uint number;
     uint fur;
-    uint fur_batch;
+    uint unused;
 };
 const uint PART_GRANULES = 2;
 
@@ -251,6 +254,52 @@ struct Material {
     TextureUse textures[5];
 };
 
+struct Wind {
+    vec3 push;
+    float gusts;
+    float frequency;
+    float unused_a;
+    float unused_b;
+    float unused_c;
+};
+
+const uint MAX_SHELLS = 128;
+const uint FUR_USES_SURFACE = 1;
+const uint FUR_OWN_WIND = 2;
+const uint FUR_CASTS_SHADOWS = 4;
+const float ROOT_OCCLUSION = 0.36;
+// Hairs are from this share of the length up to all of it.
+const float SHORTEST_HAIR = 0.6;
+// The optical depth of a solid coat, seen from straight above.
+const float HAIR_OPACITY = 4.0;
+const float FUR_ROUGHNESS = 0.85;
+
+struct Fur {
+    vec3 root_color;
+    float root_thickness;
+    vec3 tip_color;
+    float tip_thickness;
+    vec3 mean_color;
+    float taper;
+    float hair_length;
+    float density;
+    float spread;
+    float chaos;
+    float gravity;
+    float sway;
+    float draw_distance;
+    float shells;
+    uint flags;
+    // In the bindless array, or NONE.
+    uint pattern;
+    // The piece's skin vertices, and model units for each of their units.
+    uint vertices;
+    float mesh_scale;
+    Wind wind;
+    TextureUse distribution;
+    TextureUse chaos_map;
+};
+
 // Declares `NAME(address).at[index]`.
 #define ARRAY(NAME, TYPE, ALIGNMENT, ACCESS) \
     layout(buffer_reference, std430, buffer_reference_align = ALIGNMENT) ACCESS buffer NAME { TYPE at[]; }
@@ -274,6 +323,7 @@ ARRAY(DrawVertices, DrawVertex, 16, readonly);
 ARRAY(MorphDeltas, MorphDelta, 16, readonly);
 ARRAY(Dresses, Dress, 16, readonly);
 ARRAY(Parts, Part, 16, readonly);
+ARRAY(Furs, Fur, 16, readonly);
 ARRAY(Batches, Batch, 16, readonly);
 ARRAY(Slots, Slot, 16, readonly);
 ARRAY(Materials, Material, 16, readonly);

@@ -14,7 +14,7 @@ ARRAY(Keys, uvec2, 8, readonly);
 #define SIMPLE
 #define RESOLVE
 vec4 color;
-uvec2 material_and_flags;
+uvec3 material_and_flags;
 vec2 uvs;
 mat2 uv_slopes;
 vec3 position;
@@ -54,7 +54,7 @@ void interpolate(uint id, ivec2 pixel) {
     vec2 point = pixel * SUBPIXELS;
     vec3 weights = weights_at(corners, point);
     color = vec4(colors * weights, 1) * color_of(instance);
-    material_and_flags = uvec2(instance.material, instance.flags);
+    material_and_flags = uvec3(instance.material, instance.flags, instance.part);
     uvs = coordinates * weights;
     uv_slopes = coordinates * mat2x3(weights_at(corners, point + vec2(SUBPIXELS, 0)) - weights, weights_at(corners, point + vec2(0, SUBPIXELS)) - weights);
     position = positions * weights;

@@ -94,7 +94,7 @@ vec4 color_of(Instance instance) {
 
 // All three corners of a triangle are in one zone.
 bool is_hidden(Instance instance, uint details) {
-    return (instance.flags >> (details >> 22 & 7) & 1) != 0;
+    return ((instance.flags & PART_ZONES) >> (details >> 22 & 7) & 1) != 0;
 }
 
 #endif

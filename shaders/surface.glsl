@@ -2,6 +2,7 @@
 #ifndef SURFACE_GLSL
 #define SURFACE_GLSL
 
+#include "fur.glsl"
 #include "lighting.glsl"
 
 layout(set = 0, binding = 0) uniform sampler2D textures[];
@@ -14,14 +15,32 @@ bool has_texture(uint slot) {
     return material().at[0].textures[slot].index != NONE;
 }
 
-vec2 texture_uv(uint slot) {
 #ifdef SIMPLE
+vec2 texture_uv(uint slot) {
     return uvs;
-#else
-    TextureUse use = material().at[0].textures[slot];
-    return mat2(use.axes) * (use.uv_set == 0 ? uvs.xy : uvs.zw) + use.offset;
-#endif
 }
+#else
+vec2 uv_of(TextureUse use) {
+    return mat2(use.axes) * (use.uv_set == 0 ? uvs.xy : uvs.zw) + use.offset;
+}
+
+vec2 texture_uv(uint slot) {
+    return uv_of(material().at[0].textures[slot]);
+}
+
+vec4 read(TextureUse use) {
+    return texture(textures[nonuniformEXT(use.index)], uv_of(use));
+}
+
+Furs fur_record() {
+    return Furs(record(Parts(record(material_and_flags.z)).at[0].fur));
+}
+
+float coat_growth() {
+    TextureUse map = fur_record().at[0].distribution;
+    return map.index == NONE ? 1 : fur_growth(read(map).r, fur_record().at[0].spread);
+}
+#endif
 
 // White if the slot is empty. A triangle has one material, so the branch does not split a quad.
 vec4 texture_value(uint slot) {
@@ -54,7 +73,20 @@ bool is_front() {
 #endif
 }
 
-#ifndef SIMPLE
+#if !defined(SIMPLE) && !defined(SHELL)
+// Under many shells the skin is as dark as the roots. As they go, it takes on the coat's mean colour.
+void add_undercoat(inout Surface surface) {
+    Furs fur = fur_record();
+    float coat = smoothstep(0, 0.3, coat_growth());
+    vec3 hair = mix(fur.at[0].root_color * ROOT_OCCLUSION, fur.at[0].mean_color, 1 / max(shells_of(material_and_flags.y), 1));
+    surface.albedo = mix(surface.albedo, hair * ((fur.at[0].flags & FUR_USES_SURFACE) != 0 ? surface.albedo : vec3(1)), coat);
+    surface.normal = unit(mix(surface.normal, surface.smooth_normal, coat));
+    surface.metallic *= 1 - coat;
+    surface.roughness = mix(surface.roughness, FUR_ROUGHNESS, coat);
+    surface.emissive *= 1 - coat;
+    surface.fuzz = coat;
+}
+
 vec3 mapped_normal(vec3 smooth_normal) {
     vec3 along = tangent.xyz;
     vec3 across = cross(smooth_normal, along) * tangent.w;
@@ -74,6 +106,7 @@ vec3 mapped_normal(vec3 smooth_normal) {
 }
 #endif
 
+#ifndef SHELL
 Surface read_surface(vec3 albedo) {
     Materials row = material();
     vec3 outward = unit(normal);
@@ -85,7 +118,7 @@ Surface read_surface(vec3 albedo) {
     }
 #endif
     Surface surface = Surface(
-        position, outward * side, outward * side, albedo, row.at[0].metallic, row.at[0].roughness, 1, row.at[0].emissive
+        position, outward * side, outward * side, albedo, row.at[0].metallic, row.at[0].roughness, 1, row.at[0].emissive, 0
     );
 #ifndef SIMPLE
     if (has_texture(TEXTURE_NORMAL)) surface.normal = mapped_normal(outward) * side;
@@ -94,9 +127,11 @@ Surface read_surface(vec3 albedo) {
     surface.roughness *= metallic_roughness.g;
     surface.occlusion = mix(1, texture_value(TEXTURE_OCCLUSION).r, row.at[0].occlusion_strength);
     surface.emissive *= texture_value(TEXTURE_EMISSIVE).rgb;
+    if ((material_and_flags.y & PART_FUR) != 0) add_undercoat(surface);
 #endif
     return surface;
 }
+#endif
 
 vec3 lit(Surface surface) {
     return (material_and_flags.y & PART_UNLIT) != 0 ? surface.albedo : shade(surface, draw.view);

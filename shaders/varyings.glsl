@@ -1,12 +1,13 @@
 // What the vertex shader hands to the fragment shader. DIRECTION is `out` or `in`.
 //
 // Variants: SIMPLE materials have at most a base colour texture, on the first UV set. DEPTH is for depth-only
-// targets. CUTOUT and BLENDED say what alpha does.
+// targets. CUTOUT and BLENDED say what alpha does. SHELL is for fur.
 
 #if !defined(DEPTH) || defined(CUTOUT)
 #define HAS_SURFACE
 layout(location = 0) DIRECTION vec4 color;
-layout(location = 1) flat DIRECTION uvec2 material_and_flags;
+// And the part.
+layout(location = 1) flat DIRECTION uvec3 material_and_flags;
 #ifdef SIMPLE
 layout(location = 2) DIRECTION vec2 uvs;
 #else
@@ -17,7 +18,13 @@ layout(location = 2) DIRECTION vec4 uvs;
 #ifndef DEPTH
 layout(location = 3) DIRECTION vec3 position;
 layout(location = 4) DIRECTION vec3 normal;
-#ifndef SIMPLE
+#if defined(SHELL)
+layout(location = 5) DIRECTION vec3 rest_position;
+layout(location = 6) DIRECTION vec3 rest_normal;
+// The top and the thickness of the slab that the shell stands for, as shares of the hair's length.
+layout(location = 7) flat DIRECTION vec2 slab;
+layout(location = 8) DIRECTION vec2 pixels_to_next;
+#elif !defined(SIMPLE)
 layout(location = 5) DIRECTION vec4 tangent;
 #endif
 #endif

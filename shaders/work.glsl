@@ -67,7 +67,9 @@ struct Sighting {
     float pixel;
     // The first of a SmallPart for each of its parts, or NONE.
     uint small_parts;
-    uint unused[3];
+    // World units from the eye, or for a shadow from the main view's.
+    float distance;
+    uint unused[2];
 };
 
 // A run of one piece's vertices to skin.

@@ -144,6 +144,7 @@ impl Camera {
             backward: if is_orthographic { -forward } else { Vec3::ZERO }.into(),
             flags: flag(target.casts_shadows, records::VIEW_CASTS_SHADOWS)
                 | flag(target.encodes_srgb, records::VIEW_ENCODES_SRGB)
+                | flag(target.color.is_some(), records::VIEW_HAS_COLOR)
                 | flag(reversed_depth, records::VIEW_REVERSED)
                 | flag(handedness < 0.0, records::VIEW_CLOCKWISE),
             viewport: [

@@ -21,7 +21,7 @@ const STRIDE: u32 = size_of::<Command>() as u32;
 pub enum Phase {
     /// Opaque and cutout parts, which write depth. For a shadow map or a depth-only target, this is everything.
     Opaque,
-    /// Blended parts, from far to near. Draw it after all that is opaque, the host's too.
+    /// Fur, then blended parts, each from far to near. Draw it after all that is opaque, the host's too.
     Blended,
 }
 
@@ -44,13 +44,16 @@ impl Renderer {
     pub unsafe fn draw(&self, commands: vk::CommandBuffer, view: ViewId, phase: Phase) -> Result<()> {
         let (slot, index) = self.find_prepared(view)?;
         let (prepared, target, raw) = (&self.prepared[index], self.target(view)?, self.device.raw());
-        let belongs = |stream: &Stream| match (phase, *stream == Stream::BLENDED) {
+        let belongs = |stream: &Stream| match (phase, stream.is_sorted()) {
             (Phase::Opaque, is_blended) => !is_blended || target.casts_shadows,
             (Phase::Blended, is_blended) => is_blended && target.color.is_some(),
         };
         let mut streams = Stream::all()
             .filter(belongs)
-            .filter(|stream| !self.mirror.batches.ranges[stream.index()].is_empty())
+            .filter(|stream| {
+                !self.mirror.batches.ranges[stream.index()].is_empty()
+                    || self.uniforms.streams[stream.index()].capacity > 0
+            })
             .peekable();
         if streams.peek().is_none() || prepared.camera.is_empty() {
             return Ok(());
@@ -156,7 +159,8 @@ impl Renderer {
         };
         let per_call = if self.settings.per_part_draws { 1 } else { info.limits.max_draw_indirect_count };
         let offset = |command: u32| u64::from(first + command) * u64::from(STRIDE);
-        if list.is_listed != 0 && info.features.draw_indirect_count && count <= per_call {
+        // Slots need no count, but they take one too: lavapipe applies a draw's count to the plain draws after it.
+        if info.features.draw_indirect_count && !self.settings.per_part_draws && count <= per_call {
             let tally = (offset_of!(Counters, listed) + 4 * ((view * MAX_STREAMS) as usize + stream.index())) as u64;
             // SAFETY: the feature is enabled, and the list holds `count` commands.
             unsafe {

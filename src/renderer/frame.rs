@@ -1,5 +1,5 @@
 use super::{Camera, Lighting, ShadowMap, ViewId};
-use crate::crowd::CharacterId;
+use crate::{crowd::CharacterId, look::Wind};
 
 /// What [`Renderer::prepare`](super::Renderer::prepare) needs to know about one frame.
 #[derive(Clone, Copy, Debug)]
@@ -9,6 +9,7 @@ pub struct Frame<'a> {
     pub(crate) completed: u64,
     pub(crate) views: &'a [(ViewId, Camera)],
     pub(crate) lighting: Lighting,
+    pub(crate) wind: Wind,
     pub(crate) shadow_map: Option<ShadowMap<'a>>,
     pub(crate) capture: Option<CharacterId>,
 }
@@ -17,12 +18,25 @@ impl<'a> Frame<'a> {
     /// `number` starts at 1 and rises with every frame. `completed` is the newest frame that the GPU has finished, or
     /// 0 for none. `views` are those that will be drawn, up to 16, shadow cascades included.
     pub fn new(number: u64, completed: u64, views: &'a [(ViewId, Camera)]) -> Self {
-        Self { number, completed, views, lighting: Lighting::default(), shadow_map: None, capture: None }
+        Self {
+            number,
+            completed,
+            views,
+            lighting: Lighting::default(),
+            wind: Wind::default(),
+            shadow_map: None,
+            capture: None,
+        }
     }
 
     /// Sets the light.
     pub fn lighting(self, lighting: Lighting) -> Self {
         Self { lighting, ..self }
+    }
+
+    /// Sets the wind, for fur that has none of its own.
+    pub fn wind(self, wind: Wind) -> Self {
+        Self { wind, ..self }
     }
 
     /// Shades with this shadow map. The crowd casts into it only if its cascades are also among the frame's views.

@@ -38,7 +38,7 @@ pub(super) enum Dispatch {
     Groups(fn(&records::Frame) -> u32),
     /// As many as an earlier pass asked for, at this offset in the counters.
     Indirect(usize),
-    /// The steps of a bitonic sort of the blended stream.
+    /// The steps of a bitonic sort of the fur and blended streams.
     Sort,
 }
 

@@ -84,6 +84,8 @@ impl Layouts {
 
     fn graphics_for(&self, device: &Device, target: &Target, shading: Shading) -> Result<Owned<vk::Pipeline>> {
         let (vertex, fragment) = match (target.color, shading) {
+            (None, Shading::Shells) => (spirv!("shell.vert"), Some(spirv!("shell_shadow.frag"))),
+            (_, Shading::Shells) => (spirv!("shell.vert"), Some(spirv!("shell.frag"))),
             (None, Shading::Resolve) => (spirv!("screen.vert"), Some(spirv!("resolve_depth.frag"))),
             (_, Shading::Resolve) => (spirv!("screen.vert"), Some(spirv!("resolve.frag"))),
             (None, Shading::Simple | Shading::Full) => (spirv!("depth.vert"), None),
@@ -114,21 +116,24 @@ impl Layouts {
             offset: offset as u32,
         };
         let attributes = [
-            attribute(0, 0, vk::Format::R32G32_UINT, offset_of!(DrawVertex, skin_vertex)),
             attribute(3, 1, vk::Format::R32G32B32A32_SFLOAT, 0),
             attribute(4, 1, vk::Format::R32G32B32A32_SFLOAT, 16),
             attribute(5, 1, vk::Format::R32G32B32A32_SFLOAT, 32),
             attribute(6, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, color)),
             attribute(7, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, character)),
+            attribute(0, 0, vk::Format::R32G32_UINT, offset_of!(DrawVertex, skin_vertex)),
             attribute(1, 0, vk::Format::R16G16B16A16_UNORM, offset_of!(DrawVertex, color)),
             attribute(2, 0, vk::Format::R32G32B32A32_SFLOAT, offset_of!(DrawVertex, uvs)),
         ];
-        let mut input = vk::PipelineVertexInputStateCreateInfo::default();
-        if shading != Shading::Resolve {
-            input = input
-                .vertex_binding_descriptions(&bindings)
-                .vertex_attribute_descriptions(&attributes[..if fragment.is_some() { 8 } else { 6 }]);
-        }
+        let (binding_count, used) = match shading {
+            Shading::Resolve => (0, 0..0),
+            // Shells share one instance, which they look up themselves.
+            Shading::Shells => (1, 5..8),
+            _ => (2, 0..if fragment.is_some() { 8 } else { 6 }),
+        };
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&bindings[..binding_count])
+            .vertex_attribute_descriptions(&attributes[used]);
         let assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
@@ -137,7 +142,7 @@ impl Layouts {
             .depth_bias_enable(target.casts_shadows)
             .depth_bias_slope_factor(if target.reversed_depth { -1.0 } else { 1.0 });
         let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(target.samples);
-        let blends = shading == Shading::Blended && target.color.is_some();
+        let blends = matches!(shading, Shading::Shells | Shading::Blended) && target.color.is_some();
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_write_enable(!blends)

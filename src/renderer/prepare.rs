@@ -72,6 +72,13 @@ impl Renderer {
             view_count: views.len() as u32,
             culls: self.settings.culling.into(),
             lod_error: self.settings.lod_error,
+            fur_quality: self.settings.fur_quality,
+            culls_shells: self.settings.shell_culling.into(),
+            main_view: views
+                .iter()
+                .position(|(id, _)| self.target(*id).is_ok_and(|target| !target.casts_shadows))
+                .unwrap_or(0) as u32,
+            wind: frame.wind.check().map(|()| frame.wind.into())?,
             captured_row: frame.capture.map_or(Ok(NONE), |id| crowd.row_of(id).map(|row| row as u32))?,
             light: frame.lighting.record(frame.shadow_map.as_ref(), limits)?,
             ..Default::default()
@@ -130,13 +137,21 @@ impl Renderer {
     ) {
         let (device, commands, slot) = (&self.device, recorder.commands, &mut self.in_flight[slot]);
         let empty_dispatch = [0, 1, 1, 0];
-        let counters = Counters {
+        let mut counters = Counters {
             jobs: empty_dispatch,
             sightings: empty_dispatch,
             chunks: empty_dispatch,
             small_parts: empty_dispatch,
             ..Counters::default()
         };
+        for (tally, stream) in counters.listed.iter_mut().zip(uniforms.streams.iter().cycle()) {
+            // The draw of a stream of slots is limited only by how many there are.
+            *tally = if stream.is_listed == 0 {
+                uniforms.slot_count.min(device.info().limits.max_draw_indirect_count)
+            } else {
+                0
+            };
+        }
         let commands_in =
             |per_view: u32| u64::from(per_view) * u64::from(uniforms.view_count) * size_of::<Command>() as u64;
         let cleared = [
@@ -177,7 +192,8 @@ impl Renderer {
         let (raw, commands, slot) = (self.device.raw(), recorder.commands, &self.in_flight[slot]);
         let (point, layout, counters) =
             (vk::PipelineBindPoint::COMPUTE, *self.layouts.pipeline, self.scratch.counters.raw());
-        let blended = uniforms.streams[Stream::BLENDED.index()].capacity;
+        let sorted = [Stream::FUR, Stream::BLENDED]
+            .map(|stream| (stream.index() as u32, uniforms.streams[stream.index()].capacity));
         // SAFETY: the pipelines use this layout, no dispatch is over the group limit, and the shaders stay inside
         // the capacities in `uniforms`.
         unsafe {
@@ -186,7 +202,9 @@ impl Renderer {
                 let Some(pipeline) = pipeline else { continue };
                 match pass.dispatch {
                     Dispatch::Groups(groups) if groups(uniforms) == 0 => continue,
-                    Dispatch::Sort if blended < 2 || uniforms.view_count == 0 => continue,
+                    Dispatch::Sort if sorted.iter().all(|(_, count)| *count < 2) || uniforms.view_count == 0 => {
+                        continue;
+                    }
                     _ => recorder.wait(pass.uses),
                 }
                 raw.cmd_bind_pipeline(commands, point, **pipeline);
@@ -194,10 +212,11 @@ impl Renderer {
                     Dispatch::Groups(groups) => raw.cmd_dispatch(commands, groups(uniforms).min(MAX_GROUPS), 1, 1),
                     Dispatch::Indirect(offset) => raw.cmd_dispatch_indirect(commands, counters, offset as u64),
                     Dispatch::Sort => {
-                        for (run, gap) in bitonic_steps(blended) {
-                            let step = [Stream::BLENDED.index() as u32, run, gap];
+                        let steps =
+                            |(stream, count)| bitonic_steps(count).map(move |(run, gap)| ([stream, run, gap], count));
+                        for (step, count) in sorted.into_iter().flat_map(steps) {
                             raw.cmd_push_constants(commands, layout, Layouts::STAGES, 0, bytemuck::bytes_of(&step));
-                            raw.cmd_dispatch(commands, blended.div_ceil(128).min(MAX_GROUPS), uniforms.view_count, 1);
+                            raw.cmd_dispatch(commands, count.div_ceil(128).min(MAX_GROUPS), uniforms.view_count, 1);
                             recorder.wait(pass.uses);
                         }
                     }

@@ -40,6 +40,9 @@ type Address = [u32; 2];
 type Matrix = [[f32; 4]; 4];
 
 pub(crate) const UNSET_WEIGHT: f32 = -1e30;
+pub(crate) const ROOT_OCCLUSION: f32 = 0.36;
+pub(crate) const SHORTEST_HAIR: f32 = 0.6;
+pub(crate) const HAIR_OPACITY: f32 = 4.0;
 
 shared! {
     const NONE = 0xffff_ffff;
@@ -64,6 +67,12 @@ shared! {
     const PART_UNLIT = 0x2000;
     const PART_DOUBLE_SIDED = 0x4000;
     const MAX_SMALL_TRIANGLES = 16_384;
+    const PART_FUR = 0x40;
+    const PART_CUTOUT = 0x80;
+    const FUR_USES_SURFACE = 1;
+    const FUR_OWN_WIND = 2;
+    const FUR_CASTS_SHADOWS = 4;
+    const VIEW_HAS_COLOR = 32;
     const VIEW_REVERSED = 4;
     const VIEW_CLOCKWISE = 8;
     const VIEW_RASTERS = 16;
@@ -163,8 +172,7 @@ shared! {
         parts: u32,
         part_count: u32,
         morph_weights: u32,
-        fur_reach: f32,
-        unused: [u32; 3],
+        unused: [u32; 4],
     }
     struct Part {
         color: [f32; 4],
@@ -177,7 +185,7 @@ shared! {
         outfit: u32,
         number: u32,
         fur: u32,
-        fur_batch: u32,
+        unused: u32,
     }
     struct Batch {
         slots: [u32; 2 * MAX_LEVELS],
@@ -208,6 +216,37 @@ shared! {
         flags: u32,
         unused: [u32; 3],
         textures: [TextureUse; 5],
+    }
+    struct Wind {
+        push: [f32; 3],
+        gusts: f32,
+        frequency: f32,
+        unused_a: f32,
+        unused_b: f32,
+        unused_c: f32,
+    }
+    struct Fur {
+        root_color: [f32; 3],
+        root_thickness: f32,
+        tip_color: [f32; 3],
+        tip_thickness: f32,
+        mean_color: [f32; 3],
+        taper: f32,
+        hair_length: f32,
+        density: f32,
+        spread: f32,
+        chaos: f32,
+        gravity: f32,
+        sway: f32,
+        draw_distance: f32,
+        shells: f32,
+        flags: u32,
+        pattern: u32,
+        vertices: u32,
+        mesh_scale: f32,
+        wind: Wind,
+        distribution: TextureUse,
+        chaos_map: TextureUse,
     }
     struct View {
         clip_from_relative: Matrix,
@@ -277,9 +316,10 @@ shared! {
         lod_error: f32,
         captured_row: u32,
         small_capacity: u32,
-        unused_a: u32,
-        unused_b: u32,
-        unused_c: u32,
+        fur_quality: f32,
+        culls_shells: u32,
+        main_view: u32,
+        wind: Wind,
         light: Light,
         streams: [Stream; MAX_STREAMS as usize],
         views: [View; MAX_VIEWS as usize],
@@ -313,7 +353,8 @@ shared! {
         view: u32,
         pixel: f32,
         small_parts: u32,
-        unused: [u32; 3],
+        distance: f32,
+        unused: [u32; 2],
     }
     struct Chunk {
         geometry: u32,
@@ -364,6 +405,12 @@ impl From<crate::Transform> for Local {
             scale: transform.scale.into(),
             ..Self::default()
         }
+    }
+}
+
+impl From<crate::Wind> for Wind {
+    fn from(wind: crate::Wind) -> Self {
+        Self { push: wind.push.into(), gusts: wind.gusts, frequency: wind.frequency, ..Self::default() }
     }
 }
 

@@ -67,9 +67,9 @@ impl Scratch {
         let vertices = demand.vertices.min(settings.skinning_budget.min(MAX_SKINNED_BYTES) / VECTOR_BYTES);
         let chunks = demand.chunks.min(vertices.div_ceil(VERTICES_IN_SMALL_PIECE));
         let (instances, mut listed) = (demand.instances.iter().sum::<u64>(), 0);
-        for stream in Stream::all().filter(|stream| settings.per_part_draws || *stream == Stream::BLENDED) {
+        for stream in Stream::all().filter(|stream| settings.per_part_draws || stream.is_sorted()) {
             let sources = Stream::all().filter(|source| *source == stream || source.mirrored() == stream);
-            let is_used = !mirror.batches.ranges[stream.index()].is_empty();
+            let is_used = stream.is_sorted() || !mirror.batches.ranges[stream.index()].is_empty();
             let capacity = if is_used { sources.map(|source| demand.instances[source.index()]).sum() } else { 0 };
             frame.streams[stream.index()] =
                 records::Stream { is_listed: 1, first: listed as u32, capacity: capacity as u32, unused: 0 };

@@ -10,14 +10,15 @@ pub(crate) enum Shading {
     Full,
     SimpleCutout,
     FullCutout,
+    Shells,
     Blended,
     /// Not a stream: it shades the triangles that were rasterised in compute.
     Resolve,
 }
 
 impl Shading {
-    pub const ALL: [Self; 6] =
-        [Self::Simple, Self::Full, Self::SimpleCutout, Self::FullCutout, Self::Blended, Self::Resolve];
+    pub const ALL: [Self; 7] =
+        [Self::Simple, Self::Full, Self::SimpleCutout, Self::FullCutout, Self::Shells, Self::Blended, Self::Resolve];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,11 +37,14 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub const COUNT: usize = 17;
+    pub const COUNT: usize = 18;
+    /// It has no slots: each furred part lists one command, whose instances are its shells.
+    pub const FUR: Self = Self { shading: Shading::Shells, faces: Faces::Both };
     /// One order must hold for all blended parts, so the fragment shader culls their back faces.
     pub const BLENDED: Self = Self { shading: Shading::Blended, faces: Faces::Both };
 
-    pub fn of(material: &Material, has_normals: bool) -> Self {
+    /// `can_be_simple` is false for a part with flat shading or fur.
+    pub fn of(material: &Material, can_be_simple: bool) -> Self {
         let is_plain = |&slot: &TextureSlot| {
             material.texture(slot).is_none_or(|texture| {
                 slot == TextureSlot::BaseColor
@@ -48,7 +52,7 @@ impl Stream {
                     && texture.transform == glam::Affine2::IDENTITY
             })
         };
-        let shading = match (material.alpha_mode(), has_normals && TextureSlot::ALL.iter().all(is_plain)) {
+        let shading = match (material.alpha_mode(), can_be_simple && TextureSlot::ALL.iter().all(is_plain)) {
             (AlphaMode::Blended, _) => return Self::BLENDED,
             (AlphaMode::Opaque, true) => Shading::Simple,
             (AlphaMode::Opaque, false) => Shading::Full,
@@ -62,17 +66,22 @@ impl Stream {
     pub fn all() -> impl Iterator<Item = Self> {
         let faces = [Faces::Front, Faces::Mirrored, Faces::Both, Faces::BothMirrored];
         let solid = Shading::ALL[..4].iter().flat_map(move |&shading| faces.map(|faces| Self { shading, faces }));
-        solid.chain([Self::BLENDED])
+        solid.chain([Self::FUR, Self::BLENDED])
     }
 
     pub fn index(self) -> usize {
-        if self == Self::BLENDED { 16 } else { self.shading as usize * 4 + self.faces as usize }
+        if self.is_sorted() { 12 + self.shading as usize } else { self.shading as usize * 4 + self.faces as usize }
+    }
+
+    /// Whether it is drawn from far to near, with a command for each instance.
+    pub fn is_sorted(self) -> bool {
+        self.shading >= Shading::Shells
     }
 
     /// Where this stream's mirrored instances go.
     pub fn mirrored(self) -> Self {
         match self.faces {
-            _ if self == Self::BLENDED => self,
+            _ if self.is_sorted() => self,
             Faces::Front | Faces::Mirrored => Self { faces: Faces::Mirrored, ..self },
             Faces::Both | Faces::BothMirrored => Self { faces: Faces::BothMirrored, ..self },
         }

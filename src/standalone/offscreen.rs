@@ -215,7 +215,8 @@ impl Offscreen {
         self.frame += 1;
         // `finish_oldest` tells the renderer which frames have completed.
         let mut frame = Frame::new(self.frame, 0, &views[..if cascades.is_some() { views.len() } else { 1 }])
-            .lighting(stage.lighting);
+            .lighting(stage.lighting)
+            .wind(stage.wind);
         if let (Some(cameras), Some(shadows)) = (&cascades, &self.shadows) {
             frame = frame.shadow_map(ShadowMap::new(shadows.map.view, Use::SAMPLED.2, cameras));
         }

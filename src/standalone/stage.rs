@@ -1,6 +1,6 @@
 use glam::Vec3;
 
-use crate::{Color, Lighting};
+use crate::{Color, Lighting, Wind};
 
 /// What is behind and beneath the crowd.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub struct Stage {
     pub field_of_view: f32,
     /// The sun, the sky and the fog.
     pub lighting: Lighting,
+    /// What blows through fur.
+    pub wind: Wind,
     /// What is behind and beneath the crowd.
     pub backdrop: Backdrop,
     /// How far from the eye shadows reach, or `None` for no shadows. They use four cascades of 2048 texels.
@@ -39,6 +41,7 @@ impl Stage {
             target,
             field_of_view: 45f32.to_radians(),
             lighting: Lighting { fog_density: 0.004f32.min(0.08 / distance), ..Lighting::default() },
+            wind: Wind::default(),
             backdrop: Backdrop::Outdoors,
             shadow_distance: Some(distance * 5.0),
         }

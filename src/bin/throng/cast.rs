@@ -144,6 +144,6 @@ impl Cast {
         if let Some(scale) = options.scale {
             first = first.with_scale(scale);
         }
-        (0..kinds.min(count.max(1))).map(|seed| Ok(first.with_look(&dress(seed)?))).collect()
+        (0..kinds.min(count.max(1))).map(|seed| self.options.with_fur(first.with_look(&dress(seed)?))).collect()
     }
 }

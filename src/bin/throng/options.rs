@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use throng::{
-    Outfit, Settings,
+    Fur, Outfit, Settings,
+    scene::Member,
     standalone::{Gpu, GpuOptions, Offscreen, ValidationLog},
 };
 
@@ -50,6 +51,25 @@ pub struct DressOptions {
     /// Palette names or #rrggbb, with `,sleeves` after them if wanted; or `random`
     #[arg(long, value_name = "SKIN,TOP,BOTTOM,SHOES", value_parser = parse_outfit)]
     pub outfit: Option<OutfitChoice>,
+    /// Grow fur with this many shells on every part
+    #[arg(long, value_name = "SHELLS")]
+    pub fur: Option<u32>,
+    /// Where the last shell goes, in world units [default: to suit the model's size]
+    #[arg(long, value_name = "D", requires = "fur", value_parser = parse_not_negative)]
+    pub fur_distance: Option<f32>,
+}
+
+impl DressOptions {
+    pub fn with_fur(&self, member: Member) -> Result<Member> {
+        let Some(shells) = self.fur else { return Ok(member) };
+        let size = member.rest_bounds().size().max_element().max(f32::MIN_POSITIVE);
+        let mut fur = Fur::for_size(size);
+        fur.shells = shells;
+        fur.draw_distance = self.fur_distance.unwrap_or(fur.draw_distance * member.scale().abs());
+        let mut look = member.look().clone();
+        member.look().parts().try_for_each(|part| look.set_fur(part.name(), Some(&fur)))?;
+        Ok(member.with_look(&look))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -119,6 +139,9 @@ pub struct ShowOptions {
     /// Baseline: a draw call for each part of each character
     #[arg(long, help_heading = "Drawing")]
     pub per_part_draws: bool,
+    /// Baseline: every fur shell at every distance
+    #[arg(long, help_heading = "Drawing")]
+    pub all_shells: bool,
     /// Leave small triangles to the hardware rasteriser too
     #[arg(long, help_heading = "Drawing")]
     pub no_compute_raster: bool,
@@ -142,6 +165,7 @@ impl ShowOptions {
         settings.lod_error = self.lod_error;
         settings.culling = !self.no_cull;
         settings.compute_raster = !self.no_compute_raster;
+        settings.shell_culling = !self.all_shells;
         settings.per_part_draws = self.per_part_draws;
         if let Some(mebibytes) = if self.skinning == Skinning::Vertex { Some(0.0) } else { self.skinning_budget } {
             settings.skinning_budget = (f64::from(mebibytes) * f64::from(1 << 20)) as u64;

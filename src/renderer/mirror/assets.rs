@@ -10,7 +10,7 @@ use glam::{Vec3, Vec4};
 use super::reach::Limit;
 use crate::{
     animation::{BoneMask, MaskData},
-    asset::{AlphaMode, Clip, ClipData, Material, MaterialBuilder, Mesh, MeshData, TextureSlot, Track, Watch},
+    asset::{AlphaMode, Clip, ClipData, Material, MaterialBuilder, Mesh, MeshData, Texture, TextureSlot, Track, Watch},
     crowd::Crowd,
     detail::{Geometry, Recipe},
     gpu::{Block, GRANULE, Heap, Textures},
@@ -24,6 +24,7 @@ pub(crate) struct StoredGeometry {
     /// Rises with each geometry stored, and orders the draws.
     pub number: u64,
     pub pointer: u32,
+    pub vertices: u32,
     pub vertex_count: u32,
     pub surfaces: Vec<StoredSurface>,
     pub skinned_of_source: Vec<u32>,
@@ -227,6 +228,7 @@ fn store_geometry(heap: &mut Heap, geometry: Geometry, number: u64) -> StoredGeo
     StoredGeometry {
         number,
         pointer: heap.store_in(&mut blocks, &[record]),
+        vertices: record.vertices,
         vertex_count: record.vertex_counts[0],
         surfaces,
         skinned_of_source: geometry.skinned_of_source,
@@ -236,17 +238,6 @@ fn store_geometry(heap: &mut Heap, geometry: Geometry, number: u64) -> StoredGeo
 
 fn material_record(material: &Material, textures: &mut Textures) -> records::Material {
     let settings = material.settings();
-    let texture_use = |index: usize| {
-        let slot = TextureSlot::ALL[index];
-        material.texture(slot).map_or(records::TextureUse { index: NONE, ..Default::default() }, |texture| {
-            records::TextureUse {
-                axes: texture.transform.matrix2.to_cols_array(),
-                offset: texture.transform.translation.into(),
-                index: textures.slot(&texture.image, slot.is_srgb(), texture.sampler),
-                uv_set: texture.uv_set as u32,
-            }
-        })
-    };
     records::Material {
         base_color: settings.base_color.to_linear(),
         emissive: settings.emissive.vec4().truncate().into(),
@@ -256,8 +247,21 @@ fn material_record(material: &Material, textures: &mut Textures) -> records::Mat
         roughness: settings.roughness,
         normal_scale: settings.normal_scale,
         occlusion_strength: settings.occlusion_strength,
-        flags: flag(settings.unlit, records::PART_UNLIT) | flag(settings.double_sided, records::PART_DOUBLE_SIDED),
+        flags: flag(settings.alpha_mode != AlphaMode::Opaque, records::PART_CUTOUT)
+            | flag(settings.unlit, records::PART_UNLIT)
+            | flag(settings.double_sided, records::PART_DOUBLE_SIDED),
         unused: [0; 3],
-        textures: std::array::from_fn(texture_use),
+        textures: std::array::from_fn(|index| {
+            texture_use(material.texture(TextureSlot::ALL[index]), TextureSlot::ALL[index].is_srgb(), textures)
+        }),
     }
+}
+
+pub(super) fn texture_use(texture: Option<&Texture>, is_srgb: bool, textures: &mut Textures) -> records::TextureUse {
+    texture.map_or(records::TextureUse { index: NONE, ..Default::default() }, |texture| records::TextureUse {
+        axes: texture.transform.matrix2.to_cols_array(),
+        offset: texture.transform.translation.into(),
+        index: textures.slot(&texture.image, is_srgb, texture.sampler),
+        uv_set: texture.uv_set as u32,
+    })
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     Mirror,
     batches::Batch,
+    coat,
     wardrobe::{Piece, Wardrobe},
 };
 use crate::{
@@ -54,6 +55,9 @@ pub(crate) struct Dress {
     pub pointer: u32,
     pub wardrobe: Arc<Wardrobe>,
     pub demand: Demand,
+    /// The greatest among its parts, for the bounds.
+    pub(super) fur_length: f32,
+    pub(super) sway: f32,
     pub(super) blocks: Vec<Block>,
     _batches: Vec<Arc<Batch>>,
 }
@@ -75,6 +79,7 @@ impl Mirror {
         let mut pieces: Vec<(Piece, Recipe)> = Vec::new();
         let (mut parts, mut batches, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
         let mut demand = Demand { characters: 1, ..Demand::default() };
+        let (mut fur_length, mut sway) = (0.0f32, 0.0f32);
         let outfit = look
             .0
             .outfit
@@ -91,8 +96,17 @@ impl Mirror {
             let has_normals = skin.mesh.0.normals.is_some();
             let has_tangents =
                 material.texture(TextureSlot::Normal).is_some_and(|map| Some(map.uv_set) == recipe.tangent_set);
-            piece.needs_tangents |= has_tangents;
-            let stream = Stream::of(&material, has_normals);
+            let fur = worn.fur.as_deref().filter(|fur| fur.shells > 0 && fur.length > 0.0);
+            // Fur finds its smooth normal in the vertex's frame.
+            piece.needs_tangents |= has_tangents || fur.is_some();
+            let color = worn.color * look.0.tint;
+            let fur_pointer = fur.map_or(NOWHERE, |fur| {
+                demand.instances[Stream::FUR.index()] += 1;
+                (fur_length, sway) = (fur_length.max(fur.length), sway.max(fur.sway));
+                let dye = (!fur.uses_surface_color && !worn.shows_outfit(&look.0)).then_some(color);
+                self.records.store_in(&mut blocks, &[coat::record(fur, dye, piece, textures)])
+            });
+            let stream = Stream::of(&material, has_normals && fur.is_none());
             demand.instances[stream.index()] += 1;
             let batch = self.batches.get(&piece.geometry, worn.part.0.surface, stream, &mut self.records);
             let surface = &piece.geometry.surfaces[worn.part.0.surface];
@@ -100,7 +114,7 @@ impl Mirror {
                 demand.simple_triangles += u64::from(surface.levels[0].index_count / 3);
             }
             parts.push(records::Part {
-                color: (worn.color * look.0.tint).to_linear(),
+                color: color.to_linear(),
                 center: surface.center.into(),
                 center_joint: surface.center_joint,
                 batch: batch.block.start,
@@ -110,12 +124,13 @@ impl Mirror {
                     | flag(worn.visibility == Visibility::ShadowOnly, records::PART_SHADOW_ONLY)
                     | flag(look.0.outfit.is_some_and(|outfit| outfit.has_sleeves()), records::PART_SLEEVES)
                     | flag(worn.shows_outfit(&look.0), records::PART_OUTFIT)
-                    | flag(!has_normals, records::PART_FLAT)
+                    | flag(!has_normals && fur.is_none_or(|fur| fur.distribution.is_some()), records::PART_FLAT)
+                    | flag(fur.is_some(), records::PART_FUR)
                     | flag(has_tangents, records::PART_TANGENTS),
                 outfit: outfit.unwrap_or(NOWHERE),
                 number: number as u32,
-                fur: NOWHERE,
-                fur_batch: NOWHERE,
+                fur: fur_pointer,
+                unused: 0,
             });
             batches.push(batch);
         }
@@ -138,7 +153,7 @@ impl Mirror {
             ..Default::default()
         };
         let pointer = self.records.store_in(&mut blocks, &[record]);
-        Dress { look: look.clone(), pointer, wardrobe, demand, blocks, _batches: batches }
+        Dress { look: look.clone(), pointer, wardrobe, demand, fur_length, sway, blocks, _batches: batches }
     }
 
     fn piece(&mut self, look: &Look, skin: &Skin) -> (Piece, Recipe) {

@@ -100,6 +100,7 @@ impl Mirror {
             let weight = dress.look.0.morphs.iter().map(|(_, set)| set.abs()).fold(weight, f32::max);
             extent.bounds = extent.bounds.padded(extent.morph_reach * weight);
         }
+        extent.bounds = extent.bounds.padded(dress.fur_length + dress.sway * extent.bounds.max.y.max(0.0));
         extent
     }
 

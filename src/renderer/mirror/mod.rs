@@ -4,6 +4,7 @@
 
 mod assets;
 mod batches;
+mod coat;
 mod dress;
 mod entries;
 mod extent;

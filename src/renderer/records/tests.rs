@@ -81,6 +81,8 @@ fn host_and_shader_constants_are_equal() {
     };
     let derived = [
         ("SMALL_PART_BYTES", size_of::<SmallPart>() as u32),
+        ("MAX_SHELLS", crate::Fur::MAX_SHELLS),
+        ("FUR_STREAM", crate::renderer::stream::Stream::FUR.index() as u32),
         ("MAX_LEVELS", MAX_LEVELS as u32),
         ("PART_GRANULES", (size_of::<Part>() / crate::gpu::GRANULE) as u32),
         ("INTERPOLATION_STEP", Interpolation::Step as u32),
@@ -96,5 +98,12 @@ fn host_and_shader_constants_are_equal() {
         let parsed = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16));
         assert_eq!(parsed, Ok(value), "{name}");
     }
-    assert_eq!(text_of("UNSET_WEIGHT").parse(), Ok(UNSET_WEIGHT));
+    for (name, value) in [
+        ("UNSET_WEIGHT", UNSET_WEIGHT),
+        ("ROOT_OCCLUSION", ROOT_OCCLUSION),
+        ("SHORTEST_HAIR", SHORTEST_HAIR),
+        ("HAIR_OPACITY", HAIR_OPACITY),
+    ] {
+        assert_eq!(text_of(name).parse(), Ok(value), "{name}");
+    }
 }

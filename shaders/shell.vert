@@ -1,0 +1,55 @@
+// Pushes a skinned vertex out to one shell. Shells are instances, numbered from the innermost.
+#version 460
+#include "fur.glsl"
+#include "skinning.glsl"
+
+#define DIRECTION out
+#include "varyings.glsl"
+
+layout(location = 0) in uvec2 vertex_and_details;
+layout(location = 1) in vec4 vertex_color;
+layout(location = 2) in vec4 vertex_uvs;
+
+vec3 hair_offset(vec3 outward, vec3 bend, float height) {
+    vec3 direction = outward + bend * height;
+    // Hair lies down on the skin, and never goes into it.
+    direction += outward * max(0.25 - dot(direction, outward), 0);
+    return normalize(direction) * height;
+}
+
+void main() {
+    Instance instance = Instances(frame.instances).at[gl_InstanceIndex / MAX_SHELLS];
+    Furs fur = Furs(record(Parts(record(instance.part)).at[0].fur));
+    Rows matrix = instance.relative_from_model;
+    uint details = vertex_and_details.y;
+
+    // Shells share out the hair's length from the tip down, so the innermost thins to nothing before it goes.
+    float count = max(shells_of(instance.flags), 1);
+    float top = 1 - (ceil(count) - 1 - gl_InstanceIndex % MAX_SHELLS) / count;
+    float thickness = min(1 / count, top);
+    float height = top - 0.35 * thickness;
+
+    uvec4 posed = posed_vertex(instance, vertex_and_details.x);
+    SkinVertex rest = SkinVertices(asset(fur.at[0].vertices)).at[vertex_and_details.x];
+    vec3 root = swayed(uintBitsToFloat(posed.xyz), fur.at[0].sway, matrix, draw.view);
+    vec3 outward = smooth_normal_of(posed.w, details);
+    Wind wind = frame.wind;
+    if ((fur.at[0].flags & FUR_OWN_WIND) != 0) wind = fur.at[0].wind;
+    vec3 bend = in_model(matrix, wind_at(wind, transform_point(matrix, root), draw.view) - vec3(0, fur.at[0].gravity, 0));
+    float reach = fur.at[0].hair_length;
+    vec3 relative = transform_point(matrix, root + hair_offset(outward, bend, height) * reach);
+    vec3 beneath = transform_point(matrix, root + hair_offset(outward, bend, height - thickness) * reach);
+    vec4 clip = frame.views[draw.view].clip_from_relative * vec4(relative, 1);
+    vec4 clip_beneath = frame.views[draw.view].clip_from_relative * vec4(beneath, 1);
+    gl_Position = is_hidden(instance, details) ? vec4(2, 2, 2, 1) : clip;
+
+    color = painted_color(instance, vertex_color, details) * color_of(instance);
+    material_and_flags = uvec3(instance.material, instance.flags, instance.part);
+    uvs = vertex_uvs;
+    position = relative;
+    normal = normalize(transform_normal(matrix, outward));
+    rest_position = rest.position * fur.at[0].mesh_scale;
+    rest_normal = smooth_normal_of(rest.frame, details);
+    slab = vec2(top, thickness);
+    pixels_to_next = (clip_beneath.xy / max(clip_beneath.w, 1e-9) - clip.xy / max(clip.w, 1e-9)) * frame.views[draw.view].viewport.xy;
+}
