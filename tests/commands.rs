@@ -1,0 +1,170 @@
+//! The `throng` command, as a user runs it.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Child, Command, Output, Stdio},
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+fn throng(folder: &Path, arguments: &str) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_throng"))
+        .args(arguments.split_whitespace())
+        .current_dir(folder)
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap()
+}
+
+fn succeed(folder: &Path, arguments: &str) -> String {
+    let output = throng(folder, arguments);
+    assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// One triangle, in a node whose name would start a new OBJ line and clear a terminal.
+const TRIANGLE: &str = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0, "name": "a\nv 9 9 9\u001b[2J", "translation": [0, 0, 5]}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}],
+    "buffers": [{"byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}]}"#;
+
+fn folder_with_model() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("one.gltf"), TRIANGLE).unwrap();
+    folder
+}
+
+#[test]
+fn render_writes_still_and_animated_pictures() {
+    let folder = tempfile::tempdir().unwrap();
+    succeed(folder.path(), "render --count 5 --size 96x54 --frames 3 --validate --out a.png");
+    let reader = png::Decoder::new(BufReader::new(std::fs::File::open(folder.path().join("a.png")).unwrap()))
+        .read_info()
+        .unwrap();
+    assert_eq!((reader.info().size(), reader.info().animation_control.unwrap().num_frames), ((96, 54), 3));
+    succeed(folder.path(), "render --count 1 --size 32x32 --plain --frames 2 --validate --out a.gif");
+    assert!(std::fs::read(folder.path().join("a.gif")).unwrap().starts_with(b"GIF89a"));
+}
+
+#[test]
+fn bench_prints_one_json_object_with_measured_counts() {
+    let arguments = "bench --plain --count 16 --size 96x54 --frames 3 --warmup 1 --moving 0.5 --redress 0.5 --no-cull --validate --json";
+    let report: Value = serde_json::from_str(&succeed(Path::new("."), arguments)).unwrap();
+    for key in ["frame_ms", "cpu_ms", "draw_calls", "triangles", "skinned_vertices", "gpu_bytes", "load_s"] {
+        assert!(report[key].as_f64().unwrap() > 0.0, "{key}");
+    }
+    assert_eq!([&report["visible"], &report["shells"], &report["fallback_vertices"]], [16, 0, 0]);
+    assert!(report["adapter"].is_string() && report["gpu_ms"]["total"].as_f64() >= report["gpu_ms"]["skin"].as_f64());
+}
+
+#[test]
+fn pose_and_inspect_report_a_model_and_keep_its_text_harmless() {
+    let folder = folder_with_model();
+    succeed(folder.path(), "pose one.gltf --validate --out one.obj");
+    let obj = std::fs::read_to_string(folder.path().join("one.obj")).unwrap();
+    assert_eq!(obj.lines().skip(1).collect::<Vec<_>>(), ["v 0 0 5", "v 1 0 5", "v 0 1 5", "f 1 2 3"]);
+    assert!(!succeed(folder.path(), "inspect one.gltf").contains('\u{1b}'));
+    let report: Value = serde_json::from_str(&succeed(folder.path(), "inspect one.gltf --json")).unwrap();
+    assert_eq!(report["parts"][0]["triangles"], 1);
+    assert!(succeed(folder.path(), "devices").contains("usable"));
+}
+
+#[test]
+fn mistakes_get_a_message_and_the_right_exit_status() {
+    let folder = folder_with_model();
+    let cases = [
+        ("render missing.glb --out a.png", 1, "missing.glb"),
+        ("render --clips wlak --out a.png", 1, "did you mean `walk`"),
+        ("render --parts Hat_Cup --out a.png", 1, "did you mean `Hat_Cap`"),
+        ("render --out nowhere/a.png", 1, "no folder"),
+        ("render --count 1 --msaa 3 --out a.png", 1, "samples"),
+        ("render --count 1 --size 999999x1 --out a.png", 1, "each side"),
+        ("render --count 1 --device voodoo --out a.png", 1, "no device named"),
+        ("render --count 99999999999 --out a.png", 1, "count"),
+        ("render --count 1 --time nan --out a.png", 1, "time"),
+        ("render --count 1 --fur 999 --out a.png", 1, "shells"),
+        ("pose one.gltf --clip-index 0 --out a.obj", 1, "no clip 0"),
+        ("demo --count 1", 1, "needs no display"),
+        ("render --size 0x5 --out a.png", 2, "above zero"),
+        ("bench --frames 0", 2, "--frames"),
+    ];
+    for (arguments, status, words) in cases {
+        let output = throng(folder.path(), arguments);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(status) && message.contains(words), "{arguments}: {message}");
+    }
+    assert!(!folder.path().join("a.png").exists());
+}
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = poll() {
+            return found;
+        }
+        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_window_draws_orbits_zooms_resizes_hides_and_quits() {
+    const ADVICE: &str = "this test needs Xvfb, xdotool and xwd, which scripts/test installs";
+    let xvfb = Command::new("Xvfb")
+        .args(["-displayfd", "1", "-screen", "0", "640x480x24"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn();
+    let mut xvfb = Running(xvfb.expect(ADVICE));
+    let display = format!(":{}", BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+    let run = |line: &str| {
+        let mut words = line.split_whitespace();
+        Command::new(words.next().unwrap()).args(words).env("DISPLAY", &display).output().expect(ADVICE).stdout
+    };
+    let mut demo = Command::new(env!("CARGO_BIN_EXE_throng"));
+    demo.args(["demo", "--plain", "--count", "4", "--size", "320x240", "--validate"])
+        .env("DISPLAY", &display)
+        .env_remove("WAYLAND_DISPLAY");
+    let mut demo = Running(demo.spawn().unwrap());
+    // The title gains its counts once frames are being drawn.
+    let window = wait_for("the window", || {
+        Some(String::from_utf8(run("xdotool search --name draw.calls")).unwrap()).filter(|id| !id.is_empty())
+    });
+    let screenshot = || {
+        // The header starts with its own length, and holds the title, which keeps changing.
+        let file = run(&format!("xwd -silent -id {window}"));
+        file.first_chunk().map_or(Vec::new(), |length| file[u32::from_be_bytes(*length) as usize..].to_vec())
+    };
+    let next_still = |last: &[u8]| {
+        wait_for("a new, still picture", || {
+            let picture = screenshot();
+            std::thread::sleep(Duration::from_millis(700));
+            (!picture.is_empty() && picture != last && picture == screenshot()).then_some(picture)
+        })
+    };
+    run(&format!("xdotool mousemove 100 100 windowfocus {window} key p"));
+    let mut last = next_still(&[]);
+    for input in
+        ["mousedown 1 mousemove 220 120 mouseup 1", "click --repeat 3 4", &format!("windowsize {window} 400 200")]
+    {
+        run(&format!("xdotool {input}"));
+        last = next_still(&last);
+    }
+    run(&format!("xdotool windowunmap --sync {window} sleep 0.5 windowmap --sync {window}"));
+    wait_for("the picture to come back", || (screenshot() == last).then_some(()));
+    run(&format!("xdotool windowfocus {window} key Escape"));
+    assert!(wait_for("the demo to quit", || demo.0.try_wait().unwrap()).success());
+}

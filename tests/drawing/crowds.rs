@@ -1,0 +1,214 @@
+use throng::{
+    Color, Crowd, Error, Look, Model, Playback, builtin,
+    glam::{Affine3A, Vec3},
+};
+
+use super::common::*;
+
+fn plaza(size: [u32; 2]) -> Studio {
+    let mut studio = Studio::new(size);
+    studio.aim(Vec3::new(0.0, 5.0, 9.0), Vec3::new(0.0, 0.0, -5.0));
+    studio.stage.lighting.sky_color = Color::linear(0.3, 0.3, 0.3);
+    studio.stage.lighting.ground_color = Color::linear(0.2, 0.2, 0.2);
+    studio
+}
+
+#[test]
+fn draw_calls_do_not_grow_with_the_crowd_or_its_variety() {
+    let (mut studio, alike) = (plaza([96, 54]), builtin::look(0));
+    let mut calls = |crowd: Crowd| {
+        studio.render(&crowd);
+        studio.statistics().draw_calls
+    };
+    let few = calls(walkers(100, |_| alike.clone()));
+    assert!(few <= 8);
+    assert_eq!(calls(walkers(10_000, |_| alike.clone())), few);
+    assert_eq!(calls(walkers(10_000, |n| builtin::look(n as u64))), few);
+}
+
+#[test]
+fn a_vertex_is_skinned_once_whatever_the_views() {
+    let (mut studio, look) = (plaza([96, 54]), builtin::look(3));
+    studio.set(|settings| (settings.lod_error, settings.culling) = (0.0, false));
+    let each: usize = look.parts().map(|part| part.detail_levels(look.rig())[0].skinned_vertices).sum();
+    let triangles: usize = look.parts().map(|part| part.indices().len() / 3).sum();
+    for (shadow_distance, views) in [(None, 1), (Some(40.0), 5)] {
+        studio.stage.shadow_distance = shadow_distance;
+        studio.render(&walkers(9, |_| look.clone()));
+        let statistics = studio.statistics();
+        assert_eq!((statistics.skinned_vertices, statistics.fallback_vertices), (9 * each as u64, 0));
+        assert_eq!((statistics.visible, statistics.triangles), (9, 9 * views * triangles as u64));
+        assert!(
+            statistics.gpu_time.is_some()
+                && statistics.pass_times.iter().any(|(name, time)| *name == "skin" && !time.is_zero())
+        );
+    }
+}
+
+#[test]
+fn parts_that_share_vertices_share_their_skinning() {
+    let Some(path) = corpus("assets/khronos/MorphPrimitivesTest/MorphPrimitivesTest.gltf") else { return };
+    let mut json: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(path.with_extension("bin"), folder.path().join("MorphPrimitivesTest.bin")).unwrap();
+    let first = json["meshes"][0]["primitives"][0].clone();
+    let mut studio = Studio::new([32, 32]);
+    studio.set(|settings| (settings.lod_error, settings.culling) = (0.0, false));
+    let [once, thrice] = [1, 3].map(|copies| {
+        json["meshes"][0]["primitives"] = vec![first.clone(); copies].into();
+        std::fs::write(folder.path().join("copy.gltf"), json.to_string()).unwrap();
+        studio.shoot(&Look::new(&Model::load(folder.path().join("copy.gltf")).unwrap()));
+        studio.statistics()
+    });
+    assert_eq!((thrice.skinned_vertices, thrice.triangles), (once.skinned_vertices, 3 * once.triangles));
+}
+
+#[test]
+fn budgets_and_baselines_draw_the_same_picture() {
+    let (mut studio, crowd) = (plaza([240, 135]), walkers(64, |n| builtin::look(n as u64)));
+    studio.stage.shadow_distance = Some(40.0);
+    let usual = studio.render(&crowd);
+    assert!(covered(&usual) > 3000 && studio.statistics().fallback_vertices == 0);
+    for budget in [100_000, 0] {
+        studio.set(|settings| settings.skinning_budget = budget);
+        assert!(differing(&usual, &studio.render(&crowd), 1) <= 2, "a budget of {budget}");
+        assert!(studio.statistics().fallback_vertices > 0 && studio.statistics().skinned_vertices <= budget / 16);
+    }
+    // The hardware's rasteriser and the compute one round depth and interpolants differently.
+    studio.set(|settings| settings.per_part_draws = true);
+    assert!(differing(&usual, &studio.render(&crowd), 8) < covered(&usual) / 100);
+    let parts: usize = crowd.ids().map(|id| crowd.look(id).unwrap().parts().len()).sum();
+    assert_eq!(studio.statistics().draw_calls, 5 * parts as u64);
+}
+
+#[test]
+fn the_least_capable_device_draws_the_same_picture() {
+    let crowd = walkers(64, |n| builtin::look(n as u64));
+    let [full, least] = [false, true].map(|required_only| {
+        let mut studio = Studio::with([240, 135], 1, required_only);
+        studio.aim(Vec3::new(0.0, 5.0, 9.0), Vec3::new(0.0, 0.0, -5.0));
+        studio.set(|settings| settings.lod_error = 0.0);
+        studio.render(&crowd)
+    });
+    assert!(differing(&full, &least, 8) < covered(&full) / 100);
+}
+
+#[test]
+fn culling_changes_no_pixel() {
+    let mut models = vec![builtin::person(), builtin::animal()];
+    let cases = ["leaves-rest-bounds", "cubic-and-step", "sparse-morphs-and-skin", "mirrored-prop"];
+    models.extend(
+        cases
+            .iter()
+            .filter_map(|name| corpus(&format!("cases/valid/{name}.gltf")))
+            .map(|path| Model::load(path).unwrap()),
+    );
+    let mut studio = plaza([80, 60]);
+    studio.aim(Vec3::new(0.3, 3.0, 1.0), Vec3::new(0.0, 0.5, -4.0));
+    for model in models {
+        let (mut crowd, look, clips) = (Crowd::new(), Look::new(&model), model.clips());
+        for n in 0..144 {
+            let place = Affine3A::from_translation(Vec3::new((n % 12) as f32 - 6.0, 0.0, 3.0 - (n / 12) as f32) * 2.0);
+            let id = crowd.spawn(&look, place * Affine3A::from_rotation_y(n as f32)).unwrap();
+            crowd.play(id, Playback::new(&clips[n % clips.len()]).phase(n as f32 * 0.37)).unwrap();
+            if n % 3 == 0 {
+                crowd.play(id, Playback::new(&clips[(n + 1) % clips.len()]).fade(2.0)).unwrap();
+            }
+        }
+        for time in [0.3, 1.1] {
+            crowd.set_time(time).unwrap();
+            let [(culled, seen), (all, count)] = [true, false].map(|culling| {
+                studio.set(|settings| settings.culling = culling);
+                (studio.render(&crowd), studio.statistics().visible)
+            });
+            assert!(covered(&all) > 50 && seen < count && count == 144, "{seen} of {count}");
+            assert_eq!(differing(&culled, &all, 0), 0);
+        }
+    }
+}
+
+#[test]
+fn detail_levels_cut_triangles_and_keep_the_picture() {
+    let (mut studio, crowd) = (plaza([320, 180]), walkers(100, |n| builtin::look(n as u64)));
+    let [(fast, few), (full, all)] = [1.0, 0.0].map(|error| {
+        studio.set(|settings| settings.lod_error = error);
+        (studio.render(&crowd), studio.statistics().triangles)
+    });
+    assert!(few < all / 3, "{few} of {all}");
+    assert!(
+        (covered(&fast) as f32 / covered(&full) as f32 - 1.0).abs() < 0.06,
+        "{} and {}",
+        covered(&fast),
+        covered(&full)
+    );
+    assert!(mean_color(&fast).distance(mean_color(&full)) < 5.0);
+}
+
+#[test]
+fn a_crowd_that_was_changed_in_flight_draws_as_a_fresh_renderer_draws_it() {
+    let (mut studio, mut crowd, person) = (plaza([160, 90]), Crowd::new(), builtin::person());
+    let mut state = 1u64;
+    let mut random = |bound: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % bound
+    };
+    let mut ids = Vec::new();
+    for frame in 0..40 {
+        for _ in 0..40 {
+            let place =
+                Affine3A::from_translation(Vec3::new(random(1000) as f32 - 500.0, 0.0, -(random(1000) as f32)) / 50.0);
+            let (look, index) = (builtin::look(random(50) as u64), random(ids.len().max(1)));
+            match (random(6), ids.get(index).copied()) {
+                (0 | 1, _) | (_, None) => ids.push(crowd.spawn(&look, place).unwrap()),
+                (2, Some(_)) => crowd.despawn(ids.swap_remove(index)).unwrap(),
+                (3, Some(id)) => crowd.set_transform(id, place).unwrap(),
+                (4, Some(id)) => crowd.set_look(id, &look).unwrap(),
+                (_, Some(id)) => crowd.play(id, Playback::new(&person.clips()[random(5)]).fade(0.3)).unwrap(),
+            }
+        }
+        crowd.set_time(f64::from(frame) / 20.0).unwrap();
+        studio.offscreen.draw(&crowd, &studio.stage).unwrap();
+    }
+    let picture = studio.render(&crowd);
+    assert!(covered(&picture) > 1000);
+    assert_eq!(differing(&picture, &plaza([160, 90]).render(&crowd), 0), 0);
+    studio.render(&crowd);
+    assert_eq!((studio.statistics().crowd_upload_bytes, studio.statistics().asset_upload_bytes), (0, 0));
+}
+
+#[test]
+fn bad_handles_and_transforms_are_refused_and_odd_ones_draw() {
+    let (mut studio, look) = (plaza([64, 36]), builtin::look(1));
+    assert_eq!(covered(&studio.render(&Crowd::new())), 0);
+    let ((mut crowd, id), (_, foreign)) = (alone(&look), alone(&look));
+    let gone = crowd.spawn(&look, Affine3A::IDENTITY).unwrap();
+    crowd.despawn(gone).unwrap();
+    crowd.spawn(&look, Affine3A::from_scale(Vec3::ZERO)).unwrap();
+    crowd.spawn(&Look::bare(look.skeleton()), Affine3A::IDENTITY).unwrap();
+    let before = studio.render(&crowd);
+    let moved = Affine3A::from_translation(Vec3::X);
+    for stale in [gone, foreign] {
+        assert!(matches!(crowd.set_transforms(&[id, stale], &[moved; 2]), Err(Error::StaleHandle(_))));
+    }
+    assert!(crowd.set_transforms(&[id, id], &[moved, Affine3A::from_translation(Vec3::NAN)]).is_err());
+    assert!(covered(&before) > 0 && differing(&before, &studio.render(&crowd), 0) == 0);
+    for scale in [Vec3::splat(1e10), Vec3::splat(1e-20), Vec3::new(1.0, 0.0, -1.0)] {
+        crowd.set_transform(id, Affine3A::from_scale(scale)).unwrap();
+        studio.render(&crowd);
+    }
+}
+
+#[test]
+fn a_character_far_from_the_origin_and_a_week_into_its_clip_draws_as_at_the_start() {
+    let (mut studio, look, person) = (Studio::new([96, 96]), builtin::look(2), builtin::person());
+    let walk = person.clip("walk").unwrap();
+    let [near, far] = [(0.0, 0.0), (10_000.0, (604_800.0 / walk.duration()).round())].map(|(distance, cycles)| {
+        let (mut crowd, origin) = (Crowd::new(), Vec3::new(distance, 0.0, -distance));
+        let id = crowd.spawn(&look, Affine3A::from_translation(origin)).unwrap();
+        crowd.play(id, walk).unwrap();
+        crowd.set_time(0.3 + f64::from(cycles) * f64::from(walk.duration())).unwrap();
+        studio.aim(origin + Vec3::new(0.5, 1.0, 2.5), origin + Vec3::Y);
+        studio.render(&crowd)
+    });
+    assert!(covered(&near) > 500 && differing(&near, &far, 4) <= 3);
+}
