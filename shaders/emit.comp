@@ -11,17 +11,18 @@ float distance_to(Placement placement, Part part) {
     return backward == vec3(0) ? length(relative) : -dot(relative, backward);
 }
 
-// Shells thin out as one over the distance, from all of them at an eighth of the draw distance to one at four fifths.
+// Shells thin out about as one over the distance, from all of them at an eighth of the draw distance to one at two thirds.
 // That last one fades over the rest of the way.
 float shell_count(Furs fur, Sighting sighting) {
     float all = clamp(fur.at[0].shells * frame.fur_quality, min(frame.fur_quality * 1e9, 1), MAX_SHELLS);
     if (frame.culls_shells == 0) return all;
     float nearness = fur.at[0].draw_distance / max(sighting.distance, 1e-9);
     if (nearness < 1) return 0;
-    float count = 1 + (all - 1) * clamp((nearness - 1.25) / (8 - 1.25), 0, 1);
+    float count = 1 + (all - 1) * pow(clamp((nearness - 1.5) / (8 - 1.5), 0, 1), 1.25);
     // Shells closer together than the allowed error look like one.
     float distinct = fur.at[0].hair_length / max(0.5 * sighting.pixel * frame.lod_error, 1e-20);
-    return min(min(count, max(distinct, 1)), all) * clamp((1 - 1 / nearness) * 5, 1.0 / 256, 1);
+    float fade = min((1 - 1 / nearness) * 3, 1);
+    return min(min(count, max(distinct, 1)), all) * max(fade * fade, 1.0 / 256);
 }
 
 void list(uint view, uint stream_index, Command command) {
@@ -54,6 +55,7 @@ void place(Placement placement) {
         SmallParts(frame.small_parts).at[placement.small_part] =
             SmallPart(instance, slot.first_index, slot.vertex_offset, slot.triangles, count, view, uint[](0, 0, 0));
         ADD_WIDE(counters.triangles, count, 0)
+        atomicOr(counters.resolves[4 * view + 1], 1);
         return;
     }
     Commands command = Commands(offset_by(frame.commands, (view * frame.slot_count + placement.slot) * 32));

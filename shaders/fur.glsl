@@ -15,6 +15,11 @@ float shells_of(uint flags) {
     return float(flags >> SHELLS_SHIFT & 0xffffu) / 256;
 }
 
+// How far colours have gone over to the coat's mean. A few shells cannot cover dark roots, so they show none.
+float flattening(float shells) {
+    return 1 / (1 + max(shells - 1, 0) * max(shells - 1, 0) / 16);
+}
+
 // From 0 (bald) to 1: the share of the full length that grows where the distribution map has this value.
 float fur_growth(float value, float spread) {
     return clamp(value * (1 + max(spread, 0) * 4) + min(spread, 0), 0, 1) / max(1 + min(spread, 0), 1e-3);

@@ -67,10 +67,10 @@ vec3 shade(Surface surface, uint view) {
     vec3 diffuse = surface.albedo * (1 - surface.metallic);
     vec3 reflectance = mix(vec3(0.04), surface.albedo, surface.metallic);
     float grazing = 1 - max(dot(to_eye, halfway), 0);
-    vec3 fresnel = mix(reflectance, vec3(1), grazing * grazing * grazing * grazing * grazing);
+    grazing *= grazing * grazing * grazing * grazing;
     float spread = alpha / max(1 + facing_half * facing_half * (alpha * alpha - 1), alpha * alpha);
     float visibility = 0.5 / mix(2 * facing_sun * facing_eye, facing_sun + facing_eye, alpha);
-    vec3 direct = mix(diffuse, vec3(spread * spread * visibility), fresnel) * facing_sun;
+    vec3 direct = (diffuse * (0.96 * (1 - grazing)) + mix(reflectance, vec3(1), grazing) * (spread * spread * visibility)) * facing_sun;
     float rim = 1 - facing_eye;
     vec3 sheen = mix(surface.albedo, sqrt(surface.albedo), 0.5) * (surface.fuzz * 0.5 * rim * rim);
     direct += sheen * sqrt(facing_sun);

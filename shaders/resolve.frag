@@ -65,7 +65,8 @@ void interpolate(uint id, ivec2 pixel) {
 
 void main() {
     View view = frame.views[draw.view];
-    ivec2 pixel = ivec2(gl_FragCoord.xy) - view.origin;
+    // A helper invocation may lie outside the view.
+    ivec2 pixel = clamp(ivec2(gl_FragCoord.xy) - view.origin, ivec2(0), ivec2(view.size) - 1);
     uvec2 key = Keys(frame.visibility).at[view.first_pixel + pixel.y * view.size.x + pixel.x];
     if (key.y == 0) discard;
     gl_FragDepth = mix(view.depth_range.x, view.depth_range.y, uintBitsToFloat((view.flags & VIEW_REVERSED) != 0 ? key.y : ~key.y));

@@ -95,7 +95,7 @@ void main() {
     if (cover >= 0.004) {
         float shade_height = min(along, 1);
         vec3 own = mix(fur.root_color, fur.tip_color, shade_height) * fur_occlusion(shade_height) * brightness;
-        vec3 albedo = mix(own, fur.mean_color, 1 / max(count, 1)) * ((fur.flags & FUR_USES_SURFACE) != 0 ? base.rgb : vec3(1));
+        vec3 albedo = mix(own, fur.mean_color, flattening(count)) * ((fur.flags & FUR_USES_SURFACE) != 0 ? base.rgb : vec3(1));
         vec3 facing = unit(normal);
         Surface surface = Surface(position, facing, facing, albedo, 0, FUR_ROUGHNESS, 1, vec3(0), 1);
         target = vec4(developed(fogged(lit(surface), position), draw.view), cover);

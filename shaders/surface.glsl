@@ -78,7 +78,7 @@ bool is_front() {
 void add_undercoat(inout Surface surface) {
     Furs fur = fur_record();
     float coat = smoothstep(0, 0.3, coat_growth());
-    vec3 hair = mix(fur.at[0].root_color * ROOT_OCCLUSION, fur.at[0].mean_color, 1 / max(shells_of(material_and_flags.y), 1));
+    vec3 hair = mix(fur.at[0].root_color * ROOT_OCCLUSION, fur.at[0].mean_color, flattening(shells_of(material_and_flags.y)));
     surface.albedo = mix(surface.albedo, hair * ((fur.at[0].flags & FUR_USES_SURFACE) != 0 ? surface.albedo : vec3(1)), coat);
     surface.normal = unit(mix(surface.normal, surface.smooth_normal, coat));
     surface.metallic *= 1 - coat;

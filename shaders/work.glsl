@@ -38,6 +38,8 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     uint shells;
     // The end of the small parts that fitted.
     uint small_end;
+    // For each view, the draw that resolves its small triangles. It stays empty if there are none.
+    uint resolves[4 * MAX_VIEWS];
     uint listed[MAX_VIEWS * MAX_STREAMS];
 };
 #define counters Counters(frame.counters)

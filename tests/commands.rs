@@ -114,7 +114,7 @@ fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = poll() {
             return found;
         }
-        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(100));
     }
 }
@@ -155,7 +155,7 @@ fn the_window_draws_orbits_zooms_resizes_hides_and_quits() {
             (!picture.is_empty() && picture != last && picture == screenshot()).then_some(picture)
         })
     };
-    run(&format!("xdotool mousemove 100 100 windowfocus {window} key p"));
+    run(&format!("xdotool mousemove 100 100 windowfocus --sync {window} sleep 0.5 key p"));
     let mut last = next_still(&[]);
     for input in
         ["mousedown 1 mousemove 220 120 mouseup 1", "click --repeat 3 4", &format!("windowsize {window} 400 200")]
@@ -165,6 +165,6 @@ fn the_window_draws_orbits_zooms_resizes_hides_and_quits() {
     }
     run(&format!("xdotool windowunmap --sync {window} sleep 0.5 windowmap --sync {window}"));
     wait_for("the picture to come back", || (screenshot() == last).then_some(()));
-    run(&format!("xdotool windowfocus {window} key Escape"));
+    run(&format!("xdotool windowfocus --sync {window} sleep 0.5 key Escape"));
     assert!(wait_for("the demo to quit", || demo.0.try_wait().unwrap()).success());
 }

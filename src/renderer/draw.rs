@@ -8,7 +8,7 @@ use super::{
     Camera, Renderer, ViewId,
     in_flight::InFlight,
     pipelines::Layouts,
-    records::{Command, Counters, MAX_STREAMS, VIEW_CLOCKWISE, VIEW_RASTERS},
+    records::{Command, Counters, MAX_STREAMS, VIEW_CLOCKWISE},
     stream::{Faces, Shading, Stream},
 };
 use crate::{Error, Result};
@@ -28,6 +28,7 @@ pub enum Phase {
 pub(super) struct PreparedView {
     pub id: ViewId,
     pub camera: Camera,
+    pub may_raster: bool,
 }
 
 impl Renderer {
@@ -90,14 +91,21 @@ impl Renderer {
                     );
                     slot.draw_calls.fetch_add(self.draw_stream(commands, index as u32, stream), Ordering::Relaxed);
                 }
-                if phase == Phase::Opaque && flags & VIEW_RASTERS != 0 {
+                if phase == Phase::Opaque && prepared.may_raster {
                     raw.cmd_bind_pipeline(
                         commands,
                         vk::PipelineBindPoint::GRAPHICS,
                         *self.pipelines[&target][Shading::Resolve as usize],
                     );
                     raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
-                    raw.cmd_draw(commands, 3, 1, 0, 0);
+                    let (counters, command) =
+                        (self.scratch.counters.raw(), (offset_of!(Counters, resolves) + 16 * index) as u64);
+                    if self.device.info().features.draw_indirect_count {
+                        // Its instance count is also its draw count; `draw_stream` says why it takes one.
+                        raw.cmd_draw_indirect_count(commands, counters, command, counters, command + 4, 1, 16);
+                    } else {
+                        raw.cmd_draw_indirect(commands, counters, command, 1, 16);
+                    }
                     slot.draw_calls.fetch_add(1, Ordering::Relaxed);
                 }
             });

@@ -92,7 +92,7 @@ impl Renderer {
             let can_raster =
                 self.settings.compute_raster && !self.settings.per_part_draws && self.device.info().features.atomics_64;
             record.flags |= flag(can_raster && target.samples == vk::SampleCountFlags::TYPE_1, records::VIEW_RASTERS);
-            self.prepared.push(PreparedView { id, camera });
+            self.prepared.push(PreparedView { id, camera, may_raster: record.flags & records::VIEW_RASTERS != 0 });
         }
         Ok(uniforms)
     }
@@ -142,6 +142,7 @@ impl Renderer {
             sightings: empty_dispatch,
             chunks: empty_dispatch,
             small_parts: empty_dispatch,
+            resolves: [[3, 0, 0, 0]; MAX_VIEWS as usize],
             ..Counters::default()
         };
         for (tally, stream) in counters.listed.iter_mut().zip(uniforms.streams.iter().cycle()) {

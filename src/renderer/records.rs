@@ -339,6 +339,7 @@ shared! {
         triangles: [u32; 2],
         shells: u32,
         small_end: u32,
+        resolves: [[u32; 4]; MAX_VIEWS as usize],
         listed: [u32; (MAX_VIEWS * MAX_STREAMS) as usize],
     }
     struct Job {

@@ -147,6 +147,7 @@ impl ApplicationHandler for Demo<'_> {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::KeyboardInput {
                 event: KeyEvent { logical_key, state: ElementState::Pressed, repeat: false, .. },
+                is_synthetic: false,
                 ..
             } => match logical_key.as_ref() {
                 Key::Named(NamedKey::Escape) => events.exit(),
