@@ -1,12 +1,27 @@
 //! What a character wears.
 #![forbid(unsafe_code)]
 
+pub(crate) mod asset_path;
+mod attachment;
 mod fur;
+pub(crate) mod fur_recipe;
+pub(crate) mod list;
+mod message;
 mod outfit;
+mod recipe;
+mod recipe_text;
+mod roster;
 mod worn;
 
+pub use attachment::Attachment;
+#[cfg(feature = "files")]
+pub(crate) use attachment::Mount;
 pub use fur::{Fur, Wind};
+pub use fur_recipe::FurRecipe;
+pub use message::LookMessage;
 pub use outfit::{NamedColor, Outfit};
+pub use recipe::Recipe;
+pub use roster::{Roster, Sender};
 pub use worn::Visibility;
 pub(crate) use worn::Worn;
 
@@ -114,6 +129,22 @@ impl Look {
         self.edit(name, |worn| worn.color = color)
     }
 
+    /// Sets the visibility of each part in a list such as `Hat;Cape`.
+    ///
+    /// In a list, write `;` in a name as `%3B`, `=` as `%3D` and `%` as `%25`.
+    pub fn set_visibilities(&mut self, names: &str, visibility: Visibility) -> Result<()> {
+        self.all_or_nothing(|look| {
+            list::names(names)?.iter().try_for_each(|name| look.set_visibility(name, visibility))
+        })
+    }
+
+    /// Dyes each part in a list such as `Coat=0.56 0.14 0.16;Hair=#35241c;Hat=Navy`.
+    pub fn set_colors(&mut self, colors: &str) -> Result<()> {
+        self.all_or_nothing(|look| {
+            list::pairs(colors)?.iter().try_for_each(|(name, color)| look.set_color(name, color.parse()?))
+        })
+    }
+
     /// Replaces the material of parts. This wins over the outfit and over [`set_all_materials`](Self::set_all_materials).
     pub fn set_material(&mut self, name: &str, material: Option<&Material>) -> Result<()> {
         self.edit(name, |worn| worn.material = material.cloned())
@@ -165,10 +196,7 @@ impl Look {
         if !clears_earlier && names().all(|known| known != name) {
             return Err(Error::unknown("morph", name, names()));
         }
-        if let Some(weight) = weight {
-            let element = format_args!("morph {}", quoted(name));
-            ensure!(weight.abs() <= MAX_MORPH_WEIGHT, element, "{weight} is not within {MAX_MORPH_WEIGHT} of zero");
-        }
+        check_morph_weight(name, weight)?;
         let morphs = &mut self.0.make_mut().morphs;
         morphs.retain(|(known, _)| known != name);
         morphs.extend(weight.map(|weight| (name.into(), weight)));
@@ -177,6 +205,11 @@ impl Look {
 
     pub(crate) fn morph(&self, name: &str) -> Option<f32> {
         self.0.morphs.iter().find(|(known, _)| known == name).map(|(_, weight)| *weight)
+    }
+
+    pub(crate) fn all_or_nothing(&mut self, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let mut edited = self.clone();
+        edit(&mut edited).map(|()| *self = edited)
     }
 
     fn edit(&mut self, name: &str, change: impl FnMut(&mut Worn)) -> Result<()> {
@@ -191,4 +224,10 @@ impl Look {
         }
         Err(Error::unknown("part", name, self.parts().flat_map(|part| [part.name(), part.material().name()])))
     }
+}
+
+fn check_morph_weight(name: &str, weight: Option<f32>) -> Result<()> {
+    let (weight, element) = (weight.unwrap_or(0.0), format_args!("morph {}", quoted(name)));
+    ensure!(weight.abs() <= MAX_MORPH_WEIGHT, element, "{weight} is not within {MAX_MORPH_WEIGHT} of zero");
+    Ok(())
 }

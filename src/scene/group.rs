@@ -63,6 +63,16 @@ impl Group {
         Self { center, ..self }
     }
 
+    /// The kinds of character, which are taken in turn.
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    /// The same arrangement of other members.
+    pub fn with_members(self, members: Vec<Member>) -> Self {
+        Self { members, ..self }
+    }
+
     /// Adds the characters to a crowd, and starts their clips at scattered phases. The first starts at phase 0.
     pub fn spawn(&self, crowd: &mut Crowd) -> Result<Troupe> {
         ensure!(!self.members.is_empty() || self.count == 0, "group", "it has no members");

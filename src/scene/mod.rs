@@ -1,10 +1,22 @@
-//! Ready-made arrangements of characters.
+//! Ready-made arrangements of characters. With the `files` feature: scene files, and looks from an asset folder.
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "files")]
+mod disk;
+#[cfg(feature = "files")]
+mod document;
+#[cfg(feature = "files")]
+mod file;
 mod group;
+#[cfg(feature = "files")]
+mod library;
 mod member;
 mod rings;
 mod stride;
 
+#[cfg(feature = "files")]
+pub use file::{Scene, SceneCamera, SceneGroup, SceneLight};
 pub use group::{Formation, Group, Troupe};
+#[cfg(feature = "files")]
+pub use library::Library;
 pub use member::Member;

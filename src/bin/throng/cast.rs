@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use throng::{BodyZone, Clip, Look, MissingBones, Model, Outfit, Part, builtin, glam::Affine3A, scene::Member};
+use throng::{
+    BodyZone, Clip, Look, MissingBones, Model, Outfit, Part, Skeleton, builtin, glam::Affine3A, scene::Member,
+};
 
 use crate::{
     Result,
@@ -11,12 +13,38 @@ use crate::{
 };
 
 /// More looks than this add no variety that anyone could see.
-const MAX_LOOKS: usize = 4096;
+pub const MAX_LOOKS: usize = 4096;
 
 pub fn load(path: &Path) -> Result<Model> {
     let model = Model::load(path)?;
     model.warnings().iter().for_each(|warning| output::note(format_args!("warning: {}: {warning}", path.display())));
     Ok(model)
+}
+
+pub fn attached_parts(skeleton: &Skeleton, options: &DressOptions) -> Result<Vec<Part>> {
+    let mut attached = Vec::new();
+    for text in &options.attach {
+        // A file's own name may hold an `@`.
+        let split = text.rsplit_once('@').filter(|_| !Path::new(text).exists());
+        let file = load(Path::new(split.map_or(text.as_str(), |(file, _)| file)))?;
+        let parts = match split {
+            Some((_, bone)) => {
+                skeleton.bone(bone).and_then(|bone| file.parts_fixed_to(skeleton, bone, Affine3A::IDENTITY))
+            }
+            None => file.parts_bound_to(skeleton, MissingBones::Refuse),
+        };
+        attached.extend(parts.map_err(|error| format!("--attach {text}: {error}"))?);
+    }
+    Ok(attached)
+}
+
+pub fn with_outfit(mut look: Look, options: &DressOptions, seed: usize) -> Result<Look> {
+    match options.outfit {
+        Some(OutfitChoice::This(outfit)) => look.set_outfit(Some(outfit))?,
+        Some(OutfitChoice::Random) => look.set_outfit(Some(Outfit::from_seed(seed as u64)))?,
+        None => {}
+    }
+    Ok(look)
 }
 
 /// A model with the options' files read.
@@ -30,19 +58,7 @@ pub struct Cast {
 
 impl Cast {
     pub fn new(model: Model, options: &DressOptions) -> Result<Self> {
-        let mut attached = Vec::new();
-        for text in &options.attach {
-            // A file's own name may hold an `@`.
-            let split = text.rsplit_once('@').filter(|_| !Path::new(text).exists());
-            let (file, skeleton) = (load(Path::new(split.map_or(text.as_str(), |(file, _)| file)))?, model.skeleton());
-            let parts = match split {
-                Some((_, bone)) => {
-                    skeleton.bone(bone).and_then(|bone| file.parts_fixed_to(skeleton, bone, Affine3A::IDENTITY))
-                }
-                None => file.parts_bound_to(skeleton, MissingBones::Refuse),
-            };
-            attached.extend(parts.map_err(|error| format!("--attach {text}: {error}"))?);
-        }
+        let attached = attached_parts(model.skeleton(), options)?;
         let clip_source = options.clips_from.as_deref().map_or(Ok(model.clone()), load)?;
         Ok(Self { model, clip_source, attached, options: options.clone() })
     }
@@ -86,15 +102,6 @@ impl Cast {
         found.into_iter().map(|clip| self.adapt(clip)).collect()
     }
 
-    fn with_outfit(&self, mut look: Look, seed: usize) -> Result<Look> {
-        match self.options.outfit {
-            Some(OutfitChoice::This(outfit)) => look.set_outfit(Some(outfit))?,
-            Some(OutfitChoice::Random) => look.set_outfit(Some(Outfit::from_seed(seed as u64)))?,
-            None => {}
-        }
-        Ok(look)
-    }
-
     /// For each hand that holds several of the model's props, their names.
     fn rival_props(&self, look: &Look) -> Vec<Vec<String>> {
         let mut hands: BTreeMap<_, Vec<String>> = BTreeMap::new();
@@ -129,7 +136,7 @@ impl Cast {
                     choice /= names.len();
                 }
             }
-            self.with_outfit(look, seed)
+            with_outfit(look, &self.options, seed)
         };
         let is_varied = picks_looks && !options.plain || matches!(self.options.outfit, Some(OutfitChoice::Random));
         let kinds = if is_varied {

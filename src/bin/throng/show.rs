@@ -1,8 +1,12 @@
 //! The crowd and the stage that `demo`, `render` and `bench` draw.
 
+mod scene_input;
+
+use std::path::Path;
+
 use throng::{
     Bounds, CharacterId, Color, Crowd, builtin,
-    glam::Vec3,
+    glam::{Affine3A, Vec3},
     scene::{Formation, Group, Troupe},
     standalone::{Backdrop, Stage},
 };
@@ -26,6 +30,39 @@ pub struct Show {
 impl Show {
     pub fn new(options: &ShowOptions) -> Result<Self> {
         let _progress = output::progress("Loading", None);
+        let is_scene = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        match options.input.as_deref().filter(is_scene) {
+            Some(path) => Self::of_scene(path, options),
+            None => Self::of_model(options),
+        }
+    }
+
+    fn of_scene(path: &Path, options: &ShowOptions) -> Result<Self> {
+        let (scene, groups) = scene_input::load(path, options)?;
+        let mut crowd = Crowd::new();
+        let troupes = groups.iter().map(|group| group.spawn(&mut crowd)).collect::<Result<_, _>>()?;
+        let mut show = Self { crowd, stage: Stage::new(Vec3::Z, Vec3::ZERO), troupes };
+        // Measured before anyone has moved, so that the camera is the same at any time.
+        let places = show.crowd.ids().filter_map(|id| show.crowd.transform(id).ok());
+        let ground = Bounds::of(places.map(|place| Vec3::from(place.translation)));
+        let (center, size) = if ground.is_empty() { Default::default() } else { (ground.center(), ground.size()) };
+        show.set_time(options.time)?;
+        let camera = scene.camera.filter(|_| options.camera.is_none());
+        let (eye, target) = match camera {
+            Some(camera) => (camera.eye, camera.target),
+            None => show.viewpoint(options, size.x.max(size.z) + 2.0, Affine3A::from_translation(center))?,
+        };
+        show.stage = if options.plain { plain_stage(eye, target, options.shadows) } else { Stage::new(eye, target) };
+        if let Some(camera) = camera {
+            show.stage.field_of_view = camera.field_of_view_degrees.to_radians();
+        }
+        if !options.plain {
+            scene_input::relight(&mut show.stage.lighting, &scene.light);
+        }
+        Ok(show)
+    }
+
+    fn of_model(options: &ShowOptions) -> Result<Self> {
         let cast =
             Cast::new(options.input.as_deref().map_or_else(|| Ok(builtin::person()), cast::load)?, &options.dress)?;
         if let Some(path) =
@@ -46,7 +83,8 @@ impl Show {
 
         let mut show = Self { crowd, stage: Stage::new(Vec3::Z, Vec3::ZERO), troupes: vec![troupe] };
         show.set_time(options.time)?;
-        let (eye, target) = show.viewpoint(options, stretch)?;
+        let width = 2.0 * (count as f32).sqrt().ceil();
+        let (eye, target) = show.viewpoint(options, width, Affine3A::from_scale(Vec3::splat(stretch)))?;
         show.stage = if options.plain { plain_stage(eye, target, options.shadows) } else { Stage::new(eye, target) };
         Ok(show)
     }
@@ -56,8 +94,8 @@ impl Show {
         Ok(self.troupes.iter_mut().try_for_each(|troupe| troupe.travel(&mut self.crowd))?)
     }
 
-    fn viewpoint(&self, options: &ShowOptions, stretch: f32) -> Result<(Vec3, Vec3)> {
-        let width = 2.0 * (self.crowd.len() as f32).sqrt().ceil();
+    /// For a square crowd of people, `width` across and around the origin of its own space.
+    fn viewpoint(&self, options: &ShowOptions, width: f32, world_from_crowd: Affine3A) -> Result<(Vec3, Vec3)> {
         let default = if options.plain {
             Some(CameraChoice::Overview)
         } else {
@@ -76,7 +114,7 @@ impl Show {
                 (Vec3::new(0.0, 2.6 + 0.03 * edge.min(60.0), edge + 4.5), Vec3::new(0.0, 0.9, (edge - 8.0).max(0.0)))
             }
         };
-        Ok((eye * stretch, target * stretch))
+        Ok((world_from_crowd.transform_point3(eye), world_from_crowd.transform_point3(target)))
     }
 
     fn close_up(&self, character: CharacterId, options: &ShowOptions) -> Result<(Vec3, Vec3)> {

@@ -1,0 +1,123 @@
+//! A scene file as the input, with the options laid over it.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    path::Path,
+};
+
+use throng::{
+    Crowd, Lighting, Part, Recipe, Skeleton,
+    scene::{Formation, Group, Scene, SceneGroup, SceneLight},
+};
+
+use crate::{
+    Result,
+    cast::{self, MAX_LOOKS},
+    options::{DressOptions, OutfitChoice, ShowOptions},
+    output,
+};
+
+pub fn load(path: &Path, options: &ShowOptions) -> Result<(Scene, Vec<Group>)> {
+    let mut scene = Scene::load(path)?;
+    if scene.groups.is_empty() {
+        return Err(format!("{}: it has no characters; add a [[groups]] table", path.display()).into());
+    }
+    override_names(&mut scene, options)?;
+    let (groups, warnings) = scene.build()?;
+    warnings.iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
+    let groups = redress(groups, &scene.groups, &options.dress)?;
+    Ok((scene, groups))
+}
+
+pub fn relight(lighting: &mut Lighting, light: &SceneLight) {
+    lighting.sun_direction = light.sun_direction.unwrap_or(lighting.sun_direction);
+    lighting.sun_color = light.sun_color.unwrap_or(lighting.sun_color);
+    lighting.sky_color = light.sky_color.unwrap_or(lighting.sky_color);
+    lighting.ground_color = light.ground_color.unwrap_or(lighting.ground_color);
+    lighting.fog_color = light.fog_color.unwrap_or(lighting.fog_color);
+    lighting.fog_density = light.fog_density.unwrap_or(lighting.fog_density);
+    lighting.exposure = light.exposure.unwrap_or(lighting.exposure);
+    lighting.tone_mapping = light.tone_mapping.unwrap_or(lighting.tone_mapping);
+}
+
+fn override_names(scene: &mut Scene, options: &ShowOptions) -> Result<()> {
+    // What an option adds goes by the option's name, which errors then show.
+    const CLIP_SOURCE: &str = "--clips-from";
+    const PLAIN_PERSON: &str = "--parts";
+    if let Some(count) = options.count {
+        share_out(count, &mut scene.groups)?;
+    }
+    if let Some(path) = &options.dress.clips_from {
+        scene.models.insert(CLIP_SOURCE.into(), std::path::absolute(path)?.to_string_lossy().into());
+    }
+    let parts: Vec<_> = options.dress.parts.iter().map(|name| name.trim()).collect();
+    for group in &mut scene.groups {
+        group.scale = options.scale.or(group.scale);
+        if options.plain {
+            group.formation = Formation::Grid;
+        }
+        if options.dress.clips_from.is_some() {
+            (group.clips_from, group.clips) = (Some(CLIP_SOURCE.into()), Vec::new());
+        }
+        if !options.clips.is_empty() {
+            group.clips = options.clips.iter().map(|name| name.trim().into()).collect();
+        }
+        if !parts.is_empty() && group.looks.is_empty() {
+            scene.looks.insert(PLAIN_PERSON.into(), Recipe::new());
+            group.looks.push(PLAIN_PERSON.into());
+        }
+    }
+    if !parts.is_empty() {
+        scene.looks.values_mut().for_each(|recipe| recipe.set_parts(Some(&parts)));
+    }
+    Ok(())
+}
+
+/// Makes the counts add up to `total`, in the proportions that they had.
+fn share_out(total: usize, groups: &mut [SceneGroup]) -> Result<()> {
+    if total > Crowd::MAX_LEN {
+        return Err(format!("--count: {total} is over the {} that a crowd holds", Crowd::MAX_LEN).into());
+    }
+    if groups.iter().all(|group| group.count == 0) {
+        groups.iter_mut().for_each(|group| group.count = 1);
+    }
+    let whole: u64 = groups.iter().map(|group| group.count as u64).sum();
+    let (mut counted, mut given) = (0, 0);
+    for group in groups {
+        counted += group.count as u64;
+        group.count = (counted * total as u64).div_ceil(whole) as usize - given;
+        given += group.count;
+    }
+    Ok(())
+}
+
+/// Attachments go on everyone, and the outfit on the humanoids.
+fn redress(groups: Vec<Group>, plans: &[SceneGroup], options: &DressOptions) -> Result<Vec<Group>> {
+    let mut attached: HashMap<Skeleton, Vec<Part>> = HashMap::new();
+    if options.outfit.is_none() && options.attach.is_empty() {
+        return Ok(groups);
+    }
+    if options.outfit.is_some() && !groups.iter().flat_map(Group::members).any(|one| one.look().rig().is_humanoid()) {
+        return Err("--outfit: the scene has no humanoid to wear it".into());
+    }
+    let (mut redressed, mut seed) = (Vec::new(), 0);
+    for (group, plan) in groups.into_iter().zip(plans) {
+        let (kinds, is_random) = (group.members().len(), matches!(options.outfit, Some(OutfitChoice::Random)));
+        let varied = if is_random { plan.count.clamp(1, MAX_LOOKS).next_multiple_of(kinds) } else { kinds };
+        let mut members = Vec::new();
+        for member in group.members().iter().cycle().take(varied) {
+            let mut look = member.look().clone();
+            look.wear(&*match attached.entry(look.skeleton().clone()) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => entry.insert(cast::attached_parts(look.skeleton(), options)?),
+            })?;
+            if look.rig().is_humanoid() {
+                look = cast::with_outfit(look, options, seed)?;
+            }
+            seed += 1;
+            members.push(member.with_look(&look));
+        }
+        redressed.push(group.with_members(members));
+    }
+    Ok(redressed)
+}

@@ -1,0 +1,59 @@
+//! Reading with a limit, staying inside a folder, and writing atomically.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    Error, Result,
+    error::{ensure, quoted},
+    look::asset_path,
+};
+
+/// Refuses pipes and devices, which would block or never end.
+pub(super) fn read(path: &Path, most: usize) -> Result<Vec<u8>> {
+    let read = || {
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if metadata.len() > most as u64 {
+            return Err(io::Error::other(format!("it has {} bytes, over the limit of {most}", metadata.len())));
+        }
+        let mut bytes = Vec::new();
+        File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    read().map_err(|cause| Error::io(path, cause))
+}
+
+/// Where `path` really is, with links followed. `folder` must be canonical.
+pub(super) fn locate(folder: &Path, path: &str) -> Result<PathBuf> {
+    let joined = folder.join(asset_path::file(path)?);
+    let real = joined.canonicalize().map_err(|cause| Error::io(&joined, cause))?;
+    ensure!(real.starts_with(folder), format_args!("path {}", quoted(path)), "a link in it leaves the asset folder");
+    Ok(real)
+}
+
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A reader, or a crash, finds the old file or the new one and never a part of either.
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || {
+        // Writes through a link, not over it.
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        // Made as any file is, since a temporary file's own permissions would shut other users out.
+        let mut draft = tempfile::Builder::new().make_in(folder_of(&path), |draft| File::create_new(draft))?;
+        if let Ok(old) = fs::metadata(&path) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    replace().map_err(|cause| Error::io(path, cause))
+}

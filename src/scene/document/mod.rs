@@ -1,0 +1,88 @@
+//! Versioned TOML files, as editors save them, with a line number on every error.
+
+mod value;
+
+use toml::de::{DeTable, DeValue};
+pub(super) use value::{Table, Value};
+
+use crate::{Error, Result, error::ensure};
+
+pub(super) const VERSION: u32 = 1;
+pub(super) const MAX_LEN: usize = 4 << 20;
+
+pub(super) struct Document {
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Document {
+    pub fn new(bytes: &[u8]) -> Result<Self> {
+        ensure!(bytes.len() <= MAX_LEN, "file", "it has {} bytes, over the limit of {MAX_LEN}", bytes.len());
+        let text = decode(bytes)?.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Ok(Self { text, line_starts })
+    }
+
+    /// Checks the syntax, then the version, then that the top level has no keys but these.
+    pub fn read<T>(&self, keys: &[&str], read: impl FnOnce(Table<'_>) -> Result<T>) -> Result<T> {
+        let root = DeValue::Table(DeTable::parse(&self.text).map_err(|error| self.explain(&error))?.into_inner());
+        let root = Value { document: self, key: "file", at: 0, value: &root };
+        let version = root.entries()?.into_iter().find(|entry| entry.key == "version");
+        if let Some(version) = &version {
+            let number = version.count()?;
+            if number != VERSION {
+                return Err(version.error(format_args!("it is {number}; this release reads version {VERSION}")));
+            }
+        }
+        let table = root.table(&[&["version"], keys].concat())?;
+        ensure!(version.is_some(), "line 1", "the file must start with `version = {VERSION}`");
+        read(table)
+    }
+
+    fn line(&self, at: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= at)
+    }
+
+    fn explain(&self, error: &toml::de::Error) -> Error {
+        let line = self.line(error.span().map_or(0, |span| span.start));
+        let text = self.text.lines().nth(line - 1).unwrap_or_default();
+        let has_decimal_comma = |run: &[u8]| run[0].is_ascii_digit() && run[1] == b',' && run[2].is_ascii_digit();
+        let hint = if text.contains(['“', '”', '‘', '’', '„']) {
+            "; write straight quotes (\"), not curly ones"
+        } else if text.contains(|one: char| !one.is_ascii() && one.is_whitespace() || one == '\u{200b}') {
+            "; the line holds a no-break or invisible space, so type its spaces again"
+        } else if text.contains(['−', '–']) {
+            "; write a minus as `-`"
+        } else if text.contains('\\') {
+            "; write `/` between folders, not a backslash"
+        } else if text.split_once('=').is_some_and(|(_, value)| value.trim_start().starts_with('#')) {
+            "; put a colour in quotes, as `#` starts a comment"
+        } else if !text.contains('[') && text.as_bytes().windows(3).any(has_decimal_comma) {
+            "; write numbers with a decimal point and no commas"
+        } else {
+            ""
+        };
+        Error::invalid(
+            format_args!("line {line}"),
+            format_args!("{}{hint}", error.message().replace(char::is_control, " ")),
+        )
+    }
+}
+
+/// UTF-8, or the UTF-16 that Notepad and PowerShell can write.
+fn decode(bytes: &[u8]) -> Result<String> {
+    let unit: fn([u8; 2]) -> u16 = match bytes {
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => u16::from_be_bytes,
+        _ => {
+            return str::from_utf8(bytes).map(Into::into).map_err(|error| {
+                let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+                Error::invalid(format_args!("line {line}"), "it is not UTF-8; save the file as UTF-8")
+            });
+        }
+    };
+    let (units, left_over) = bytes.as_chunks();
+    let text: Option<String> = char::decode_utf16(units.iter().copied().map(unit)).map(Result::ok).collect();
+    text.filter(|text| left_over.is_empty() && !text.contains('\0'))
+        .ok_or_else(|| Error::invalid("file", "it is neither UTF-8 nor UTF-16 text; save it as UTF-8"))
+}

@@ -1,0 +1,121 @@
+//! Turns a scene's names into groups that can be spawned.
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    path::Path,
+};
+
+use super::{Scene, SceneGroup, origin::Owner};
+use crate::{
+    Result,
+    asset::{Clip, Model, Warning},
+    builtin,
+    look::{Look, asset_path::BUILTIN_PREFIX},
+    rig::Rig,
+    scene::{Group, Library, Member, library::Fault},
+};
+
+/// More seeded looks than this in a group add no variety that anyone could see.
+const MAX_SEEDED_LOOKS: usize = 4096;
+
+#[derive(Clone)]
+struct Dressed {
+    look: Look,
+    body: Model,
+    is_builtin: bool,
+}
+
+struct Builder<'a> {
+    scene: &'a Scene,
+    library: Library,
+    looks: HashMap<&'a str, Dressed>,
+    /// Shared by the groups, and so is `baked`.
+    seeded: HashMap<usize, Look>,
+    next_seed: usize,
+    baked: HashMap<(Clip, Rig), Clip>,
+}
+
+impl Scene {
+    /// Opens the files that the scene names, and makes a group for each of its own, with the importer's warnings.
+    ///
+    /// Every model and look is checked, used or not. An absent body is an error here: no mannequin stands in.
+    pub fn build(&self) -> Result<(Vec<Group>, Vec<Warning>)> {
+        let mut library = Library::new(if self.folder.as_os_str().is_empty() { Path::new(".") } else { &self.folder })?;
+        for (name, path) in &self.models {
+            let opened = library.name_model(name, path).and_then(|()| library.model(name));
+            opened.map_err(|error| self.origin.blame(Owner::Models, "path", name, error))?;
+        }
+        let mut looks = HashMap::new();
+        for (look_name, recipe) in &self.looks {
+            let blame =
+                |Fault { field, name, error }| self.origin.blame(Owner::Look(look_name.clone()), field, &name, error);
+            let (look, path) = (library.dress(recipe, false).map_err(blame)?, library.body_path(recipe).to_owned());
+            let dressed = Dressed { look, body: library.model(&path)?, is_builtin: path.starts_with(BUILTIN_PREFIX) };
+            looks.insert(look_name.as_str(), dressed);
+        }
+        let mut builder =
+            Builder { scene: self, library, looks, seeded: HashMap::new(), next_seed: 0, baked: HashMap::new() };
+        let groups = self.groups.iter().enumerate().map(|(index, group)| builder.group(index, group));
+        Ok((groups.collect::<Result<_>>()?, builder.library.import_warnings()))
+    }
+}
+
+impl Builder<'_> {
+    fn group(&mut self, index: usize, group: &SceneGroup) -> Result<Group> {
+        let named =
+            |name: &String| self.looks.get(name.as_str()).cloned().ok_or_else(|| self.scene.unknown_look(index, name));
+        let mut looks = group.looks.iter().map(named).collect::<Result<Vec<_>>>()?;
+        if looks.is_empty() {
+            looks.extend((0..group.count.clamp(1, MAX_SEEDED_LOOKS)).map(|_| self.seeded_look()));
+        }
+        // A body is measured once, so that its wearers are all one size whatever their hats.
+        let mut measured: HashMap<&Rig, Member> = HashMap::new();
+        let mut members = Vec::with_capacity(looks.len());
+        for dressed in &looks {
+            let member = match measured.entry(dressed.look.rig()) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    let member = Member::new(&dressed.look, &self.clips(index, group, dressed)?);
+                    entry.insert(match group.scale {
+                        Some(scale) => member.with_scale(scale),
+                        None if dressed.is_builtin => member,
+                        None => member.fitted(),
+                    })
+                }
+            };
+            members.push(member.with_look(&dressed.look));
+        }
+        Ok(Group::new(members, group.count).formation(group.formation).spacing(group.spacing).center(group.center))
+    }
+
+    fn seeded_look(&mut self) -> Dressed {
+        let seed = self.next_seed % MAX_SEEDED_LOOKS;
+        self.next_seed += 1;
+        let look = self.seeded.entry(seed).or_insert_with(|| builtin::look(seed as u64)).clone();
+        Dressed { look, body: builtin::person(), is_builtin: true }
+    }
+
+    fn clips(&mut self, index: usize, group: &SceneGroup, dressed: &Dressed) -> Result<Vec<Clip>> {
+        let blame = |field, name: &str, error| self.scene.origin.blame(Owner::Group(index), field, name, error);
+        let source = match &group.clips_from {
+            Some(path) => self.library.model(path).map_err(|error| blame("clips_from", path, error))?,
+            None => dressed.body.clone(),
+        };
+        let named = group.clips.iter().map(|name| source.clip(name).map_err(|error| blame("clips", name, error)));
+        let mut clips = named.collect::<Result<Vec<_>>>()?;
+        if clips.is_empty() {
+            let idle = source.clips().iter().filter(|clip| clip.name().to_lowercase().contains("idle"));
+            let plainest = idle.min_by_key(|clip| (!clip.name().to_lowercase().starts_with("idle"), clip.name().len()));
+            clips.extend(plainest.or(source.clips().first()));
+        }
+        let rig = dressed.look.rig();
+        let adapt = |clip: &Clip| match self.baked.entry((clip.clone(), rig.clone())) {
+            _ if clip.skeleton() == rig.skeleton() => Ok(clip.clone()),
+            Entry::Occupied(entry) => Ok(entry.get().clone()),
+            Entry::Vacant(entry) => {
+                Ok(entry.insert(clip.for_rig(rig).map_err(|error| blame("clips", clip.name(), error))?).clone())
+            }
+        };
+        clips.into_iter().map(adapt).collect()
+    }
+}

@@ -1,0 +1,154 @@
+//! The files of an asset folder, each read once.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use super::Library;
+use crate::{
+    Error, Result,
+    asset::{Image, Material, Model},
+    builtin,
+    error::quoted,
+    look::asset_path::{self, BUILTIN_PREFIX},
+    scene::{disk, document},
+};
+
+pub(super) const PERSON: &str = "builtin:person";
+const BUILTINS: [(&str, Builtin); 3] =
+    [(PERSON, builtin::person), ("builtin:brute", builtin::brute), ("builtin:animal", builtin::animal)];
+const MODEL_EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
+const MAX_IMAGE_FILE_LEN: usize = 256 << 20;
+const MAX_SCAN_DEPTH: usize = 8;
+
+type Builtin = fn() -> Model;
+
+/// A file, and the folder that the files which it refers to must stay in.
+struct AssetFile<'a> {
+    path: PathBuf,
+    #[expect(dead_code, reason = "the importer cannot be confined yet")]
+    confined_to: Option<&'a Path>,
+}
+
+impl AssetFile<'_> {
+    fn model(&self) -> Result<Model> {
+        Model::load(&self.path)
+    }
+
+    fn image(&self, index: usize) -> Result<Image> {
+        let model = self.model()?;
+        let missing = || Error::invalid(format_args!("image {index}"), "there is no such image").in_file(&self.path);
+        model.images().get(index).map(|&image| image.clone()).ok_or_else(missing)
+    }
+}
+
+impl Library {
+    /// A model in the folder, or `builtin:person`, `builtin:brute` or `builtin:animal`.
+    pub fn model(&mut self, path: &str) -> Result<Model> {
+        let path = asset_path::model(path)?;
+        if let Some((_, build)) = BUILTINS.iter().find(|(name, _)| *name == path) {
+            return Ok(build());
+        }
+        let file = self.model_file(&path)?;
+        let model = self.models.get(&file.path).cloned().map_or_else(|| file.model(), Ok)?;
+        self.models.insert(file.path, model.clone());
+        Ok(model)
+    }
+
+    /// A PNG, JPEG or WebP file, or a model's own image by its glTF index, as in `Models/hero.glb#image2`.
+    pub fn image(&mut self, path: &str) -> Result<Image> {
+        let embedded = path.rsplit_once("#image").and_then(|(model, index)| Some((model, index.parse().ok()?)));
+        let file = match embedded {
+            Some((model, _)) => self.model_file(model)?,
+            None => AssetFile { path: disk::locate(&self.folder, path)?, confined_to: None },
+        };
+        let key = (file.path.clone(), embedded.map(|(_, index)| index));
+        let image = match (self.images.get(&key), key.1) {
+            (Some(image), _) => image.clone(),
+            (None, Some(index)) => file.image(index)?,
+            (None, None) => {
+                Image::decode(&disk::read(&key.0, MAX_IMAGE_FILE_LEN)?).map_err(|error| error.in_file(&key.0))?
+            }
+        };
+        self.images.insert(key, image.clone());
+        Ok(image)
+    }
+
+    /// A material file. The paths in it are relative to the asset folder.
+    pub fn material(&mut self, path: &str) -> Result<Material> {
+        let file = disk::locate(&self.folder, path)?;
+        if let Some(material) = self.materials.get(&file) {
+            return Ok(material.clone());
+        }
+        let bytes = disk::read(&file, document::MAX_LEN)?;
+        let material = Material::from_toml(&bytes, |image| self.image(image)).map_err(|error| error.in_file(&file))?;
+        self.materials.insert(file, material.clone());
+        Ok(material)
+    }
+
+    /// The paths of the models in and below the [body folder](Self::with_body_folder), sorted. It loads none of them.
+    pub fn bodies(&self) -> Result<Vec<String>> {
+        let (mut bodies, mut visited) = (Vec::new(), Vec::new());
+        let mut pending: Vec<_> = self.body_folder.iter().map(|folder| (folder.clone(), 0)).collect();
+        while let Some((path, depth)) = pending.pop() {
+            // What is absent, or cannot be named in a recipe, is no choice.
+            let Ok(real) = disk::locate(&self.folder, &path) else { continue };
+            let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
+            if real.is_file() && extension.is_some_and(|extension| MODEL_EXTENSIONS.contains(&extension.as_str())) {
+                bodies.push(path);
+            } else if real.is_dir() && depth < MAX_SCAN_DEPTH && !visited.contains(&real) {
+                let names = visible_names(&real).map_err(|cause| Error::io(&real, cause))?;
+                pending.extend(names.iter().rev().map(|name| (format!("{path}/{name}"), depth + 1)));
+                visited.push(real);
+            }
+        }
+        bodies.sort();
+        Ok(bodies)
+    }
+
+    fn model_file(&self, path: &str) -> Result<AssetFile<'_>> {
+        if let Some(named) = self.named_models.get(path) {
+            return Ok(AssetFile { path: named.clone(), confined_to: None });
+        }
+        let known = BUILTINS.iter().map(|(name, _)| *name).chain(self.named_models.keys().map(String::as_str));
+        if path.starts_with(BUILTIN_PREFIX) {
+            return Err(Error::unknown("model", path, known));
+        }
+        match disk::locate(&self.folder, path) {
+            Err(error) if is_absent(&error) && !path.contains('.') => Err(Error::unknown("model", path, known)),
+            located => Ok(AssetFile { path: located?, confined_to: Some(&self.folder) }),
+        }
+    }
+
+    /// Lets a scene's looks call a model anywhere on the machine by a name.
+    pub(in crate::scene) fn name_model(&mut self, name: &str, path: &str) -> Result<()> {
+        if path.starts_with(BUILTIN_PREFIX) {
+            return Err(Error::invalid(
+                format_args!("model {}", quoted(name)),
+                "a built-in model goes by its own name",
+            ));
+        }
+        let path = self.folder.join(path);
+        self.named_models.insert(name.into(), path.canonicalize().map_err(|cause| Error::io(&path, cause))?);
+        Ok(())
+    }
+}
+
+/// Whether a model failed to open only because this machine does not have it.
+pub(super) fn is_absent(error: &Error) -> bool {
+    match error {
+        Error::Io { cause, .. } => matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory),
+        other => matches!(other, Error::UnknownName { kind: "model", .. }),
+    }
+}
+
+/// Leaves out dot files, such as the `._hero.glb` that macOS puts beside `hero.glb`.
+fn visible_names(folder: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        names.extend(entry?.file_name().into_string().ok().filter(|name| !name.starts_with('.')));
+    }
+    names.sort();
+    Ok(names)
+}

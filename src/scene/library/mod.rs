@@ -1,0 +1,140 @@
+//! Makes looks from recipes and the files of one folder.
+
+mod assets;
+mod dresser;
+mod kept;
+mod material_file;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::HashMap,
+    fmt,
+    path::{Path, PathBuf},
+};
+
+pub(super) use dresser::Fault;
+use kept::Kept;
+
+use crate::{
+    Error, Result,
+    asset::{Image, Material, Model, Part, Skeleton, Warning},
+    error::{ensure, quoted},
+    look::{Look, Recipe, asset_path, list},
+    rig::HumanBone,
+};
+
+/// A skeleton and the corrections to its bone map.
+type RigKey = (Skeleton, Vec<(HumanBone, Option<String>)>);
+
+/// The models, images and materials of an asset folder, and the looks made from them.
+///
+/// Each file is read the first time that it is needed, and kept until the library is dropped. No path leaves the
+/// folder, even through a link, so recipes from the network are safe to give to it.
+///
+/// ```
+/// # use throng::{Recipe, scene::Library};
+/// let mut library = Library::new(".")?;
+/// let recipe: Recipe = "look1|Bodies/absent.glb||Honey,Navy,Slate,Brown".parse()?;
+/// let (look, warnings) = library.look(&recipe)?;
+/// assert_eq!(look.skeleton(), throng::builtin::person().skeleton());
+/// assert_eq!(warnings.len(), 1);
+/// # Ok::<(), throng::Error>(())
+/// ```
+pub struct Library {
+    folder: PathBuf,
+    body_folder: Option<String>,
+    mannequin: String,
+    named_models: HashMap<String, PathBuf>,
+    models: HashMap<PathBuf, Model>,
+    images: HashMap<(PathBuf, Option<usize>), Image>,
+    materials: HashMap<PathBuf, Material>,
+    bare_looks: Kept<RigKey, Look>,
+    /// By the attachment's text form.
+    attached: Kept<(Skeleton, String), Vec<Part>>,
+    /// By the body that is shown and the recipe's text form.
+    looks: Kept<(Model, String), Look>,
+}
+
+impl Library {
+    /// A library for a folder, which must exist. It reads nothing yet.
+    pub fn new(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref().canonicalize().map_err(|cause| Error::io(folder.as_ref(), cause))?;
+        ensure!(folder.is_dir(), folder.display(), "it is not a folder");
+        Ok(Self {
+            folder,
+            body_folder: None,
+            mannequin: assets::PERSON.into(),
+            named_models: HashMap::new(),
+            models: HashMap::new(),
+            images: HashMap::new(),
+            materials: HashMap::new(),
+            // A rig cannot say who holds it. One that is dropped is only worked out again.
+            bare_looks: Kept::new(|_| false),
+            attached: Kept::new(|parts| parts.iter().any(|part| part.0.is_held_elsewhere())),
+            looks: Kept::new(|look| look.0.is_held_elsewhere()),
+        })
+    }
+
+    /// Names the folder, within the asset folder, that [`bodies`](Self::bodies) scans. It need not exist.
+    ///
+    /// A body from it keeps its own textures: an outfit covers only those of its parts that the recipe names.
+    pub fn with_body_folder(mut self, path: &str) -> Result<Self> {
+        self.body_folder = Some(asset_path::file(path)?);
+        self.looks.clear();
+        Ok(self)
+    }
+
+    /// Loads the model to use for a recipe with no body, or with one that is absent, in place of `builtin:person`.
+    pub fn with_mannequin(mut self, path: &str) -> Result<Self> {
+        self.model(path)?;
+        self.mannequin = asset_path::model(path)?;
+        self.looks.clear();
+        Ok(self)
+    }
+
+    /// Makes the look. Equal recipes give the same handle, and all looks share their meshes.
+    ///
+    /// If this machine lacks the body, the mannequin stands in with whatever of the recipe fits it, and there is a
+    /// warning. Any other unknown name or unreadable file is an error.
+    pub fn look(&mut self, recipe: &Recipe) -> Result<(Look, Vec<Warning>)> {
+        let absent = match &recipe.body {
+            Some(body) => self
+                .model(body)
+                .map(|_| None)
+                .or_else(|error| if assets::is_absent(&error) { Ok(Some(body)) } else { Err(error) })?,
+            None => None,
+        };
+        let look = self.dress(recipe, absent.is_some()).map_err(|fault| fault.error)?;
+        let warn = |body: &String| {
+            Warning(format!("this machine lacks the body {}, so the mannequin stands in", quoted(body)))
+        };
+        Ok((look, absent.map(warn).into_iter().collect()))
+    }
+
+    /// Replaces the material of each part in a list such as `Skin=skin.toml;Armour=damaged.toml`. `Skin=` clears one.
+    pub fn set_materials(&mut self, look: &mut Look, materials: &str) -> Result<()> {
+        look.all_or_nothing(|look| {
+            list::pairs(materials)?.iter().try_for_each(|(name, path)| {
+                let material = list::optional(path)?.map(|path| self.material(&path)).transpose()?;
+                look.set_material(name, material.as_ref())
+            })
+        })
+    }
+
+    /// What the importer skipped or replaced in the models that were read.
+    pub(super) fn import_warnings(&self) -> Vec<Warning> {
+        let mut models: Vec<_> = self.models.iter().collect();
+        models.sort_by_key(|(path, _)| *path);
+        let warnings = models.into_iter().flat_map(|(path, model)| {
+            model.warnings().iter().map(move |warning| Warning(format!("{}: {warning}", path.display())))
+        });
+        warnings.collect()
+    }
+}
+
+impl fmt::Debug for Library {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Library").field("folder", &self.folder).finish_non_exhaustive()
+    }
+}

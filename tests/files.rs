@@ -1,0 +1,14 @@
+//! Recipes, the library, material and scene files, and look messages. The files in `samples` must never change.
+
+mod files {
+    #[cfg(feature = "cli")]
+    mod commands;
+    mod garbage;
+    mod library;
+    mod materials;
+    mod messages;
+    mod recipes;
+    mod scenes;
+    mod seeds;
+    mod support;
+}
