@@ -75,6 +75,17 @@ fn unknown_names_are_errors_but_unworn_parts_are_not() {
     assert_eq!(look, before);
 }
 
+#[test]
+fn attachments_cannot_make_a_look_without_end() {
+    let mut recipe = Recipe::new();
+    for step in 0..Recipe::MAX_ATTACHMENTS {
+        let offset = Transform::from_translation([step as f32; 3].into());
+        recipe.attach(Attachment::fixed("builtin:person", "Head", offset)).unwrap();
+    }
+    assert_refused(recipe.attach(Attachment::bound("a.glb", MissingBones::Refuse)), &["limit"]);
+    assert_refused(Library::new(".").unwrap().look(&recipe), &["4096 parts"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn links_may_not_leave_the_folder() {

@@ -40,7 +40,8 @@ fn the_frozen_material_reads_the_same() {
 #[test]
 #[ignore = "`Model::images` skips the images that no material uses"]
 fn an_image_goes_by_its_index_in_the_file() {
-    assert_eq!(Library::new(&assets()).unwrap().image("Models/card.gltf#image2").unwrap().rgba(), RED);
+    let folder = assets();
+    assert_eq!(Library::new(&folder).unwrap().image("Models/card.gltf#image2").unwrap().rgba(), RED);
 }
 
 #[test]
@@ -68,13 +69,19 @@ fn files_from_windows_editors_read_the_same() {
 }
 
 #[test]
+fn numbers_in_quotes_are_numbers() {
+    assert_eq!(read("version = '1'\nroughness = '0.5'").unwrap().to_builder(), Material::builder("").roughness(0.5));
+}
+
+#[test]
 fn mistakes_name_their_line_and_the_fix() {
     for (line, words) in [
         ("roughnes = 1", &["did you mean `roughness`"][..]),
         ("roughness = 50", &["from 0 to 1"]),
         ("roughness = nan", &["finite"]),
         ("roughness = 0,5", &["decimal point"]),
-        ("roughness = \"0.5\"", &["not the text"]),
+        ("roughness = \"0,5\"", &["not the text"]),
+        ("```toml", &["Markdown"]),
         ("base_color = \"Crimsom\"", &["did you mean `Crimson`"]),
         ("base_color = [255, 128, 0]", &["#rrggbb"]),
         ("base_color = \"255 128 0\"", &["#rrggbb"]),

@@ -111,7 +111,17 @@ fn mistakes_name_the_file_the_line_and_the_nearest_name() {
         let built = Scene::load(folder.path().join("wrong.toml")).and_then(|scene| scene.build());
         assert_refused(built, &[&format!("wrong.toml: line {line}"), advice]);
     }
+}
+
+#[test]
+fn counts_have_limits() {
     assert_refused(read(&SCENE.replace("count = 8", "count = 16_777_216")), &["characters"]);
+    for (key, item, most) in [("groups", "{},", 4096), ("groups.clips", "'a',", 256), ("looks.a.attach", "'a',", 1024)]
+    {
+        let list = |count: usize| read(&format!("version = 1\n{key} = [{}]", item.repeat(count)));
+        assert!(list(most).is_ok());
+        assert_refused(list(most + 1), &["over the limit"]);
+    }
 }
 
 #[test]
@@ -122,6 +132,13 @@ fn only_the_models_table_reaches_outside_the_folder() {
     let (groups, _) = Scene::load(folder.path().join("Scenes/a.toml")).unwrap().build().unwrap();
     assert_eq!(part_names(groups[0].members()[0].look()), ["Card"]);
     assert_eq!(groups[0].members()[0].scale(), 1.75);
+}
+
+#[test]
+fn a_built_in_model_may_have_a_name_too() {
+    let scene = read("version = 1\nmodels.man = 'builtin:person'\nlooks.a.body = 'man'\ngroups.looks = 'a'").unwrap();
+    let member = scene.build().unwrap().0[0].members()[0].clone();
+    assert_eq!((part_names(member.look()).len(), member.scale()), (5, 1.0));
 }
 
 #[test]

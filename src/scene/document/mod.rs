@@ -47,7 +47,9 @@ impl Document {
         let line = self.line(error.span().map_or(0, |span| span.start));
         let text = self.text.lines().nth(line - 1).unwrap_or_default();
         let has_decimal_comma = |run: &[u8]| run[0].is_ascii_digit() && run[1] == b',' && run[2].is_ascii_digit();
-        let hint = if text.contains(['“', '”', '‘', '’', '„']) {
+        let hint = if text.trim_start().starts_with("```") {
+            "; remove the Markdown fence around the file"
+        } else if text.contains(['“', '”', '‘', '’', '„']) {
             "; write straight quotes (\"), not curly ones"
         } else if text.contains(|one: char| !one.is_ascii() && one.is_whitespace() || one == '\u{200b}') {
             "; the line holds a no-break or invisible space, so type its spaces again"

@@ -1,6 +1,6 @@
 //! Typed reads of TOML values.
 
-use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
+use std::{fmt::Display, ops::RangeInclusive, path::Path, str::FromStr};
 
 use glam::Vec3;
 use toml::de::DeValue;
@@ -102,6 +102,11 @@ impl<'a> Value<'a> {
         items.iter().map(|item| Self { at: item.span().start, value: item.get_ref(), ..*self }).collect()
     }
 
+    pub fn at_most(&self, most: usize) -> Result<()> {
+        let count = self.items().len();
+        if count > most { Err(self.error(format_args!("there are {count}, over the limit of {most}"))) } else { Ok(()) }
+    }
+
     pub fn is_text(&self) -> bool {
         self.value.is_str()
     }
@@ -123,8 +128,11 @@ impl<'a> Value<'a> {
 
     /// A model that a scene's look or group uses.
     pub fn model(&self) -> Result<String> {
-        let advise = |error| self.error(format_args!("{error}; a model elsewhere needs a name under [models]"));
-        asset_path::model(&self.path()?).map_err(advise)
+        let path = self.path()?;
+        if path.split('/').any(|step| step == "..") || Path::new(&path).is_absolute() {
+            return Err(self.error("a model outside the scene's folder needs a name under [models]"));
+        }
+        self.check(asset_path::model(&path))
     }
 
     pub fn parsed<T: FromStr<Err = Error>>(&self) -> Result<T> {
@@ -144,7 +152,11 @@ impl<'a> Value<'a> {
 
     /// `1.000` is refused, since it may mean one or a thousand.
     pub fn count(&self) -> Result<u32> {
-        let count = self.value.as_integer().and_then(|whole| u32::from_str_radix(whole.as_str(), whole.radix()).ok());
+        let count = match self.value {
+            DeValue::Integer(whole) => u32::from_str_radix(whole.as_str(), whole.radix()).ok(),
+            DeValue::String(text) => text.trim().parse().ok(),
+            _ => None,
+        };
         count.ok_or_else(|| self.mismatch(&format!("a whole number from 0 to {}", u32::MAX)))
     }
 
@@ -154,6 +166,7 @@ impl<'a> Value<'a> {
                 i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|whole| whole as f32)
             }
             DeValue::Float(number) => number.as_str().parse().ok(),
+            DeValue::String(text) => text.trim().parse().ok(),
             _ => None,
         };
         number.filter(|number| number.is_finite()).ok_or_else(|| self.mismatch("a finite number"))
@@ -185,7 +198,7 @@ impl<'a> Value<'a> {
                 let numbers = items.iter().map(Self::number).collect::<Result<Vec<_>>>()?;
                 let color =
                     Color::linear(numbers[0], numbers[1], numbers[2]).with_alpha(*numbers.get(3).unwrap_or(&1.0));
-                (self.check(color.validated("colour"))?, items[..3].iter().all(|item| item.value.is_integer()))
+                (self.check(color.validated("colour"))?, items[..3].iter().all(|item| !item.value.is_float()))
             }
             _ => return Err(self.mismatch("a colour: a name, \"#rrggbb\" or a list of three numbers")),
         };

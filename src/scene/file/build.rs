@@ -42,8 +42,8 @@ impl Scene {
     pub fn build(&self) -> Result<(Vec<Group>, Vec<Warning>)> {
         let mut library = Library::new(if self.folder.as_os_str().is_empty() { Path::new(".") } else { &self.folder })?;
         for (name, path) in &self.models {
-            let opened = library.name_model(name, path).and_then(|()| library.model(name));
-            opened.map_err(|error| self.origin.blame(Owner::Models, "path", name, error))?;
+            library.name_model(name, path);
+            library.model(name).map_err(|error| self.origin.blame(Owner::Models, "path", name, error))?;
         }
         let mut looks = HashMap::new();
         for (look_name, recipe) in &self.looks {

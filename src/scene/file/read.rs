@@ -19,6 +19,7 @@ use crate::{
 
 pub(super) const FORMATIONS: [(&str, Formation); 2] = [("grid", Formation::Grid), ("rings", Formation::Rings)];
 const MAX_GROUPS: usize = 4096;
+const MAX_CLIPS: usize = 256;
 
 impl Scene {
     /// Reads a scene file from memory. It opens no file.
@@ -41,11 +42,9 @@ impl Scene {
                 let recipe = read_look(&look, &mut scene.origin.notes(Owner::Look(look.key.into())))?;
                 scene.looks.insert(look.key.into(), recipe);
             }
+            file.optional("groups", |groups| groups.at_most(MAX_GROUPS))?;
             let mut room = Crowd::MAX_LEN;
             for (index, value) in file.items_of("groups").iter().enumerate() {
-                if index == MAX_GROUPS {
-                    return Err(value.error(format_args!("there are more than the limit of {MAX_GROUPS}")));
-                }
                 let group = read_group(value, &mut scene.origin.notes(Owner::Group(index)))?;
                 if let Some(name) = group.looks.iter().find(|name| !scene.looks.contains_key(*name)) {
                     return Err(scene.unknown_look(index, name));
@@ -66,6 +65,7 @@ impl Scene {
 
 fn read_group(value: &Value<'_>, notes: &mut Notes<'_>) -> Result<SceneGroup> {
     let group = value.table(&["looks", "count", "clips", "clips_from", "formation", "spacing", "center", "scale"])?;
+    group.optional("clips", |clips| clips.at_most(MAX_CLIPS))?;
     let mut names = |key: &'static str| -> Result<Vec<String>> {
         let read = |item: &Value<'_>| item.text().map(String::from).inspect(|name| notes.add(key, name, item));
         group.items_of(key).iter().map(read).collect()

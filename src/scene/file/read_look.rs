@@ -63,6 +63,7 @@ pub(super) fn read_look(value: &Value<'_>, notes: &mut Notes<'_>) -> Result<Reci
         notes.add("bones", role, &entry);
         recipe.set_bone(role, if matches!(entry.flag(), Ok(false)) { None } else { Some(entry.text()?) });
     }
+    look.optional("attach", |list| list.at_most(Recipe::MAX_ATTACHMENTS))?;
     for item in look.items_of("attach") {
         notes.add("attach", recipe.attachments.len(), &item);
         item.check(recipe.attach(read_attachment(&item)?))?;

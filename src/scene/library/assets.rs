@@ -10,7 +10,6 @@ use crate::{
     Error, Result,
     asset::{Image, Material, Model},
     builtin,
-    error::quoted,
     look::asset_path::{self, BUILTIN_PREFIX},
     scene::{disk, document},
 };
@@ -36,7 +35,11 @@ impl AssetFile<'_> {
         Model::load(&self.path)
     }
 
-    fn image(&self, index: usize) -> Result<Image> {
+    fn image(&self) -> Result<Image> {
+        Image::decode(&disk::read(&self.path, MAX_IMAGE_FILE_LEN)?).map_err(|error| error.in_file(&self.path))
+    }
+
+    fn embedded_image(&self, index: usize) -> Result<Image> {
         let model = self.model()?;
         let missing = || Error::invalid(format_args!("image {index}"), "there is no such image").in_file(&self.path);
         model.images().get(index).map(|&image| image.clone()).ok_or_else(missing)
@@ -46,7 +49,7 @@ impl AssetFile<'_> {
 impl Library {
     /// A model in the folder, or `builtin:person`, `builtin:brute` or `builtin:animal`.
     pub fn model(&mut self, path: &str) -> Result<Model> {
-        let path = asset_path::model(path)?;
+        let path = self.true_name(&asset_path::model(path)?).to_owned();
         if let Some((_, build)) = BUILTINS.iter().find(|(name, _)| *name == path) {
             return Ok(build());
         }
@@ -61,15 +64,13 @@ impl Library {
         let embedded = path.rsplit_once("#image").and_then(|(model, index)| Some((model, index.parse().ok()?)));
         let file = match embedded {
             Some((model, _)) => self.model_file(model)?,
-            None => AssetFile { path: disk::locate(&self.folder, path)?, confined_to: None },
+            None => AssetFile { path: disk::locate(&self.folder, path)?, confined_to: Some(&self.folder) },
         };
         let key = (file.path.clone(), embedded.map(|(_, index)| index));
         let image = match (self.images.get(&key), key.1) {
             (Some(image), _) => image.clone(),
-            (None, Some(index)) => file.image(index)?,
-            (None, None) => {
-                Image::decode(&disk::read(&key.0, MAX_IMAGE_FILE_LEN)?).map_err(|error| error.in_file(&key.0))?
-            }
+            (None, Some(index)) => file.embedded_image(index)?,
+            (None, None) => file.image()?,
         };
         self.images.insert(key, image.clone());
         Ok(image)
@@ -109,7 +110,9 @@ impl Library {
 
     fn model_file(&self, path: &str) -> Result<AssetFile<'_>> {
         if let Some(named) = self.named_models.get(path) {
-            return Ok(AssetFile { path: named.clone(), confined_to: None });
+            let named = self.folder.join(named);
+            let path = named.canonicalize().map_err(|cause| Error::io(&named, cause))?;
+            return Ok(AssetFile { path, confined_to: None });
         }
         let known = BUILTINS.iter().map(|(name, _)| *name).chain(self.named_models.keys().map(String::as_str));
         if path.starts_with(BUILTIN_PREFIX) {
@@ -122,16 +125,13 @@ impl Library {
     }
 
     /// Lets a scene's looks call a model anywhere on the machine by a name.
-    pub(in crate::scene) fn name_model(&mut self, name: &str, path: &str) -> Result<()> {
-        if path.starts_with(BUILTIN_PREFIX) {
-            return Err(Error::invalid(
-                format_args!("model {}", quoted(name)),
-                "a built-in model goes by its own name",
-            ));
-        }
-        let path = self.folder.join(path);
-        self.named_models.insert(name.into(), path.canonicalize().map_err(|cause| Error::io(&path, cause))?);
-        Ok(())
+    pub(in crate::scene) fn name_model(&mut self, name: &str, path: &str) {
+        self.named_models.insert(name.into(), path.into());
+    }
+
+    /// A built-in model's own name in place of the one that a scene gave it.
+    pub(super) fn true_name<'a>(&'a self, path: &'a str) -> &'a str {
+        self.named_models.get(path).filter(|named| named.starts_with(BUILTIN_PREFIX)).map_or(path, String::as_str)
     }
 }
 

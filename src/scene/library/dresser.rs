@@ -6,12 +6,15 @@ use super::{Library, assets::PERSON};
 use crate::{
     Error, Result,
     asset::{Model, Part, Skeleton, Texture},
+    error::ensure,
     look::{Attachment, Fur, FurRecipe, Look, Mount, Recipe, asset_path::BUILTIN_PREFIX},
     rig::HumanBone,
 };
 
 /// On the built-in humanoids, what an outfit is for.
 const PLAIN_PARTS: [&str; 4] = ["Skin", "Top", "Bottom", "Shoes"];
+/// Stops one short message from making a look that takes seconds to build and draw.
+const MAX_PARTS: usize = 4096;
 
 /// An error, and the setting that caused it, by which a scene file finds the line.
 pub(in crate::scene) struct Fault {
@@ -36,7 +39,7 @@ fn blame<T>(field: &'static str, name: impl ToString, result: Result<T>) -> Resu
 impl Library {
     pub(in crate::scene) fn dress(&mut self, recipe: &Recipe, stands_in: bool) -> Result<Look, Fault> {
         let chosen = recipe.body.as_ref().filter(|_| !stands_in);
-        let path = chosen.unwrap_or(&self.mannequin).clone();
+        let path = self.true_name(chosen.unwrap_or(&self.mannequin)).to_owned();
         let body = blame("body", "", self.model(&path))?;
         let key = (body.clone(), recipe.to_string());
         if let Some(look) = self.looks.get(&key) {
@@ -62,7 +65,7 @@ impl Library {
     }
 
     pub(in crate::scene) fn body_path<'a>(&'a self, recipe: &'a Recipe) -> &'a str {
-        recipe.body.as_ref().unwrap_or(&self.mannequin)
+        self.true_name(recipe.body.as_ref().unwrap_or(&self.mannequin))
     }
 
     fn bare_look(&mut self, skeleton: &Skeleton, bones: Vec<(HumanBone, Option<String>)>) -> Result<Look, Fault> {
@@ -122,6 +125,7 @@ impl Dresser<'_> {
             None => self.library.attached.keep(key, mount(attachment, &model, &skeleton)?),
         };
         let first = self.look.parts().len();
+        ensure!(first + parts.len() <= MAX_PARTS, "attachments", "they take the look over {MAX_PARTS} parts");
         self.look.wear(&parts)?;
         // Even those from the body's own file keep their materials.
         self.look.0.make_mut().worn[first..].iter_mut().for_each(|worn| worn.is_outfitted = false);

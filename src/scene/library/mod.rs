@@ -45,7 +45,7 @@ pub struct Library {
     folder: PathBuf,
     body_folder: Option<String>,
     mannequin: String,
-    named_models: HashMap<String, PathBuf>,
+    named_models: HashMap<String, String>,
     models: HashMap<PathBuf, Model>,
     images: HashMap<(PathBuf, Option<usize>), Image>,
     materials: HashMap<PathBuf, Material>,
