@@ -21,6 +21,8 @@ pub use bounds::Bounds;
 pub use clip::{Clip, ClipBuilder, Keys};
 pub(crate) use clip::{ClipData, Interpolation, Track};
 pub use color::Color;
+#[cfg(feature = "gltf")]
+pub use gltf::LoadOptions;
 pub use material::{AlphaMode, Material, MaterialBuilder, TextureSlot};
 pub(crate) use mesh::{Influence, MeshData};
 pub use mesh::{Mesh, MeshBuilder, Morph};
@@ -29,7 +31,7 @@ pub use part::Part;
 pub(crate) use part::{Joint, Skin, SkinData};
 pub(crate) use shared::{Shared, Watch};
 pub use skeleton::{BoneId, Skeleton, SkeletonBuilder};
-pub(crate) use texture::ImageData;
+pub(crate) use texture::{BlockFormat, ImageData};
 pub use texture::{Filter, Image, Sampler, Texture, UvSet, Wrap};
 pub use transform::Transform;
 pub(crate) use transform::largest_scale;

@@ -50,8 +50,8 @@ impl SkinData {
     fn new(skeleton: &Skeleton, mesh: &Mesh, joints: Vec<Joint>, is_rigid: bool) -> Result<Self> {
         for joint in &joints {
             skeleton.check(joint.bone)?;
-            let name = quoted(&skeleton.list()[joint.bone.index()].name);
-            ensure!(joint.bone_from_mesh.is_finite(), format_args!("bone {name}"), "its bind matrix is not finite");
+            let element = || format!("bone {}", quoted(&skeleton.list()[joint.bone.index()].name));
+            ensure!(joint.bone_from_mesh.is_finite(), element(), "its bind matrix is not finite");
         }
         let default_morph_weights = vec![0.0; mesh.0.morphs.len()];
         Ok(Self {

@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use glam::{Affine2, Vec2};
 
 use super::{Color, Shared};
@@ -6,22 +8,53 @@ use crate::{Result, error::ensure};
 const MAX_SIDE: u32 = 16_384;
 
 /// 8-bit RGBA pixels. The material slot that uses an image decides its colour space.
+///
+/// One from a KTX2 file stays block-compressed, on the device too where it has BC7, ASTC or ETC2.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Image(pub(crate) Shared<ImageData>);
 
 pub(crate) struct ImageData {
     size: [u32; 2],
-    rgba: Vec<u8>,
+    rgba: OnceLock<Vec<u8>>,
+    #[cfg(feature = "gltf")]
+    ktx2: Option<super::gltf::Ktx2>,
+}
+
+/// A format that a device samples directly. Each takes 16 bytes for 4x4 pixels with alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BlockFormat {
+    Bc7,
+    Astc,
+    Etc2,
+}
+
+impl BlockFormat {
+    pub const BLOCK_BYTES: usize = 16;
+
+    pub fn level_bytes(size: [u32; 2], level: u32) -> usize {
+        let [columns, rows] = size.map(|side| (side >> level).max(1).div_ceil(4) as usize);
+        columns * rows * Self::BLOCK_BYTES
+    }
+}
+
+pub(super) fn check_size([width, height]: [u32; 2]) -> Result<()> {
+    let fits = [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side));
+    ensure!(fits, "image", "it is {width}x{height}; each side must be from 1 to {MAX_SIDE}");
+    Ok(())
 }
 
 impl Image {
     /// Takes rows from top to bottom, four bytes a pixel. Each side is from 1 to 16,384 pixels.
     pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self> {
-        let fits = [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side));
-        ensure!(fits, "image", "it is {width}x{height}; each side must be from 1 to {MAX_SIDE}");
+        check_size([width, height])?;
         let needed = width as usize * height as usize * 4;
         ensure!(rgba.len() == needed, "image", "{width}x{height} takes {needed} bytes, not {}", rgba.len());
-        Ok(Self(Shared::new(ImageData { size: [width, height], rgba })))
+        Ok(Self(Shared::new(ImageData {
+            size: [width, height],
+            rgba: rgba.into(),
+            #[cfg(feature = "gltf")]
+            ktx2: None,
+        })))
     }
 
     /// Width and height in pixels.
@@ -29,9 +62,46 @@ impl Image {
         self.0.size
     }
 
-    /// The pixels.
+    /// The pixels. A block-compressed image is unpacked on the first call, and keeps both forms.
     pub fn rgba(&self) -> &[u8] {
-        &self.0.rgba
+        self.0.rgba.get_or_init(|| self.unpack())
+    }
+}
+
+#[cfg(feature = "gltf")]
+impl Image {
+    pub(super) fn from_ktx2(ktx2: super::gltf::Ktx2) -> Self {
+        Self(Shared::new(ImageData { size: ktx2.size, rgba: OnceLock::new(), ktx2: Some(ktx2) }))
+    }
+
+    /// How many mipmap levels [`blocks`](Self::blocks) has: none, unless the image is block-compressed.
+    pub(crate) fn block_levels(&self) -> u32 {
+        self.0.ktx2.as_ref().map_or(0, |ktx2| ktx2.levels)
+    }
+
+    /// Gives [`BlockFormat::level_bytes`] bytes.
+    pub(crate) fn blocks(&self, format: BlockFormat, level: u32) -> Vec<u8> {
+        self.0.ktx2.as_ref().map(|ktx2| ktx2.blocks(format, level)).unwrap_or_default()
+    }
+
+    fn unpack(&self) -> Vec<u8> {
+        self.0.ktx2.as_ref().map(|ktx2| ktx2.rgba()).unwrap_or_default()
+    }
+}
+
+/// Without the importer, no image is block-compressed.
+#[cfg(not(feature = "gltf"))]
+impl Image {
+    pub(crate) fn block_levels(&self) -> u32 {
+        0
+    }
+
+    pub(crate) fn blocks(&self, _: BlockFormat, _: u32) -> Vec<u8> {
+        Vec::new()
+    }
+
+    fn unpack(&self) -> Vec<u8> {
+        Vec::new()
     }
 }
 

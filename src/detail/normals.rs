@@ -7,6 +7,9 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::asset::{MeshData, UvSet};
 
+/// MikkTSpace takes time in the square of the triangles that meet at a point.
+const MAX_TRIANGLES_AT_A_POINT: u32 = 256;
+
 pub(super) fn position_key(position: Vec3) -> [u32; 3] {
     // Adding zero makes -0 and 0 one key.
     (position + 0.0).to_array().map(f32::to_bits)
@@ -37,12 +40,20 @@ pub(super) fn corner_tangents(mesh: &MeshData, normals: &[Vec3], indices: &[u32]
     if let Some(tangents) = &mesh.tangents {
         return indices.iter().map(|&vertex| tangents[vertex as usize]).collect();
     }
-    let tangents = vec![Vec4::W; indices.len()];
+    let mut tangents = vec![Vec4::W; indices.len()];
     let Some(uvs) = &mesh.uvs[set as usize] else { return tangents };
-    let mut surface = Surface { positions: &mesh.positions, normals, uvs, indices, tangents };
-    // Corners that it cannot solve keep a zero tangent, which packs as an arbitrary one.
-    let _ = bevy_mikktspace::generate_tangents(&mut surface);
-    surface.tangents
+    let key = |vertex: u32| position_key(mesh.positions[vertex as usize]);
+    let mut meeting: HashMap<[u32; 3], u32> = HashMap::new();
+    indices.iter().for_each(|&vertex| *meeting.entry(key(vertex)).or_default() += 1);
+    let triangles = indices.as_chunks::<3>().0;
+    let (faces, crowded): (Vec<usize>, Vec<usize>) = (0..triangles.len())
+        .partition(|&face| triangles[face].iter().all(|&vertex| meeting[&key(vertex)] <= MAX_TRIANGLES_AT_A_POINT));
+    for faces in crowded.chunks(1).chain([faces.as_slice()]) {
+        let mut surface = Surface { positions: &mesh.positions, normals, uvs, indices, faces, tangents: &mut tangents };
+        // Corners that it cannot solve keep a zero tangent, which packs as an arbitrary one.
+        let _ = bevy_mikktspace::generate_tangents(&mut surface);
+    }
+    tangents
 }
 
 struct Surface<'a> {
@@ -50,18 +61,20 @@ struct Surface<'a> {
     normals: &'a [Vec3],
     uvs: &'a [Vec2],
     indices: &'a [u32],
-    tangents: Vec<Vec4>,
+    /// The triangles to solve together.
+    faces: &'a [usize],
+    tangents: &'a mut [Vec4],
 }
 
 impl Surface<'_> {
     fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.indices[3 * face + corner] as usize
+        self.indices[3 * self.faces[face] + corner] as usize
     }
 }
 
 impl bevy_mikktspace::Geometry for Surface<'_> {
     fn num_faces(&self) -> usize {
-        self.indices.len() / 3
+        self.faces.len()
     }
 
     fn num_vertices_of_face(&self, _: usize) -> usize {
@@ -84,7 +97,7 @@ impl bevy_mikktspace::Geometry for Surface<'_> {
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
         if let Some(space) = space {
-            self.tangents[3 * face + corner] = space.tangent_encoded().into();
+            self.tangents[3 * self.faces[face] + corner] = space.tangent_encoded().into();
         }
     }
 }

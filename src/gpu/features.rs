@@ -1,6 +1,6 @@
 use ash::vk;
 
-use crate::{Error, Result};
+use crate::{Error, Result, asset::BlockFormat};
 
 /// The device features that a renderer will use. Query them, then enable them when you create the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,6 +8,7 @@ pub struct Features {
     pub(crate) draw_indirect_count: bool,
     pub(crate) atomics_64: bool,
     pub(crate) anisotropy: bool,
+    pub(crate) block_format: Option<BlockFormat>,
 }
 
 #[derive(Default)]
@@ -37,6 +38,15 @@ fn required<'a>(
     ]
 }
 
+/// Best first.
+fn block_formats(core: &mut vk::PhysicalDeviceFeatures) -> [(BlockFormat, &mut vk::Bool32); 3] {
+    [
+        (BlockFormat::Bc7, &mut core.texture_compression_bc),
+        (BlockFormat::Astc, &mut core.texture_compression_astc_ldr),
+        (BlockFormat::Etc2, &mut core.texture_compression_etc2),
+    ]
+}
+
 impl Features {
     /// Checks a physical device. If it cannot run the renderer, the error names everything that it lacks.
     ///
@@ -59,17 +69,21 @@ impl Features {
         if !missing.is_empty() {
             return Err(Error::Unsupported(format!("it lacks {}", missing.join(", "))));
         }
+        let block_format = block_formats(&mut has.core).into_iter().find(|(_, flag)| **flag != vk::FALSE);
         Ok(Self {
+            block_format: block_format.map(|(format, _)| format),
             atomics_64: has.core.shader_int64 != 0 && has.v12.shader_buffer_int64_atomics != 0,
             draw_indirect_count: has.v12.draw_indirect_count != 0,
             anisotropy: has.core.sampler_anisotropy != 0,
         })
     }
 
-    /// Leaves out `drawIndirectCount` and `samplerAnisotropy`, which are used only where they exist.
+    /// Leaves out what is used only where it exists: `drawIndirectCount`, `samplerAnisotropy`, `shaderInt64` with
+    /// `shaderBufferInt64Atomics`, and the first of `textureCompressionBC`, `textureCompressionASTC_LDR` and
+    /// `textureCompressionETC2`.
     #[must_use]
     pub fn required_only(self) -> Self {
-        Self { atomics_64: false, draw_indirect_count: false, anisotropy: false }
+        Self { atomics_64: false, draw_indirect_count: false, anisotropy: false, block_format: None }
     }
 
     /// Turns the features on in your own structs. It turns nothing off.
@@ -83,6 +97,9 @@ impl Features {
         core.shader_int64 |= vk::Bool32::from(self.atomics_64);
         vulkan_1_2.shader_buffer_int64_atomics |= vk::Bool32::from(self.atomics_64);
         vulkan_1_2.draw_indirect_count |= vk::Bool32::from(self.draw_indirect_count);
+        for (format, flag) in block_formats(core) {
+            *flag |= vk::Bool32::from(self.block_format == Some(format));
+        }
         required(core, vulkan_1_2, vulkan_1_3).into_iter().for_each(|(_, flag)| *flag = vk::TRUE);
     }
 }

@@ -3,7 +3,11 @@
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stages};
 
 use super::{Device, MemoryLocation, MemoryRequest, Owned, Staging, Vulkan, device::Memory};
-use crate::{Result, error::ensure};
+use crate::{
+    Result,
+    asset::{BlockFormat, Image},
+    error::ensure,
+};
 
 pub(super) struct SampledImage {
     pub view: Owned<vk::ImageView>,
@@ -11,6 +15,17 @@ pub(super) struct SampledImage {
     _memory: Memory,
     size: [u32; 2],
     levels: u32,
+    block_format: Option<BlockFormat>,
+}
+
+fn format(blocks: Option<BlockFormat>, is_srgb: bool) -> vk::Format {
+    let [linear, srgb] = match blocks {
+        None => [vk::Format::R8G8B8A8_UNORM, vk::Format::R8G8B8A8_SRGB],
+        Some(BlockFormat::Bc7) => [vk::Format::BC7_UNORM_BLOCK, vk::Format::BC7_SRGB_BLOCK],
+        Some(BlockFormat::Astc) => [vk::Format::ASTC_4X4_UNORM_BLOCK, vk::Format::ASTC_4X4_SRGB_BLOCK],
+        Some(BlockFormat::Etc2) => [vk::Format::ETC2_R8G8B8A8_UNORM_BLOCK, vk::Format::ETC2_R8G8B8A8_SRGB_BLOCK],
+    };
+    if is_srgb { srgb } else { linear }
 }
 
 fn levels(first: u32, count: u32) -> vk::ImageSubresourceRange {
@@ -26,11 +41,14 @@ fn level(level: u32) -> vk::ImageSubresourceLayers {
 }
 
 impl SampledImage {
-    pub fn new(device: &Device, [width, height]: [u32; 2], is_srgb: bool) -> Result<Self> {
+    pub fn new(device: &Device, source: &Image, is_srgb: bool) -> Result<Self> {
+        let [width, height] = source.size();
         let limit = device.info().limits.max_image_dimension2_d;
         ensure!(width.max(height) <= limit, "texture", "it is {width}x{height}, and this device allows {limit} a side");
-        let format = if is_srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
-        let count = width.max(height).ilog2() + 1;
+        // Blocks cannot be blitted, so an image that brings no mipmaps is unpacked to make them.
+        let block_format = device.info().features.block_format.filter(|_| source.block_levels() > 1);
+        let format = format(block_format, is_srgb);
+        let count = block_format.map_or(width.max(height).ilog2() + 1, |_| source.block_levels());
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
@@ -41,8 +59,8 @@ impl SampledImage {
             .usage(
                 vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST | vk::ImageUsageFlags::TRANSFER_SRC,
             );
-        // SAFETY: every device can sample and blit both formats, the size is within the limit, and the image is bound
-        // to memory that meets its requirements before it gets a view.
+        // SAFETY: every device can sample and blit RGBA, and a block format's feature is enabled. The size is within
+        // the limit, and the image is bound to memory that meets its requirements before it gets a view.
         unsafe {
             let image = device.own("vkCreateImage", device.raw().create_image(&info, None))?;
             let requirements = device.raw().get_image_memory_requirements(*image);
@@ -56,16 +74,23 @@ impl SampledImage {
                 .format(format)
                 .subresource_range(levels(0, count));
             let view = device.own("vkCreateImageView", device.raw().create_image_view(&info, None))?;
-            Ok(Self { view, image, _memory: memory, size: [width, height], levels: count })
+            Ok(Self { view, image, _memory: memory, size: [width, height], levels: count, block_format })
         }
     }
 
-    /// Copies the pixels in, makes the mipmaps, and leaves the image ready for shaders.
+    /// The most that [`fill`](Self::fill) stages.
+    pub fn staged_bytes(&self) -> u64 {
+        let blocks = || (0..self.levels).map(|level| BlockFormat::level_bytes(self.size, level)).sum::<usize>();
+        let pixels = 4 * self.size[0] as usize * self.size[1] as usize;
+        self.block_format.map_or(pixels, |_| BlockFormat::BLOCK_BYTES + blocks()) as u64
+    }
+
+    /// Copies the pixels in, with their mipmaps or making them, and leaves the image ready for shaders.
     ///
     /// # Safety
-    /// `commands` is recording outside a render pass, no submitted frame has used the image, and `rgba` fills it.
-    pub unsafe fn fill(&self, device: &Device, commands: vk::CommandBuffer, staging: &mut Staging<'_>, rgba: &[u8]) {
-        let (raw, image, [width, height]) = (device.raw(), *self.image, self.size);
+    /// `commands` is recording outside a render pass, no submitted frame has used the image, and it was made for `source`.
+    pub unsafe fn fill(&self, device: &Device, commands: vk::CommandBuffer, staging: &mut Staging<'_>, source: &Image) {
+        let (raw, image) = (device.raw(), *self.image);
         let written = (Stages::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL);
         let read = (Stages::ALL_TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
         let sampled =
@@ -84,12 +109,22 @@ impl SampledImage {
             [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
         };
         transition(levels(0, self.levels), (Stages::NONE, Access::NONE, Layout::UNDEFINED), written);
-        let copy = vk::BufferImageCopy::default()
-            .buffer_offset(staging.push(rgba))
-            .image_subresource(level(0))
-            .image_extent(vk::Extent3D { width, height, depth: 1 });
-        // SAFETY: the staged bytes fill level 0, which is ready to be written.
-        unsafe { raw.cmd_copy_buffer_to_image(commands, staging.buffer, image, written.2, &[copy]) };
+        let copy = |staging: &mut Staging<'_>, index: u32, bytes: &[u8]| {
+            let [width, height] = self.size.map(|side| (side >> index).max(1));
+            let region = vk::BufferImageCopy::default()
+                .buffer_offset(staging.push(bytes))
+                .image_subresource(level(index))
+                .image_extent(vk::Extent3D { width, height, depth: 1 });
+            // SAFETY: the staged bytes start on a whole texel or block and fill the level, which is ready for them.
+            unsafe { raw.cmd_copy_buffer_to_image(commands, staging.buffer, image, written.2, &[region]) };
+        };
+        if let Some(format) = self.block_format {
+            let used = staging.push(&[]) as usize;
+            staging.push(&[0; BlockFormat::BLOCK_BYTES][..used.next_multiple_of(BlockFormat::BLOCK_BYTES) - used]);
+            (0..self.levels).for_each(|index| copy(staging, index, &source.blocks(format, index)));
+            return transition(levels(0, self.levels), written, sampled);
+        }
+        copy(staging, 0, source.rgba());
         for finer in 0..self.levels {
             transition(levels(finer, 1), written, read);
             if finer + 1 < self.levels {

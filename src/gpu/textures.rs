@@ -105,7 +105,7 @@ impl Textures {
                 let image = match self.images.entry(image_key.clone()) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => {
-                        let image = SampledImage::new(device, source.size(), image_key.1)?;
+                        let image = SampledImage::new(device, &source, image_key.1)?;
                         self.unfilled.push(image_key.clone());
                         entry.insert(image)
                     }
@@ -125,7 +125,7 @@ impl Textures {
             }
             self.undescribed.pop();
         }
-        Ok(self.unfilled.iter().filter_map(|key| key.0.get()).map(|image| Image(image).rgba().len() as u64).sum())
+        Ok(self.unfilled.iter().filter_map(|key| self.images.get(key)).map(SampledImage::staged_bytes).sum())
     }
 
     /// # Safety
@@ -134,8 +134,8 @@ impl Textures {
         self.filled_last_frame.clear();
         for key in self.unfilled.drain(..) {
             if let (Some(source), Some(image)) = (key.0.get().map(Image), self.images.get(&key)) {
-                // SAFETY: an image stays on the list until a frame that fills it is submitted, and has this size.
-                unsafe { image.fill(device, commands, staging, source.rgba()) };
+                // SAFETY: an image stays on the list until a frame that fills it is submitted, and was made for it.
+                unsafe { image.fill(device, commands, staging, &source) };
                 self.filled_last_frame.push(key);
             }
         }

@@ -8,8 +8,8 @@ use gltf::json::{
 };
 
 use super::{
-    document::{Document, label, lookup},
-    meshes::morph_name,
+    accessor::Accessors,
+    document::{Document, at, label, lookup},
     nodes::Hierarchy,
 };
 use crate::{
@@ -40,14 +40,15 @@ fn add_channel(
 ) -> Result<ClipBuilder> {
     let node = lookup(&document.root.nodes, channel.target.node, "node")?;
     let sampler = lookup(&animation.samplers, channel.sampler, "sampler")?;
-    let times = document.floats::<1>(sampler.input)?.into_flattened();
+    let accessors = Accessors::new(document);
+    let times = accessors.floats::<1>(sampler.input)?.into_flattened();
     let interpolation = match sampler.interpolation {
         Checked::Valid(FileInterpolation::Step) => Interpolation::Step,
         Checked::Valid(FileInterpolation::Linear) => Interpolation::Linear,
         Checked::Valid(FileInterpolation::CubicSpline) => Interpolation::Cubic,
         Checked::Invalid => return Err(Error::invalid("interpolation", "it is not one that glTF defines")),
     };
-    let vectors = || Ok::<_, Error>(document.floats(sampler.output)?.into_iter().map(Vec3::from_array).collect());
+    let vectors = || Ok::<_, Error>(accessors.floats(sampler.output)?.into_iter().map(Vec3::from_array).collect());
     Ok(match (channel.target.path, hierarchy.bones[channel.target.node.value()]) {
         (Checked::Valid(Property::Translation), Some(bone)) => {
             builder.translation(bone, Keys { times, values: vectors()?, interpolation })
@@ -56,19 +57,19 @@ fn add_channel(
             builder.scale(bone, Keys { times, values: vectors()?, interpolation })
         }
         (Checked::Valid(Property::Rotation), Some(bone)) => {
-            let values = document.floats(sampler.output)?.into_iter().map(Quat::from_array).collect();
+            let values = accessors.floats(sampler.output)?.into_iter().map(Quat::from_array).collect();
             builder.rotation(bone, Keys { times, values, interpolation })
         }
         (Checked::Valid(Property::MorphTargetWeights), _) => {
             let Some(mesh) = node.mesh else { return Ok(builder) };
-            let primitives = &lookup(&document.root.meshes, mesh, "mesh")?.primitives;
-            let morphs = primitives.iter().filter_map(|one| one.targets.as_ref()).map(Vec::len).max().unwrap_or(0);
-            let weights = document.floats::<1>(sampler.output)?.into_flattened();
+            let names = at(&document.morph_names, mesh.value(), "mesh")?;
+            let morphs = names.len();
+            let weights = accessors.floats::<1>(sampler.output)?.into_flattened();
             let whole = morphs == 0 || weights.len() % morphs == 0;
             ensure!(whole, "output", "{} weights do not divide among {morphs} morph targets", weights.len());
-            for morph in 0..morphs {
+            for (morph, name) in names.iter().cloned().enumerate() {
                 let values = weights.iter().copied().skip(morph).step_by(morphs).collect();
-                let (name, owner) = (morph_name(document, mesh.value(), morph), (channel.target.node.value(), morph));
+                let owner = (channel.target.node.value(), morph);
                 builder = builder.owned_morph(name, Some(owner), Keys { times: times.clone(), values, interpolation });
             }
             builder

@@ -1,17 +1,24 @@
 //! Finds the JSON and the binary chunk in a file, and names the files that are often mistaken for glTF.
 
+use std::borrow::Cow;
+
 use crate::{Error, Result, error::ensure};
+
+const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 
 const IMPOSTORS: &[(&[u8], &str)] = &[
     (b"Kaydara FBX", "it is an FBX file; convert it to glTF, for example with Blender or FBX2glTF"),
     (b"; FBX", "it is an FBX file; convert it to glTF, for example with Blender or FBX2glTF"),
-    (b"version https://git-lfs", "it is a Git LFS pointer, not the model; fetch the model with `git lfs pull`"),
+    (b"version https://git-lfs", "it is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"),
     (b"BLENDER", "it is a Blender file; export it from Blender as glTF 2.0"),
     (b"PK\x03\x04", "it is a ZIP archive; unpack it first"),
+    (b"\x1f\x8b", "it is compressed with gzip; unpack it first"),
+    (b"<!DOCTYPE html", "it is a web page; download the file itself, not the page that shows it"),
+    (b"<!doctype html", "it is a web page; download the file itself, not the page that shows it"),
 ];
 
 pub(super) struct Chunks<'a> {
-    pub json: &'a [u8],
+    pub json: Cow<'a, str>,
     pub binary: Option<&'a [u8]>,
 }
 
@@ -19,13 +26,36 @@ pub(super) fn split(bytes: &[u8]) -> Result<Chunks<'_>> {
     if bytes.starts_with(b"glTF") {
         return split_glb(bytes);
     }
-    let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
-    if let Some((_, advice)) = IMPOSTORS.iter().find(|(magic, _)| text.starts_with(magic)) {
-        return Err(Error::invalid("not glTF", advice));
+    refuse_impostor(bytes, "not glTF")?;
+    let is_marked = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+    let start = bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes).trim_ascii_start();
+    ensure!(!start.is_empty(), "not glTF", "the file is empty");
+    ensure!(is_marked || start.starts_with(b"{"), "not glTF", "it starts with neither a GLB header nor JSON");
+    Ok(Chunks { json: text(bytes), binary: None })
+}
+
+pub(super) fn refuse_impostor(bytes: &[u8], element: &str) -> Result<()> {
+    // Only the start is searched: this runs for every view that overruns its buffer.
+    let start = bytes[..bytes.len().min(256)].trim_ascii_start();
+    let impostor = IMPOSTORS.iter().find(|(magic, _)| start.starts_with(magic));
+    impostor.map_or(Ok(()), |(_, advice)| Err(Error::invalid(element, advice)))
+}
+
+/// glTF asks for UTF-8 with no byte-order mark, but editors and shells save it in other ways.
+fn text(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = rest.as_chunks().0.iter().copied().map(unit);
+        char::decode_utf16(units).map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => utf8_or_latin1(bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes)),
     }
-    ensure!(!text.is_empty(), "not glTF", "the file is empty");
-    ensure!(text.starts_with(b"{"), "not glTF", "it starts with neither a GLB header nor JSON");
-    Ok(Chunks { json: text, binary: None })
+}
+
+pub(super) fn utf8_or_latin1(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed)
 }
 
 fn split_glb(bytes: &[u8]) -> Result<Chunks<'_>> {
@@ -50,7 +80,7 @@ fn split_glb(bytes: &[u8]) -> Result<Chunks<'_>> {
     let json = json.ok_or_else(|| Error::invalid("GLB file", "it has no JSON chunk"))?;
     // Some exporters pad the JSON with zeros instead of spaces.
     let end = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    Ok(Chunks { json: &json[..end], binary })
+    Ok(Chunks { json: text(&json[..end]), binary })
 }
 
 fn word(bytes: &[u8]) -> usize {

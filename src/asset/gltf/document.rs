@@ -1,57 +1,64 @@
-//! A parsed file with its buffers loaded, and checked lookups into it.
+//! A parsed file, with checked lookups into it. Buffers are read and unpacked when they are first needed.
 
-use std::{borrow::Cow, cell::RefCell, collections::BTreeSet, path::Path};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeSet,
+};
 
 use gltf::json::{self, Index};
-use serde_json::Value;
 
-use super::{container, uri};
+use super::{
+    budget::Budget,
+    container,
+    files::{Bytes, Files},
+    meshopt::Compressed,
+    parse, uri,
+};
 use crate::{
     Error, Result,
     asset::Warning,
     error::{ensure, quoted},
 };
 
-const SUPPORTED_EXTENSIONS: &[&str] = &[
-    "KHR_texture_transform",
-    "KHR_materials_unlit",
-    "KHR_materials_emissive_strength",
-    "KHR_mesh_quantization",
-    "EXT_texture_webp",
-];
+/// A failure is kept too, so that a bad buffer is not read again for each image in it.
+type Lazy = OnceCell<Result<Bytes>>;
 
 pub(super) struct Document<'a> {
     pub root: json::Root,
-    /// The JSON of each mesh, for the morph names that exporters keep in `extras`.
-    pub raw_meshes: Value,
-    pub folder: Option<&'a Path>,
-    buffers: Vec<Cow<'a, [u8]>>,
+    /// For each mesh, as many as its primitives have targets.
+    pub morph_names: Vec<Vec<String>>,
+    pub files: Option<&'a Files<'a>>,
+    pub budget: &'a Budget<'a>,
+    binary: Option<&'a [u8]>,
+    buffers: Vec<Lazy>,
+    unpacked_views: Vec<Lazy>,
     warnings: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Document<'a> {
-    pub fn open(bytes: &'a [u8], folder: Option<&'a Path>) -> Result<Self> {
+    pub fn open(bytes: &'a [u8], files: Option<&'a Files<'a>>, budget: &'a Budget<'a>) -> Result<Self> {
         let chunks = container::split(bytes)?;
-        let mut raw: Value = serde_json::from_slice(chunks.json).map_err(|cause| Error::invalid("JSON", cause))?;
-        check_support(&raw)?;
-        let dropped_channels = fill_optional_fields(&mut raw);
-        let raw_meshes = raw.get("meshes").cloned().unwrap_or_default();
-        let root: json::Root = serde_path_to_error::deserialize(raw).map_err(|cause| {
-            Error::invalid(format_args!("JSON at {}", quoted(&cause.path().to_string())), cause.inner())
-        })?;
-        let load = |(index, buffer): (usize, &json::Buffer)| {
-            let element = format!("buffer {index}");
-            match (&buffer.uri, chunks.binary) {
-                (Some(uri), _) => uri::read(uri, folder).map(Cow::Owned).map_err(|error| error.within(element)),
-                (None, Some(binary)) if index == 0 => Ok(Cow::Borrowed(binary)),
-                // Such a buffer stands in for compressed data, and is an error only if it is read.
-                (None, _) => Ok(Cow::Borrowed(&[][..])),
-            }
+        let (root, dropped_channels) = parse::parse(&chunks.json, budget)?;
+        for view in root.buffer_views.iter().filter_map(Compressed::of) {
+            budget.reserve(view.cost(), 1)?;
+        }
+        let document = Self {
+            morph_names: root.meshes.iter().map(parse::morph_names).collect(),
+            buffers: root.buffers.iter().map(|_| Lazy::new()).collect(),
+            unpacked_views: root.buffer_views.iter().map(|_| Lazy::new()).collect(),
+            root,
+            files,
+            budget,
+            binary: chunks.binary,
+            warnings: RefCell::default(),
         };
-        let buffers = root.buffers.iter().enumerate().map(load).collect::<Result<_>>()?;
-        let document = Self { root, raw_meshes, folder, buffers, warnings: RefCell::default() };
         if dropped_channels {
             document.warn("animation channels that target no node are ignored".into());
+        }
+        for name in document.root.extensions_used.iter().chain(&document.root.extensions_required) {
+            if !parse::SUPPORTED_EXTENSIONS.contains(&name.as_str()) {
+                document.warn(format!("extension {} is ignored", excerpt(name)));
+            }
         }
         Ok(document)
     }
@@ -59,15 +66,33 @@ impl<'a> Document<'a> {
     /// The bytes of a buffer view, and its stride if it has one.
     pub fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
         let view = lookup(&self.root.buffer_views, index, "buffer view")?;
-        let element = || format!("buffer view {index}");
-        let buffer = at(&self.buffers, view.buffer.value(), "buffer").map_err(|error| error.within(element()))?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0);
-        let (end, size) = (start.saturating_add(view.byte_length.0), buffer.len());
-        ensure!(end <= size as u64, element(), "it ends at byte {end}, but buffer {} has {size} bytes", view.buffer);
-        Ok((
-            &buffer[start as usize..end as usize],
-            view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0),
-        ))
+        let length = view.byte_length.0;
+        let bytes = match Compressed::of(view) {
+            Some(packed) => once(&self.unpacked_views[index.value()], || {
+                packed.unpack(self.range(packed.buffer, packed.offset, packed.length)?).map(Bytes::new)
+            })
+            .map(|bytes| &bytes[..length.min(bytes.len() as u64) as usize]),
+            None => self.range(view.buffer.value(), view.byte_offset.map_or(0, |offset| offset.0), length),
+        };
+        let bytes = bytes.map_err(|error| error.within(format_args!("buffer view {index}")))?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+
+    fn range(&self, index: usize, start: u64, length: u64) -> Result<&[u8]> {
+        let element = format_args!("buffer {index}");
+        let buffer = match (&at(&self.root.buffers, index, "buffer")?.uri, self.binary) {
+            (Some(uri), _) => {
+                once(&self.buffers[index], || uri::read(uri, self.files)).map_err(|error| error.within(element))?
+            }
+            (None, Some(binary)) if index == 0 => binary,
+            (None, _) => return Err(Error::invalid(element, "it has no URI and is not a GLB's binary chunk")),
+        };
+        let (end, size) = (start.saturating_add(length), buffer.len());
+        if end > size as u64 {
+            container::refuse_impostor(buffer, &element.to_string())?;
+        }
+        ensure!(end <= size as u64, element, "the view ends at byte {end}, but the buffer has {size} bytes");
+        Ok(&buffer[start as usize..end as usize])
     }
 
     pub fn warn(&self, text: String) {
@@ -76,6 +101,14 @@ impl<'a> Document<'a> {
 
     pub fn into_warnings(self) -> Vec<Warning> {
         self.warnings.into_inner().into_iter().map(Warning).collect()
+    }
+}
+
+fn once(cell: &Lazy, read: impl FnOnce() -> Result<Bytes>) -> Result<&[u8]> {
+    match cell.get_or_init(read) {
+        Ok(bytes) => Ok(bytes),
+        Err(Error::Invalid { element, cause }) => Err(Error::invalid(element, cause)),
+        Err(other) => Err(Error::invalid("data", other)),
     }
 }
 
@@ -88,37 +121,17 @@ pub(super) fn at<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T
     list.get(index).ok_or_else(missing)
 }
 
+/// An index from an extension's untyped JSON. One that does not fit is out of every range.
+pub(super) fn index_in<T>(value: &serde_json::Value) -> Option<Index<T>> {
+    value.as_u64().map(|index| Index::new(index.try_into().unwrap_or(u32::MAX)))
+}
+
 /// Names an element for a message: ``mesh 2 `body` ``.
 pub(super) fn label(kind: &str, index: usize, name: &Option<String>) -> String {
-    name.as_ref().map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {index} {}", quoted(name)))
+    name.as_ref().map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {index} {}", excerpt(name)))
 }
 
-fn check_support(raw: &Value) -> Result<()> {
-    let version = raw["asset"]["version"].as_str().unwrap_or("missing");
-    ensure!(version.starts_with('2'), "asset version", "it is {}; only glTF 2 is supported", quoted(version));
-    for name in raw["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-        ensure!(
-            SUPPORTED_EXTENSIONS.contains(&name),
-            format_args!("required extension {}", quoted(name)),
-            "it is not supported; export the model without it"
-        );
-    }
-    Ok(())
-}
-
-/// The typed parser insists on fields that glTF makes optional. Returns whether a channel had to be dropped.
-fn fill_optional_fields(raw: &mut Value) -> bool {
-    fn items<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> {
-        value.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
-    }
-    for scene in items(raw, "scenes").filter_map(Value::as_object_mut) {
-        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    }
-    let mut dropped = false;
-    for channels in items(raw, "animations").filter_map(|animation| animation.get_mut("channels")?.as_array_mut()) {
-        let before = channels.len();
-        channels.retain(|channel| !channel["target"]["node"].is_null());
-        dropped |= channels.len() < before;
-    }
-    dropped
+/// Text from the file, quoted and cut short: one name can appear in many warnings.
+pub(super) fn excerpt(text: &str) -> String {
+    text.char_indices().nth(160).map_or_else(|| quoted(text), |(end, _)| quoted(&text[..end]) + "...")
 }

@@ -1,6 +1,6 @@
 //! Reads materials, decoding each image once and only if a part uses it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::{Affine2, Vec2};
 use gltf::json::{
@@ -11,43 +11,83 @@ use gltf::json::{
 use serde_json::Value;
 
 use super::{
-    document::{Document, at, label, lookup},
-    uri,
+    document::{Document, index_in, label, lookup},
+    images::Images,
+    nodes::Hierarchy,
+    specular,
 };
 use crate::{
     Error, Result,
-    asset::{AlphaMode, Color, Filter, Image, Material, Sampler, Texture, TextureSlot, UvSet, Wrap},
+    asset::{AlphaMode, Color, Filter, Material, Sampler, Texture, TextureSlot, UvSet, Wrap},
 };
 
-pub(super) struct Materials<'a> {
-    document: &'a Document<'a>,
-    materials: HashMap<Option<usize>, Material>,
-    images: HashMap<usize, Option<Image>>,
+/// Every material that the scene's primitives name, with glTF's default for `None`.
+pub(super) type Materials = HashMap<Option<Index<json::Material>>, Material>;
+
+pub(super) fn read_materials(document: &Document<'_>, hierarchy: &Hierarchy) -> Result<Materials> {
+    let primitives = hierarchy.mesh_nodes.iter().flat_map(|&(_, mesh)| &document.root.meshes[mesh].primitives);
+    let used: BTreeSet<_> = primitives.filter_map(|primitive| primitive.material).collect();
+    let mut reader = Reader { document, images: Images::new(document) };
+    let mut sources = Vec::new();
+    for index in used {
+        let source = lookup(&document.root.materials, index, "material")?;
+        let element = label("material", index.value(), &source.name);
+        // Extensions are untyped, so texture references are all read the same way from the JSON.
+        let raw = serde_json::to_value(source).map_err(|cause| Error::invalid(&element, cause))?;
+        let baked_bytes = reader.reserve(&raw).map_err(|error| error.within(&element))?;
+        sources.push((index, source, raw, baked_bytes));
+    }
+    let mut materials = Materials::from([(None, Material::builder("").metallic(1.0).build()?)]);
+    for (index, source, raw, baked_bytes) in sources {
+        materials.insert(Some(index), reader.read(source, &raw, baked_bytes)?);
+    }
+    Ok(materials)
 }
 
-impl<'a> Materials<'a> {
-    pub fn new(document: &'a Document<'a>) -> Self {
-        Self { document, materials: HashMap::new(), images: HashMap::new() }
-    }
+/// The specular-glossiness fields, unless the file has full metallic-roughness maps too.
+fn specular_glossiness(material: &Value) -> Option<&Value> {
+    let fields = &material["extensions"]["KHR_materials_pbrSpecularGlossiness"];
+    (fields.is_object() && material["pbrMetallicRoughness"]["metallicRoughnessTexture"].is_null()).then_some(fields)
+}
 
-    pub fn get(&mut self, index: Option<Index<json::Material>>) -> Result<Material> {
-        let key = index.map(|index| index.value());
-        if let Some(material) = self.materials.get(&key) {
-            return Ok(material.clone());
+/// In the order of [`TextureSlot::ALL`].
+fn texture_references(material: &Value) -> [&Value; 5] {
+    let pbr = &material["pbrMetallicRoughness"];
+    let [color, surface] = match specular_glossiness(material) {
+        Some(fields) => [&fields["diffuseTexture"], &fields["specularGlossinessTexture"]],
+        None => [&pbr["baseColorTexture"], &pbr["metallicRoughnessTexture"]],
+    };
+    [color, &material["normalTexture"], surface, &material["occlusionTexture"], &material["emissiveTexture"]]
+}
+
+/// The images that a texture offers, best first.
+fn alternatives(texture: &json::Texture) -> impl Iterator<Item = usize> {
+    let extended = |name| index_in(&texture.extensions.as_ref()?.others.get(name)?["source"]);
+    let plain = Some(texture.source).filter(|source| source.value() != u32::MAX as usize);
+    [extended("KHR_texture_basisu"), extended("EXT_texture_webp"), plain].into_iter().flatten().map(|one| one.value())
+}
+
+struct Reader<'a> {
+    document: &'a Document<'a>,
+    images: Images<'a>,
+}
+
+impl Reader<'_> {
+    /// Counts a material's images against the limits, and returns the bytes that it set aside for converted ones.
+    fn reserve(&mut self, raw: &Value) -> Result<u64> {
+        let mut sizes = [None; 5];
+        for (size, reference) in sizes.iter_mut().zip(texture_references(raw)) {
+            let Some(index) = index_in(&reference["index"]) else { continue };
+            let mut images = alternatives(lookup(&self.document.root.textures, index, "texture")?);
+            *size = images.find_map(|image| self.images.reserve(image).transpose()).transpose()?;
         }
-        let material = match index {
-            Some(index) => self.read(index)?,
-            None => Material::builder("").metallic(1.0).build()?,
-        };
-        self.materials.insert(key, material.clone());
-        Ok(material)
+        let [color, _, surface, ..] = sizes;
+        let baked_bytes = specular_glossiness(raw).map_or(0, |_| specular::baked_bytes(color, surface));
+        self.document.budget.reserve(baked_bytes, 1)?;
+        Ok(baked_bytes)
     }
 
-    fn read(&mut self, index: Index<json::Material>) -> Result<Material> {
-        let source = lookup(&self.document.root.materials, index, "material")?;
-        // Extensions are untyped, so texture references are all read the same way from the JSON.
-        let raw =
-            serde_json::to_value(source).map_err(|cause| Error::invalid(format_args!("material {index}"), cause))?;
+    fn read(&mut self, source: &json::Material, raw: &Value, baked_bytes: u64) -> Result<Material> {
         let pbr = &source.pbr_metallic_roughness;
         let [red, green, blue, alpha] = pbr.base_color_factor.0;
         let strength = number(&raw["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0);
@@ -70,32 +110,34 @@ impl<'a> Materials<'a> {
                 }
                 _ => AlphaMode::Opaque,
             });
-        let references = [
-            (TextureSlot::BaseColor, &raw["pbrMetallicRoughness"]["baseColorTexture"]),
-            (TextureSlot::MetallicRoughness, &raw["pbrMetallicRoughness"]["metallicRoughnessTexture"]),
-            (TextureSlot::Normal, &raw["normalTexture"]),
-            (TextureSlot::Occlusion, &raw["occlusionTexture"]),
-            (TextureSlot::Emissive, &raw["emissiveTexture"]),
-        ];
-        for (slot, reference) in references {
-            let texture = self.texture(reference);
-            builder = builder
-                .texture(slot, texture.map_err(|error| error.within(label("material", index.value(), &source.name)))?);
+        for (&slot, reference) in TextureSlot::ALL.iter().zip(texture_references(raw)) {
+            let texture = self.texture(reference)?;
+            // An empty slot reads as white, which is neutral except where it would glow or turn to metal.
+            builder = match slot {
+                _ if texture.is_some() || reference.is_null() => builder.texture(slot, texture),
+                TextureSlot::Emissive => builder.emissive(Color::BLACK),
+                TextureSlot::MetallicRoughness => builder.metallic(0.0),
+                _ => builder,
+            };
+        }
+        if let Some(fields) = specular_glossiness(raw) {
+            // A damaged image may have given way to a larger one.
+            let [color, _, surface, ..] = builder.textures.each_ref().map(|map| Some(map.as_ref()?.image.size()));
+            self.document.budget.reserve(specular::baked_bytes(color, surface).saturating_sub(baked_bytes), 1)?;
+            builder = specular::apply(builder, fields)?;
         }
         builder.build()
     }
 
     fn texture(&mut self, reference: &Value) -> Result<Option<Texture>> {
-        let Some(index) = reference["index"].as_u64() else { return Ok(None) };
+        let Some(index) = index_in(&reference["index"]) else { return Ok(None) };
         let root = &self.document.root;
-        let source = at(&root.textures, index as usize, "texture")?;
-        let webp = source.extensions.as_ref().and_then(|all| all.others.get("EXT_texture_webp")?["source"].as_u64());
-        let image = webp.map_or(source.source.value(), |image| image as usize);
-        if image == u32::MAX as usize {
+        let source = lookup(&root.textures, index, "texture")?;
+        if alternatives(source).next().is_none() {
             self.document.warn(format!("texture {index} has no image in a supported format and is left out"));
-            return Ok(None);
         }
-        let Some(image) = self.image(image)? else { return Ok(None) };
+        let image = alternatives(source).find_map(|image| self.images.decode(image).transpose());
+        let Some(image) = image.transpose()? else { return Ok(None) };
         let sampler = source.sampler.map(|sampler| lookup(&root.samplers, sampler, "sampler")).transpose()?;
 
         let transform = &reference["extensions"]["KHR_texture_transform"];
@@ -115,36 +157,9 @@ impl<'a> Materials<'a> {
         let sampler = sampler.map(convert_sampler).unwrap_or_default();
         Ok(Some(Texture { image, sampler, uv_set, transform }))
     }
-
-    /// An image that cannot be read is a warning: the model is still useful without it.
-    fn image(&mut self, index: usize) -> Result<Option<Image>> {
-        let document = self.document;
-        let source = at(&document.root.images, index, "image")?;
-        let load = || {
-            let warn = |error| document.warn(format!("{} is left out: {error}", label("image", index, &source.name)));
-            decode_image(document, source).map_err(warn).ok()
-        };
-        Ok(self.images.entry(index).or_insert_with(load).clone())
-    }
 }
 
-fn decode_image(document: &Document<'_>, source: &json::Image) -> Result<Image> {
-    match (source.buffer_view, &source.uri) {
-        (Some(view), _) => Image::decode(document.view(view)?.0),
-        (None, Some(uri)) => Image::decode(&uri::read(uri, document.folder)?),
-        (None, None) => Err(Error::invalid("source", "it has neither a URI nor a buffer view")),
-    }
-}
-
-impl Image {
-    /// Decodes a PNG, JPEG or WebP file from memory. The bytes decide the format.
-    pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let pixels = image::load_from_memory(bytes).map_err(|cause| Error::invalid("image data", cause))?.into_rgba8();
-        Self::new(pixels.width(), pixels.height(), pixels.into_raw())
-    }
-}
-
-fn number(value: &Value, default: f32) -> f32 {
+pub(super) fn number(value: &Value, default: f32) -> f32 {
     value.as_f64().map_or(default, |value| value as f32)
 }
 

@@ -10,7 +10,9 @@ use gltf::json::{
 };
 
 use super::{
+    accessor::Accessors,
     document::{Document, label, lookup},
+    draco::Draco,
     materials::Materials,
     nodes::Hierarchy,
 };
@@ -26,26 +28,26 @@ struct Pool {
     primitives: Vec<usize>,
 }
 
-pub(super) fn read_parts(document: &Document<'_>, hierarchy: &Hierarchy) -> Result<Vec<Part>> {
-    let mut materials = Materials::new(document);
+/// The bones and inverse bind matrices of each skin that has been read.
+type Skins = HashMap<usize, Vec<(BoneId, Affine3A)>>;
+
+pub(super) fn read_parts(document: &Document<'_>, hierarchy: &Hierarchy, materials: &Materials) -> Result<Vec<Part>> {
     let mut pools_by_mesh: HashMap<usize, Vec<Pool>> = HashMap::new();
-    let mut parts = Vec::new();
-    for &index in &hierarchy.mesh_nodes {
-        let node = &document.root.nodes[index];
-        let Some(mesh_index) = node.mesh else { continue };
+    let (mut skins, mut parts) = (Skins::new(), Vec::new());
+    for &(index, mesh_index) in &hierarchy.mesh_nodes {
+        let (node, mesh) = (&document.root.nodes[index], &document.root.meshes[mesh_index]);
         let in_node = |error: Error| error.within(label("node", index, &node.name));
-        let mesh = lookup(&document.root.meshes, mesh_index, "mesh").map_err(in_node)?;
-        let pools = match pools_by_mesh.entry(mesh_index.value()) {
+        let pools = match pools_by_mesh.entry(mesh_index) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(read_pools(document, mesh_index.value())?),
+            Entry::Vacant(entry) => entry.insert(read_pools(document, mesh_index)?),
         };
-        let name = node.name.clone().or(mesh.name.clone()).unwrap_or_else(|| format!("node{index}"));
+        let name = node.name.clone().or_else(|| mesh.name.clone()).unwrap_or_else(|| format!("node{index}"));
         let mut own = Vec::new();
         for pool in pools.iter() {
-            let skin = bind(document, hierarchy, index, mesh, &pool.mesh).map_err(in_node)?;
+            let skin = bind(document, hierarchy, &mut skins, index, mesh, &pool.mesh).map_err(in_node)?;
             for (surface, &primitive) in pool.primitives.iter().enumerate() {
-                let material = materials.get(mesh.primitives[primitive].material)?;
-                own.push((primitive, Part::new(&name, &skin, surface, &material)));
+                let material = &materials[&mesh.primitives[primitive].material];
+                own.push((primitive, Part::new(&name, &skin, surface, material)));
             }
         }
         own.sort_by_key(|(primitive, _)| *primitive);
@@ -57,6 +59,7 @@ pub(super) fn read_parts(document: &Document<'_>, hierarchy: &Hierarchy) -> Resu
 fn bind(
     document: &Document<'_>,
     hierarchy: &Hierarchy,
+    skins: &mut Skins,
     index: usize,
     source: &json::Mesh,
     mesh: &Mesh,
@@ -64,9 +67,14 @@ fn bind(
     let node = &document.root.nodes[index];
     let mut skin = match node.skin {
         Some(skin) if mesh.0.has_weights => {
-            let joints =
-                read_joints(document, hierarchy, skin).map_err(|error| error.within(format_args!("skin {skin}")))?;
-            SkinData::skinned(&hierarchy.skeleton, mesh, &joints)?
+            let joints = match skins.entry(skin.value()) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => entry.insert(
+                    read_joints(document, hierarchy, skin)
+                        .map_err(|error| error.within(format_args!("skin {skin}")))?,
+                ),
+            };
+            SkinData::skinned(&hierarchy.skeleton, mesh, joints)?
         }
         _ => {
             let (bone, bone_from_mesh) = hierarchy.anchor(&document.root.nodes, index)?;
@@ -90,7 +98,7 @@ fn read_joints(
     let skin = lookup(&document.root.skins, skin, "skin")?;
     let count = skin.joints.len();
     let matrices = match skin.inverse_bind_matrices {
-        Some(accessor) => document.floats::<16>(accessor)?,
+        Some(accessor) => Accessors::new(document).floats::<16>(accessor)?,
         None => vec![Mat4::IDENTITY.to_cols_array(); count],
     };
     ensure!(matrices.len() >= count, "inverse bind matrices", "there are {} for {count} joints", matrices.len());
@@ -98,47 +106,88 @@ fn read_joints(
     Ok(bones.zip(matrices.iter().map(|matrix| Affine3A::from_mat4(Mat4::from_cols_array(matrix)))).collect())
 }
 
-fn read_pools(document: &Document<'_>, index: usize) -> Result<Vec<Pool>> {
-    let mesh = &document.root.meshes[index];
-    let element = |primitive: usize| format!("{}, primitive {primitive}", label("mesh", index, &mesh.name));
-    let mut groups: Vec<(Vec<usize>, Vec<Vec<u32>>)> = Vec::new();
+/// The numbers of the primitives that have triangles, with those that read the same vertices together.
+pub(super) fn group_by_vertices(document: &Document<'_>, mesh: &json::Mesh) -> Vec<Vec<usize>> {
+    let mut groups: Vec<Vec<usize>> = Vec::new();
     let mut group_of = HashMap::new();
     for (number, primitive) in mesh.primitives.iter().enumerate() {
-        let triangles = read_triangles(document, primitive).map_err(|error| error.within(element(number)))?;
-        if triangles.is_empty() {
-            document.warn(format!("{} has no triangles and is skipped", element(number)));
+        let is_thin =
+            matches!(primitive.mode, Checked::Valid(Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip));
+        if is_thin || attribute(primitive, Semantic::Positions).is_none() {
             continue;
         }
-        let attributes: Vec<_> = primitive.attributes.iter().map(|(name, accessor)| (name, accessor.value())).collect();
-        let targets: Vec<_> = (primitive.targets.iter().flatten())
-            .map(|target| [target.positions, target.normals, target.tangents].map(|one| one.map(|one| one.value())))
+        let attributes: Vec<_> = primitive.attributes.iter().collect();
+        let targets: Vec<_> = primitive
+            .targets
+            .iter()
+            .flatten()
+            .map(|target| [target.positions, target.normals, target.tangents])
             .collect();
-        let group = *group_of.entry((attributes, targets)).or_insert_with(|| {
-            groups.push(Default::default());
+        let own_stream = Draco::of(document, primitive).map(|_| number);
+        let group = *group_of.entry((attributes, targets, own_stream)).or_insert_with(|| {
+            groups.push(Vec::new());
             groups.len() - 1
         });
-        groups[group].0.push(number);
-        groups[group].1.push(triangles);
+        groups[group].push(number);
     }
-    let build = |(primitives, surfaces): (Vec<usize>, _)| {
-        let first = primitives[0];
-        let vertices = read_vertices(document, index, &mesh.primitives[first]);
-        let mesh = vertices.and_then(|builder| builder.surfaces(surfaces).build());
-        Ok(Pool { mesh: mesh.map_err(|error| error.within(element(first)))?, primitives })
-    };
-    groups.into_iter().map(build).collect()
+    groups
 }
 
-fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
+fn read_pools(document: &Document<'_>, index: usize) -> Result<Vec<Pool>> {
+    let mesh = &document.root.meshes[index];
+    let mut pools = Vec::new();
+    let mut is_read = vec![false; mesh.primitives.len()];
+    for group in group_by_vertices(document, mesh) {
+        if let Some(pool) = read_pool(document, index, &group)? {
+            pool.primitives.iter().for_each(|&number| is_read[number] = true);
+            pools.push(pool);
+        }
+    }
+    for number in (0..is_read.len()).filter(|&number| !is_read[number]) {
+        let mesh = label("mesh", index, &mesh.name);
+        document.warn(format!("{mesh}, primitive {number} has no triangles and is skipped"));
+    }
+    Ok(pools)
+}
+
+fn read_pool(document: &Document<'_>, index: usize, group: &[usize]) -> Result<Option<Pool>> {
+    let mesh = &document.root.meshes[index];
+    let within = |number: usize| {
+        move |error: Error| error.within(format_args!("{}, primitive {number}", label("mesh", index, &mesh.name)))
+    };
+    let (first, in_first) = (&mesh.primitives[group[0]], within(group[0]));
+    let (mut accessors, mut unpacked_triangles) = (Accessors::new(document), None);
+    if let Some(draco) = Draco::of(document, first) {
+        let decoded = draco.decode(document).map_err(in_first)?;
+        (accessors.unpacked, unpacked_triangles) = (decoded.attributes, Some(decoded.triangles));
+    }
+    let positions = vectors::<Vec3, 3>(&accessors, attribute(first, Semantic::Positions), "POSITION");
+    let positions = positions.map_err(in_first)?.unwrap_or_default();
+    let (mut primitives, mut surfaces) = (Vec::new(), Vec::new());
+    for &number in group {
+        let read = || read_triangles(&accessors, &mesh.primitives[number], positions.len()).map_err(within(number));
+        let triangles = unpacked_triangles.take().map_or_else(read, Ok)?;
+        if !triangles.is_empty() {
+            primitives.push(number);
+            surfaces.push(triangles);
+        }
+    }
+    if surfaces.is_empty() {
+        return Ok(None);
+    }
+    let builder = read_vertices(&accessors, first, positions, &document.morph_names[index]);
+    let mesh = builder.and_then(|builder| builder.surfaces(surfaces).build()).map_err(in_first)?;
+    Ok(Some(Pool { mesh, primitives }))
+}
+
+pub(super) fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
     primitive.attributes.get(&Checked::Valid(semantic)).copied()
 }
 
-/// Empty for points, lines and primitives without positions.
-fn read_triangles(document: &Document<'_>, primitive: &Primitive) -> Result<Vec<u32>> {
-    let Some(positions) = attribute(primitive, Semantic::Positions) else { return Ok(Vec::new()) };
+fn read_triangles(accessors: &Accessors<'_>, primitive: &Primitive, vertices: usize) -> Result<Vec<u32>> {
     let corners: Vec<u32> = match primitive.indices {
-        Some(indices) => document.integers::<1>(indices).map_err(|error| error.within("indices"))?.into_flattened(),
-        None => (0..document.floats::<3>(positions).map_err(|error| error.within("POSITION"))?.len() as u32).collect(),
+        Some(indices) => accessors.integers::<1>(indices).map_err(|error| error.within("indices"))?.into_flattened(),
+        None => (0..vertices as u32).collect(),
     };
     let runs = corners.windows(3).enumerate();
     Ok(match primitive.mode {
@@ -147,51 +196,54 @@ fn read_triangles(document: &Document<'_>, primitive: &Primitive) -> Result<Vec<
             runs.flat_map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect()
         }
         Checked::Valid(Mode::TriangleFan) => runs.flat_map(|(_, run)| [run[1], run[2], corners[0]]).collect(),
-        Checked::Valid(_) => Vec::new(),
-        Checked::Invalid => return Err(Error::invalid("mode", "it is not one that glTF defines")),
+        _ => return Err(Error::invalid("mode", "it is not one that glTF defines")),
     })
 }
 
-fn read_vertices(document: &Document<'_>, mesh_index: usize, primitive: &Primitive) -> Result<MeshBuilder> {
-    fn vectors<V: From<[f32; N]>, const N: usize>(
-        document: &Document<'_>,
-        accessor: Option<Index<Accessor>>,
-        name: &str,
-    ) -> Result<Option<Vec<V>>> {
-        let read = |accessor| document.floats::<N>(accessor).map_err(|error| error.within(name));
-        Ok(accessor.map(read).transpose()?.map(|values| values.into_iter().map(V::from).collect()))
-    }
-    let find = |semantic| attribute(primitive, semantic);
+fn vectors<V: From<[f32; N]>, const N: usize>(
+    accessors: &Accessors<'_>,
+    accessor: Option<Index<Accessor>>,
+    name: &str,
+) -> Result<Option<Vec<V>>> {
+    let read = |accessor| accessors.floats::<N>(accessor).map_err(|error| error.within(name));
+    Ok(accessor.map(read).transpose()?.map(|values| values.into_iter().map(V::from).collect()))
+}
 
-    let positions: Vec<Vec3> = vectors::<_, 3>(document, find(Semantic::Positions), "POSITION")?.unwrap_or_default();
+fn read_vertices(
+    accessors: &Accessors<'_>,
+    primitive: &Primitive,
+    positions: Vec<Vec3>,
+    morph_names: &[String],
+) -> Result<MeshBuilder> {
+    let find = |semantic| attribute(primitive, semantic);
     let count = positions.len();
     let mut builder = Mesh::builder(positions);
-    if let Some(normals) = vectors::<_, 3>(document, find(Semantic::Normals), "NORMAL")? {
+    if let Some(normals) = vectors::<_, 3>(accessors, find(Semantic::Normals), "NORMAL")? {
         builder = builder.normals(normals);
-        if let Some(tangents) = vectors::<_, 4>(document, find(Semantic::Tangents), "TANGENT")? {
+        if let Some(tangents) = vectors::<_, 4>(accessors, find(Semantic::Tangents), "TANGENT")? {
             builder = builder.tangents(tangents);
         }
     }
     for set in [UvSet::First, UvSet::Second] {
-        if let Some(uvs) = vectors::<_, 2>(document, find(Semantic::TexCoords(set as u32)), "TEXCOORD")? {
+        if let Some(uvs) = vectors::<_, 2>(accessors, find(Semantic::TexCoords(set as u32)), "TEXCOORD")? {
             builder = builder.uvs(set, uvs);
         }
     }
     if let Some(accessor) = find(Semantic::Colors(0)) {
-        builder = builder.colors(read_colors(document, accessor).map_err(|error| error.within("COLOR_0"))?);
+        builder = builder.colors(read_colors(accessors, accessor).map_err(|error| error.within("COLOR_0"))?);
     }
     for (set, joints) in (0..).map_while(|set| Some((set, find(Semantic::Joints(set))?))) {
         let name = format!("JOINTS_{set}");
-        let joints = document.integers::<4>(joints).map_err(|error| error.within(&name))?;
+        let joints = accessors.integers::<4>(joints).map_err(|error| error.within(&name))?;
         ensure!(joints.as_flattened().iter().all(|&joint| joint <= 0xffff), &name, "a joint number is over 65,535");
-        let weights = vectors::<_, 4>(document, find(Semantic::Weights(set)), &format!("WEIGHTS_{set}"))?;
+        let weights = vectors::<_, 4>(accessors, find(Semantic::Weights(set)), &format!("WEIGHTS_{set}"))?;
         let weights = weights.ok_or_else(|| Error::invalid(&name, format_args!("there is no WEIGHTS_{set} for it")))?;
         builder = builder.weights(joints.iter().map(|four| four.map(|joint| joint as u16)).collect(), weights);
     }
     for (number, target) in primitive.targets.iter().flatten().enumerate() {
-        let offsets = |accessor| vectors::<Vec3, 3>(document, accessor, &format!("morph target {number}"));
+        let offsets = |accessor| vectors::<Vec3, 3>(accessors, accessor, &format!("morph target {number}"));
         builder = builder.morph(Morph {
-            name: morph_name(document, mesh_index, number),
+            name: morph_names[number].clone(),
             positions: offsets(target.positions)?.unwrap_or_else(|| vec![Vec3::ZERO; count]),
             normals: offsets(target.normals)?,
             tangents: offsets(target.tangents)?,
@@ -200,18 +252,10 @@ fn read_vertices(document: &Document<'_>, mesh_index: usize, primitive: &Primiti
     Ok(builder)
 }
 
-fn read_colors(document: &Document<'_>, accessor: Index<Accessor>) -> Result<Vec<Color>> {
-    Ok(if document.is_vec3(accessor) {
-        document.floats(accessor)?.into_iter().map(|[r, g, b]| Color::linear(r, g, b)).collect()
+fn read_colors(accessors: &Accessors<'_>, accessor: Index<Accessor>) -> Result<Vec<Color>> {
+    Ok(if accessors.is_vec3(accessor) {
+        accessors.floats(accessor)?.into_iter().map(|[r, g, b]| Color::linear(r, g, b)).collect()
     } else {
-        document.floats(accessor)?.into_iter().map(|[r, g, b, a]| Color::linear(r, g, b).with_alpha(a)).collect()
+        accessors.floats(accessor)?.into_iter().map(|[r, g, b, a]| Color::linear(r, g, b).with_alpha(a)).collect()
     })
-}
-
-/// Exporters put `targetNames` in the extras of the mesh, or of its first primitive.
-pub(super) fn morph_name(document: &Document<'_>, mesh: usize, morph: usize) -> String {
-    let mesh = &document.raw_meshes[mesh];
-    let name =
-        [mesh, &mesh["primitives"][0]].into_iter().find_map(|owner| owner["extras"]["targetNames"][morph].as_str());
-    name.map_or_else(|| format!("morph{morph}"), Into::into)
 }

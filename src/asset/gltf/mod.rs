@@ -2,39 +2,105 @@
 
 mod accessor;
 mod animations;
+mod budget;
 mod container;
 mod document;
+mod draco;
+mod estimate;
+mod files;
+mod images;
+mod ktx2;
 mod materials;
 mod meshes;
+mod meshopt;
 mod nodes;
+mod options;
+mod parse;
+mod pixels;
+mod specular;
 mod uri;
 
 use std::path::Path;
 
-use self::{document::Document, nodes::Hierarchy};
-use super::Model;
+pub(super) use self::ktx2::Ktx2;
+pub use self::options::LoadOptions;
+use self::{budget::Budget, document::Document, files::Files, nodes::Hierarchy};
+use super::{Image, Model};
 use crate::{Error, Result};
 
 impl Model {
-    /// Reads a `.glb`, `.gltf` or `.vrm` file, with the buffers and images beside it.
+    /// Reads a `.glb`, `.gltf` or `.vrm` file, with the buffers and images that it names.
+    ///
+    /// The file may name any path. For one that you do not trust, use [`LoadOptions::confine_to`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes = uri::read_file(path).map_err(|cause| Error::io(path, cause))?;
-        import(&bytes, Some(path.parent().unwrap_or(Path::new("")))).map_err(|error| error.in_file(path))
+        Self::load_with(path, &LoadOptions::default())
+    }
+
+    /// As [`load`](Self::load), with other limits or confined to a folder.
+    pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+        with_file(path.as_ref(), options, |bytes, files, budget| import(Document::open(bytes, Some(files), budget)?))
     }
 
     /// Reads a glTF file from memory. It opens no file, so its buffers and images must be embedded.
     pub fn from_gltf(bytes: &[u8]) -> Result<Self> {
-        import(bytes, None)
+        Self::from_gltf_with(bytes, &LoadOptions::default())
+    }
+
+    /// As [`from_gltf`](Self::from_gltf), with other limits.
+    pub fn from_gltf_with(bytes: &[u8], options: &LoadOptions) -> Result<Self> {
+        let budget = Budget::new(options);
+        budget.read(bytes.len() as u64)?;
+        import(Document::open(bytes, None, &budget)?)
     }
 }
 
-fn import(bytes: &[u8], folder: Option<&Path>) -> Result<Model> {
-    let document = Document::open(bytes, folder)?;
+impl Image {
+    /// Reads a PNG, JPEG, WebP or KTX2 file. The bytes decide the format, not the name.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &LoadOptions::default())
+    }
+
+    /// As [`load`](Self::load), with other limits or confined to a folder.
+    pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+        with_file(path.as_ref(), options, |bytes, _, budget| pixels::decode_within(bytes, budget))
+    }
+
+    /// Decodes a PNG, JPEG, WebP or KTX2 file from memory, within the default limits.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        pixels::decode_within(bytes, &Budget::new(&LoadOptions::default()))
+    }
+
+    /// Reads one image of a glTF file, by its index in the file's `images`. No material need use it.
+    pub fn from_gltf(path: impl AsRef<Path>, index: usize, options: &LoadOptions) -> Result<Self> {
+        with_file(path.as_ref(), options, |bytes, files, budget| {
+            images::read_one(&Document::open(bytes, Some(files), budget)?, index)
+        })
+    }
+}
+
+fn with_file<T>(
+    path: &Path,
+    options: &LoadOptions,
+    parse: impl FnOnce(&[u8], &Files<'_>, &Budget<'_>) -> Result<T>,
+) -> Result<T> {
+    let budget = Budget::new(options);
+    let (files, bytes) = Files::open(path, &budget)?;
+    parse(&bytes, &files, &budget).map_err(|error| error.in_file(path))
+}
+
+fn import(document: Document<'_>) -> Result<Model> {
     let hierarchy = Hierarchy::read(&document)?;
-    let parts = meshes::read_parts(&document, &hierarchy)?;
+    estimate::reserve(&document, &hierarchy)?;
+    let materials = materials::read_materials(&document, &hierarchy)?;
+    let parts = meshes::read_parts(&document, &hierarchy, &materials)?;
     let clips = animations::read_clips(&document, &hierarchy)?;
     let mut model = Model::new(&hierarchy.skeleton, parts, clips)?;
     model.0.make_mut().warnings = document.into_warnings();
     Ok(model)
+}
+
+/// Runs another crate's decoder. Should it panic on damaged data, only this file fails.
+fn guarded<T>(element: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode))
+        .unwrap_or_else(|_| Err(Error::invalid(element, "it is damaged")))
 }

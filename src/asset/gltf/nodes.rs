@@ -14,8 +14,8 @@ pub(super) struct Hierarchy {
     pub skeleton: Skeleton,
     /// The bone of each node that became one.
     pub bones: Vec<Option<BoneId>>,
-    /// The scene's nodes that have a mesh, in the file's order.
-    pub mesh_nodes: Vec<usize>,
+    /// The scene's nodes that have a mesh, in the file's order, each with the index of that mesh.
+    pub mesh_nodes: Vec<(usize, usize)>,
     parents: Vec<Option<usize>>,
 }
 
@@ -24,9 +24,9 @@ impl Hierarchy {
         let nodes = &document.root.nodes;
         let parents = parents(nodes)?;
         let order = parents_first(nodes, &parents)?;
-        let in_scene = scene_members(&document.root, &order, &parents)?;
-        let mesh_nodes: Vec<_> =
-            (0..nodes.len()).filter(|&node| in_scene[node] && nodes[node].mesh.is_some()).collect();
+        check_depth(document, &order, &parents)?;
+        let in_scene = scene_members(document, &order, &parents)?;
+        let mesh_nodes = mesh_nodes(document, &in_scene)?;
 
         let mut animated = vec![false; nodes.len()];
         for channel in document.root.animations.iter().flat_map(|animation| &animation.channels) {
@@ -36,9 +36,8 @@ impl Hierarchy {
         }
         // A node that only carries a mesh needs no bone: a skin ignores it, and a rigid part can hold its transform.
         let needs_bone = |(index, node): (usize, &json::Node)| {
-            let carried =
-                node.mesh.is_some() && (is_skinned(document, node) || parents[index].is_some() && !animated[index]);
-            in_scene[index] && !carried
+            let is_carrier = || is_skinned(document, node) || parents[index].is_some() && !animated[index];
+            in_scene[index] && !(node.mesh.is_some() && is_carrier())
         };
         let mut is_bone: Vec<bool> = nodes.iter().enumerate().map(needs_bone).collect();
         for (index, skin) in document.root.skins.iter().enumerate() {
@@ -73,6 +72,27 @@ impl Hierarchy {
             (None, parent) => (parent.unwrap_or(BoneId(0)), local_transform(nodes, node)?.matrix()),
         })
     }
+}
+
+fn mesh_nodes(document: &Document<'_>, in_scene: &[bool]) -> Result<Vec<(usize, usize)>> {
+    let (mut found, mut parts) = (Vec::new(), 0);
+    for (index, node) in document.root.nodes.iter().enumerate() {
+        let Some(mesh) = node.mesh.filter(|_| in_scene[index]) else { continue };
+        let source = lookup(&document.root.meshes, mesh, "mesh");
+        parts += source.map_err(|error| error.within(label("node", index, &node.name)))?.primitives.len() as u64;
+        found.push((index, mesh.value()));
+    }
+    document.budget.check("parts", parts, document.budget.options.max_parts, "max_parts")?;
+    Ok(found)
+}
+
+fn check_depth(document: &Document<'_>, order: &[usize], parents: &[Option<usize>]) -> Result<()> {
+    let mut depths = vec![0; parents.len()];
+    for &node in order {
+        depths[node] = parents[node].map_or(1, |parent| depths[parent] + 1);
+    }
+    let deepest = depths.into_iter().max().unwrap_or(0);
+    document.budget.check("levels of nodes", deepest, document.budget.options.max_depth, "max_depth")
 }
 
 /// Whether the node has a skin, and weights on all of its primitives.
@@ -126,8 +146,13 @@ fn parents_first(nodes: &[json::Node], parents: &[Option<usize>]) -> Result<Vec<
 }
 
 /// The default scene, else the first, else every node.
-fn scene_members(root: &json::Root, order: &[usize], parents: &[Option<usize>]) -> Result<Vec<bool>> {
+fn scene_members(document: &Document<'_>, order: &[usize], parents: &[Option<usize>]) -> Result<Vec<bool>> {
+    let root = &document.root;
     let scene = root.scene.map(|scene| lookup(&root.scenes, scene, "scene")).transpose()?.or(root.scenes.first());
+    if let Some(scene) = scene.filter(|_| root.scenes.len() > 1) {
+        let chosen = label("scene", root.scene.map_or(0, |scene| scene.value()), &scene.name);
+        document.warn(format!("the file has {} scenes; only {chosen} is loaded", root.scenes.len()));
+    }
     let mut members = vec![scene.is_none(); root.nodes.len()];
     for &node in scene.iter().flat_map(|scene| &scene.nodes) {
         lookup(&root.nodes, node, "node").map_err(|error| error.within("scene"))?;

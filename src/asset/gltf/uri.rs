@@ -1,6 +1,6 @@
 //! Resolves the URIs of buffers and images. None reaches the network.
 
-use std::{fs, io, path::Path};
+use std::{borrow::Cow, path::Path, rc::Rc};
 
 use base64::{
     Engine,
@@ -8,37 +8,51 @@ use base64::{
 };
 use percent_encoding::percent_decode_str;
 
-use crate::{
-    Error, Result,
-    error::{ensure, quoted},
+use super::{
+    container::utf8_or_latin1,
+    document::excerpt,
+    files::{Bytes, Files},
 };
+use crate::{Error, Result, error::ensure};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
+const MAX_PATH_BYTES: usize = 4096;
 
-pub(super) fn read(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>> {
+pub(super) fn read(uri: &str, files: Option<&Files<'_>>) -> Result<Bytes> {
     if let Some(data) = uri.strip_prefix("data:") {
-        let (header, body) = data.split_once(',').ok_or_else(|| Error::invalid("data URI", "it has no comma"))?;
-        let body: Vec<u8> = percent_decode_str(body).collect();
-        if !header.ends_with(";base64") {
-            return Ok(body);
-        }
-        return BASE64.decode(body).map_err(|cause| Error::invalid("data URI", format_args!("bad base64: {cause}")));
+        return read_data(data).map(Rc::new);
     }
-    let element = format!("URI {}", quoted(uri));
-    let relative = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-    let is_remote = relative.contains("://") || relative.starts_with("//");
-    ensure!(!is_remote, element, "only files beside the model and data URIs are read");
-    let folder = folder.ok_or_else(|| Error::invalid(&element, "a model read from memory cannot open files"))?;
-    read_file(&folder.join(relative))
-        // A name with a literal percent sign, written without escaping it.
-        .or_else(|first| read_file(&folder.join(uri)).map_err(|_| first))
-        .map_err(|cause| Error::invalid(element, format_args!("the file cannot be read: {cause}")))
+    let element = format!("URI {}", excerpt(uri));
+    ensure!(uri.len() <= MAX_PATH_BYTES, element, "it is longer than {MAX_PATH_BYTES} bytes");
+    let local = uri.strip_prefix("file:///").map_or_else(|| uri.to_owned(), |path| format!("/{path}"));
+    let decoded = utf8_or_latin1(&Cow::from(percent_decode_str(&local))).replace('\\', "/");
+    // On Windows, two slashes name a server, and so can `/??/UNC/`.
+    let is_remote = decoded.contains("://") || decoded.starts_with("//") || decoded.starts_with("/??/");
+    ensure!(!is_remote, element, "only local files and data URIs are read");
+    let files = files.ok_or_else(|| Error::invalid(&element, "a model read from memory cannot open files"))?;
+
+    // A percent sign that was not escaped, and a path on the author's machine to a file that is now beside the model.
+    let literal = local.replace('\\', "/");
+    let is_absolute = decoded.starts_with('/') || decoded.get(1..3) == Some(":/");
+    let beside = decoded.rsplit('/').next().filter(|_| is_absolute);
+    let others = [Some(literal.as_str()).filter(|literal| *literal != decoded), beside];
+    let find = |path: &str| files.find(Path::new(path));
+    let found =
+        find(&decoded).or_else(|cause| others.into_iter().flatten().find_map(|path| find(path).ok()).ok_or(cause));
+    let failed = |cause| Error::invalid(&element, format_args!("the file cannot be read: {cause}"));
+    files.read(found.map_err(failed)?, failed)
 }
 
-/// Refuses pipes and devices, which would block or never end.
-pub(super) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    if fs::metadata(path)?.is_file() { fs::read(path) } else { Err(io::Error::other("it is not a regular file")) }
+fn read_data(data: &str) -> Result<Vec<u8>> {
+    let (header, body) = data.split_once(',').ok_or_else(|| Error::invalid("data URI", "it has no comma"))?;
+    let body = Cow::from(percent_decode_str(body));
+    if !header.ends_with(";base64") {
+        return Ok(body.into_owned());
+    }
+    let unwrapped = || body.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>();
+    let bytes = BASE64.decode(&body).or_else(|_| BASE64.decode(unwrapped()));
+    bytes.map_err(|cause| Error::invalid("data URI", format_args!("bad base64: {cause}")))
 }

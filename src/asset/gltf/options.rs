@@ -1,0 +1,78 @@
+use std::path::PathBuf;
+
+/// What one load may open and how much it may take.
+///
+/// The default limits are far above any real character. A file that is past one is refused before its meshes, clips
+/// and images are decoded, and the error names the method that raises the limit.
+///
+/// ```no_run
+/// use throng::{LoadOptions, Model};
+///
+/// let options = LoadOptions::default().confine_to("uploads/17").max_decoded_bytes(256 << 20);
+/// let model = Model::load_with("uploads/17/avatar.gltf", &options)?;
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct LoadOptions {
+    pub(super) confinement: Option<PathBuf>,
+    pub(super) max_file_bytes: u64,
+    pub(super) max_decoded_bytes: u64,
+    pub(super) max_elements: u64,
+    pub(super) max_parts: u64,
+    pub(super) max_triangles: u64,
+    pub(super) max_depth: u64,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self {
+            confinement: None,
+            max_file_bytes: 1 << 30,
+            max_decoded_bytes: 4 << 30,
+            max_elements: 2_000_000,
+            max_parts: 65_536,
+            max_triangles: 32_000_000,
+            max_depth: 512,
+        }
+    }
+}
+
+impl LoadOptions {
+    /// Opens nothing outside this folder, wherever `..`, absolute paths and symbolic links lead.
+    ///
+    /// The file that is loaded must be inside it too. Any other file outside it counts as missing.
+    pub fn confine_to(self, folder: impl Into<PathBuf>) -> Self {
+        Self { confinement: Some(folder.into()), ..self }
+    }
+
+    /// Limits the size of the file together with the files that it names. The default is 1 GiB.
+    pub fn max_file_bytes(self, max_file_bytes: u64) -> Self {
+        Self { max_file_bytes, ..self }
+    }
+
+    /// Limits the estimated memory for the JSON, meshes, clips and images once decoded. The default is 4 GiB.
+    pub fn max_decoded_bytes(self, max_decoded_bytes: u64) -> Self {
+        Self { max_decoded_bytes, ..self }
+    }
+
+    /// Limits the JSON objects: nodes, accessors, channels and all the rest. The default is 2,000,000.
+    pub fn max_elements(self, max_elements: u64) -> Self {
+        Self { max_elements, ..self }
+    }
+
+    /// Limits the parts: one for each primitive of each mesh node. The default is 65,536.
+    pub fn max_parts(self, max_parts: u64) -> Self {
+        Self { max_parts, ..self }
+    }
+
+    /// Limits the triangles of all parts, so a mesh counts once for each node that uses it. The default is 32,000,000.
+    pub fn max_triangles(self, max_triangles: u64) -> Self {
+        Self { max_triangles, ..self }
+    }
+
+    /// Limits how deeply nodes nest. The default is 512, and no [`Skeleton`](crate::Skeleton) is deeper than 1,024.
+    pub fn max_depth(self, max_depth: u64) -> Self {
+        Self { max_depth, ..self }
+    }
+}
