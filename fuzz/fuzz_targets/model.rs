@@ -1,0 +1,34 @@
+//! Loads a glTF file, then builds its detail levels and samples its clips.
+#![no_main]
+
+#[allow(dead_code, reason = "the import tests use the rest")]
+#[path = "../../tests/import/support/mod.rs"]
+mod support;
+
+use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
+use support::{
+    file::File,
+    mutate::{Random, exercise, mutate_binary, mutate_json},
+    samples,
+};
+
+fuzz_target!(init: throng_fuzz::write_seeds(samples::all()), |bytes: &[u8]| {
+    exercise(bytes);
+});
+
+// Most changes to raw bytes only break the JSON, so a GLB is usually taken apart and changed in one of its chunks.
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let mut random = Random(seed.into());
+    let Some(mut file) = File::from_glb(&data[..size]).filter(|_| random.below(8) > 0) else {
+        return fuzzer_mutate(data, size, max_size);
+    };
+    match (random.below(5), file.binary.len()) {
+        (0 | 1, _) | (_, 0) => mutate_json(&mut file.json, &mut random),
+        (2, _) => mutate_binary(&mut file, &mut random),
+        (_, length) => _ = fuzzer_mutate(&mut file.binary, length, length),
+    }
+    let bytes = file.glb();
+    let size = bytes.len().min(max_size);
+    data[..size].copy_from_slice(&bytes[..size]);
+    size
+});

@@ -1,0 +1,18 @@
+//! Loading models: what opens, what is refused, and what it costs.
+#![cfg(feature = "gltf")]
+
+mod import {
+    mod builders;
+    mod checks;
+    mod codecs;
+    mod corpus;
+    #[cfg(feature = "standalone")]
+    mod drawing;
+    mod geometry;
+    mod limits;
+    mod materials;
+    mod mutation;
+    mod paths;
+    mod refusals;
+    mod support;
+}

@@ -1,0 +1,35 @@
+//! A short, seeded form of the `model` fuzz target.
+
+use super::support::{
+    file::File,
+    mutate::{Random, exercise, mutate_binary, mutate_json},
+    samples,
+};
+
+#[test]
+fn damaged_files_are_refused_or_usable() {
+    const ROUNDS: u64 = 600;
+    for (name, bytes) in samples::all() {
+        assert!(exercise(&bytes), "{name} does not load");
+        let Some(whole) = File::from_glb(&bytes) else { continue };
+        let loads = |&seed: &u64| {
+            let (mut file, mut random) = (whole.clone(), Random(seed));
+            for _ in 0..=random.below(3) {
+                match seed % 2 {
+                    0 => mutate_json(&mut file.json, &mut random),
+                    _ => mutate_binary(&mut file, &mut random),
+                }
+            }
+            std::panic::catch_unwind(|| exercise(&file.glb())).unwrap_or_else(|_| panic!("{name}, seed {seed}"))
+        };
+        let loaded = (0..ROUNDS).filter(loads).count() as u64;
+        assert!((ROUNDS / 20..ROUNDS * 19 / 20).contains(&loaded), "{loaded} of {name} loaded, so little was tried");
+    }
+}
+
+#[test]
+fn a_file_cut_at_any_length_is_refused() {
+    for bytes in [samples::rigged().glb(), samples::rigged().gltf().into_bytes()] {
+        assert!((0..bytes.len()).all(|length| !exercise(&bytes[..length])));
+    }
+}

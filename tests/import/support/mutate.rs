@@ -1,0 +1,116 @@
+//! Damages files in ways that get past the JSON parser, and puts whatever still loads to use.
+
+use serde_json::{Value, json};
+use throng::{Crowd, LoadOptions, Look, Model, glam::Affine3A};
+
+use super::{file::File, memory};
+
+const DECODED_BYTES: u64 = 8 << 20;
+
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (((self.0 >> 32) * bound as u64) >> 32) as usize
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
+    }
+}
+
+/// Changes one value somewhere in the JSON.
+pub fn mutate_json(value: &mut Value, random: &mut Random) {
+    let goes_deeper = random.below(12) > 0;
+    match value {
+        Value::Object(fields) if !fields.is_empty() => {
+            let key = fields.keys().nth(random.below(fields.len())).unwrap().clone();
+            if goes_deeper {
+                mutate_json(&mut fields[&key], random);
+            } else if random.below(2) == 0 {
+                fields.remove(&key);
+            } else {
+                let (key, added) = random.pick(&additions());
+                fields.insert(key.into(), added);
+            }
+        }
+        Value::Array(items) if !items.is_empty() => {
+            let index = random.below(items.len());
+            match random.below(3) {
+                _ if goes_deeper => mutate_json(&mut items[index], random),
+                0 => drop(items.remove(index)),
+                _ => items.push(items[index].clone()),
+            }
+        }
+        Value::String(text) if goes_deeper => {
+            let words = "SCALAR VEC2 VEC3 VEC4 MAT2 MAT4 STEP CUBICSPLINE scale rotation weights INDICES TRIANGLES \
+                ATTRIBUTES OCTAHEDRAL QUATERNION EXPONENTIAL COLOR BLEND Hips Head \u{1b}[2J\n";
+            *text = random.pick(&words.split(' ').collect::<Vec<_>>()).into();
+        }
+        Value::Number(number) if goes_deeper => {
+            let old = number.as_u64().unwrap_or(1);
+            let near =
+                [old.wrapping_add(1), old.wrapping_sub(1), old.wrapping_mul(2), old / 2, random.below(12) as u64];
+            let far = [255, 65_536, 3_000_000, u32::MAX.into(), 1 << 40, u64::MAX];
+            *value = json!(if random.below(4) > 0 { random.pick(&near) } else { random.pick(&far) });
+        }
+        _ => {
+            *value =
+                random.pick(&[json!(null), json!(-1), json!(1e38), json!(1e-40), json!(1e300), json!([]), json!({})])
+        }
+    }
+}
+
+fn additions() -> Vec<(&'static str, Value)> {
+    let numbers = [("mode", 5), ("mode", 6), ("byteStride", 8), ("byteOffset", 2), ("mesh", 0), ("skin", 0)];
+    let attributes = ["TANGENT", "NORMAL", "COLOR_0", "TEXCOORD_1", "JOINTS_1", "WEIGHTS_1"].map(|name| (name, 3));
+    let others = [
+        ("normalized", json!(true)),
+        ("filter", json!("EXPONENTIAL")),
+        ("children", json!([0])),
+        ("weights", json!([1e30])),
+        ("scale", json!([1e19, 0, -1])),
+    ];
+    numbers.into_iter().chain(attributes).map(|(key, value)| (key, json!(value))).chain(others).collect()
+}
+
+/// Changes a byte or a word of the binary chunk.
+pub fn mutate_binary(file: &mut File, random: &mut Random) {
+    let Some(last) = file.binary.len().checked_sub(4) else { return };
+    let place = random.below(last + 1);
+    if random.below(2) == 0 {
+        file.binary[place] = random.below(256) as u8;
+    } else {
+        let word = random.pick(&[0.0, -1.0, 1e-42, 9e11, 3e38, f32::NAN, f32::from_bits(u32::MAX)]);
+        file.binary[place & !3..][..4].copy_from_slice(&word.to_le_bytes());
+    }
+}
+
+/// Loads the bytes and uses all of the model. Panics if a promise is broken, and returns whether they loaded.
+pub fn exercise(bytes: &[u8]) -> bool {
+    let options = LoadOptions::default().max_decoded_bytes(DECODED_BYTES).max_triangles(20_000).max_parts(64);
+    let (model, peak) = memory::peak(|| Model::from_gltf_with(bytes, &options));
+    assert!(peak <= 3 * DECODED_BYTES, "loading took {peak} bytes");
+    let is_plain = |text: String| assert!(!text.contains(char::is_control), "{text:?} could steer a terminal");
+    let Ok(model) = model.map_err(|error| is_plain(error.to_string())) else { return false };
+    model.warnings().iter().for_each(|warning| is_plain(warning.to_string()));
+    for image in model.images() {
+        assert_eq!(image.rgba().len(), 4 * image.size().iter().product::<u32>() as usize);
+    }
+    let look = Look::new(&model);
+    for part in model.parts().iter().take(4) {
+        assert_eq!(part.detail_levels(look.rig())[0].triangles, part.indices().len() / 3);
+    }
+    let mut crowd = Crowd::new();
+    let character = crowd.spawn(&look, Affine3A::IDENTITY).unwrap();
+    for clip in model.clips().iter().take(4) {
+        for time in [-1.0, clip.duration() / 3.0, f32::MAX] {
+            clip.pose_at(time).model_matrices();
+        }
+        crowd.play(character, clip).unwrap();
+        crowd.advance(0.4).unwrap();
+        crowd.posed_parts(character).unwrap();
+    }
+    true
+}
