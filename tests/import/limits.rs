@@ -15,8 +15,8 @@ use super::{
 fn assert_stopped(file: &File, method: &str) {
     let (bytes, started) = (file.glb(), Instant::now());
     let (result, peak) = memory::peak(|| Model::from_gltf(&bytes));
-    let (test, taken) = (std::thread::current(), started.elapsed());
-    println!("{}: {} bytes refused in {taken:.1?}, holding {peak}", test.name().unwrap(), bytes.len());
+    let taken = started.elapsed();
+    println!("{} bytes were refused in {taken:.1?}, holding {peak}", bytes.len());
     assert_refused(result, &format!("raise it with `LoadOptions::{method}`"));
     assert!(peak < 64 * bytes.len() as u64 + (1 << 20), "it took {peak} bytes");
     // A second is promised; the rest allows for a busy machine.
@@ -179,4 +179,35 @@ fn one_image_converted_for_many_materials() {
     let fields = json!({"specularGlossinessTexture": {"index": 0}});
     let materials = vec![json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": fields}}); 3];
     assert_stopped(&with_materials(textured(&vast_image()), materials), "max_decoded_bytes");
+}
+
+#[test]
+fn a_png_colour_profile_that_inflates() {
+    let (mut bytes, mut info) = (Vec::new(), png::Info::with_size(1, 1));
+    info.icc_profile = Some(vec![0; 32 << 20].into());
+    png::Encoder::with_info(&mut bytes, info).unwrap().write_header().unwrap().write_image_data(&[7]).unwrap();
+    let (image, peak) = memory::peak(|| throng::Image::decode(&bytes));
+    assert_eq!(image.unwrap().rgba(), [7, 7, 7, 255]);
+    assert!(peak < 8 << 20, "it took {peak} bytes");
+}
+
+#[test]
+fn webp_frames_that_are_larger_than_their_canvas() {
+    let canvas = [b"VP8X\x0a\0\0\0".as_slice(), &[0; 10]].concat();
+    let frame = [b"VP8 \x20\0\0\0\x10\x02\0\x9d\x01\x2a\xff\x3f\xff\x3f".as_slice(), &[0; 22]].concat();
+    let webp = [b"RIFF\x3e\0\0\0WEBP".as_slice(), &canvas, &frame].concat();
+    let mut file = square();
+    let materials = (0..5).map(|_| json!({"emissiveTexture": file.texture(&webp)})).collect();
+    assert_stopped(&with_materials(file, materials), "max_decoded_bytes");
+}
+
+#[test]
+fn bloated_png_metadata_is_no_obstacle() {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 16_384, 2);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    encoder.add_itxt_chunk("XML:com.adobe.xmp".into(), "x".repeat(5 << 20)).unwrap();
+    encoder.write_header().unwrap().write_image_data(&vec![0; 16_384 * 16]).unwrap();
+    assert_eq!(throng::Image::decode(&bytes).unwrap().size(), [16_384, 2]);
 }

@@ -33,3 +33,18 @@ fn a_file_cut_at_any_length_is_refused() {
         assert!((0..bytes.len()).all(|length| !exercise(&bytes[..length])));
     }
 }
+
+/// One of the decoder's messages has a line break in it.
+#[test]
+fn draco_errors_are_one_line() {
+    let mut messages = String::new();
+    for whole in [samples::draco(0), samples::draco(1)] {
+        for place in 0..whole.binary.len() - 1 {
+            let mut file = whole.clone();
+            // Where this lands on an attribute's header, it claims raw values of three bytes each.
+            file.binary[place..place + 2].copy_from_slice(&[0, 3]);
+            messages.extend(throng::Model::from_gltf(&file.glb()).err().map(|error| error.to_string()));
+        }
+    }
+    assert!(messages.contains("raw corrections") && !messages.contains(char::is_control));
+}

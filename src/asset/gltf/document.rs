@@ -135,3 +135,10 @@ pub(super) fn label(kind: &str, index: usize, name: &Option<String>) -> String {
 pub(super) fn excerpt(text: &str) -> String {
     text.char_indices().nth(160).map_or_else(|| quoted(text), |(end, _)| quoted(&text[..end]) + "...")
 }
+
+/// Another crate's message, which may hold line breaks or bytes from the file.
+pub(super) fn one_line(message: impl ToString) -> String {
+    let message = message.to_string();
+    let words = message.split(|letter: char| letter.is_control() || letter == ' ').filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ")
+}

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{
     accessor::Unpacked,
-    document::{Document, index_in},
+    document::{Document, index_in, one_line},
     guarded,
     meshes::attribute,
 };
@@ -92,7 +92,7 @@ impl<'a> Draco<'a> {
                 Err(cause) if cause.kind() == ErrorKind::LimitExceeded => {
                     Err(Error::invalid(ELEMENT, "it holds far more than its accessors say"))
                 }
-                Err(cause) => Err(Error::invalid(ELEMENT, format_args!("it cannot be decoded: {cause}"))),
+                Err(cause) => Err(Error::invalid(ELEMENT, format_args!("it cannot be decoded: {}", one_line(cause)))),
             }
         })
     }

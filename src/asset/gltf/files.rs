@@ -43,8 +43,9 @@ impl<'a> Files<'a> {
 
     /// Where a path from the model leads. A name that does not exist matches one in another letter case.
     pub fn find(&self, relative: &Path) -> io::Result<PathBuf> {
-        let exact = self.admit(&self.folder.join(relative));
-        exact.or_else(|cause| self.find_in_any_case(relative).ok_or(cause))
+        let relative = without_detours(relative);
+        let exact = self.admit(&self.folder.join(&relative));
+        exact.or_else(|cause| self.find_in_any_case(&relative).ok_or(cause))
     }
 
     /// Takes a path from [`find`](Self::find).
@@ -85,6 +86,19 @@ impl<'a> Files<'a> {
         }
         self.admit(&path).ok()
     }
+}
+
+/// Drops each `name/..`, as URIs do. Otherwise a path that leaves and comes back would show whether `name` exists.
+fn without_detours(path: &Path) -> PathBuf {
+    let mut direct = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir && direct.file_name().is_some() {
+            direct.pop();
+        } else {
+            direct.push(component);
+        }
+    }
+    direct
 }
 
 fn list(folder: &Path) -> HashMap<String, OsString> {

@@ -14,6 +14,7 @@ const ELEMENT: &str = "KTX2 data";
 const HEADER_BYTES: usize = 80;
 const LEVEL_BYTES: usize = 24;
 const ZSTANDARD: u64 = 2;
+const CODEBOOK_BYTES: u64 = 1 << 20;
 
 pub(in crate::asset) struct Ktx2 {
     bytes: Vec<u8>,
@@ -24,8 +25,8 @@ pub(in crate::asset) struct Ktx2 {
 pub(super) struct Header {
     pub size: [u32; 2],
     levels: u32,
-    /// What Zstandard may hold in memory besides its output.
-    pub window_bytes: u64,
+    /// What the codebooks or the Zstandard window may take, besides the output.
+    pub working_bytes: u64,
 }
 
 impl Header {
@@ -48,17 +49,17 @@ impl Header {
         for (at, size) in [(48, 4), (56, 4), (64, 8)] {
             range(at, size)?;
         }
-        let mut window_bytes = 0;
+        let mut working_bytes = CODEBOOK_BYTES;
         for level in 0..levels {
             let at = HEADER_BYTES + LEVEL_BYTES * level as usize;
             let data = range(at, 8)?;
             if field(44, 4)? == ZSTANDARD {
                 let (claimed, needed) = (field(at + 16, 8)?, BlockFormat::level_bytes(size, level) as u64);
                 ensure!(claimed == needed, ELEMENT, "level {level} unpacks to {claimed} bytes, not {needed}");
-                window_bytes = zstandard_window(data).ok_or_else(cut_short)?.max(window_bytes);
+                working_bytes = zstandard_window(data).ok_or_else(cut_short)?.max(working_bytes);
             }
         }
-        Ok(Self { size, levels, window_bytes })
+        Ok(Self { size, levels, working_bytes })
     }
 }
 

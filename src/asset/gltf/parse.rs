@@ -3,7 +3,10 @@
 use gltf::json::{self, Extras};
 use serde_json::Value;
 
-use super::{budget::Budget, document::excerpt};
+use super::{
+    budget::Budget,
+    document::{excerpt, one_line},
+};
 use crate::{Error, Result, error::ensure};
 
 pub(super) const SUPPORTED_EXTENSIONS: &[&str] = &[
@@ -51,7 +54,7 @@ pub(super) fn parse(text: &str, budget: &Budget<'_>) -> Result<(json::Root, bool
     check_support(raw["asset"]["version"].as_str().unwrap_or("missing"), required)?;
     let dropped_channels = fill_optional_fields(&mut raw);
     let root = serde_path_to_error::deserialize(raw).map_err(|cause| {
-        Error::invalid(format_args!("JSON at {}", excerpt(&cause.path().to_string())), cause.inner())
+        Error::invalid(format_args!("JSON at {}", excerpt(&cause.path().to_string())), one_line(cause.inner()))
     })?;
     Ok((root, dropped_channels))
 }

@@ -2,11 +2,13 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
 use super::{
     budget::Budget,
-    container, guarded,
+    container,
+    document::one_line,
+    guarded,
     ktx2::{self, Ktx2},
 };
 use crate::{
@@ -16,6 +18,8 @@ use crate::{
 };
 
 const ELEMENT: &str = "image data";
+/// What a decoder may hold besides the file and the pixels. A PNG colour profile could inflate a thousandfold.
+const WORKING_BYTES: u64 = 1 << 20;
 
 /// Counts what decoding will take from the header alone, and returns the image's size.
 pub(super) fn reserve(bytes: &[u8], budget: &Budget<'_>) -> Result<[u32; 2]> {
@@ -23,7 +27,7 @@ pub(super) fn reserve(bytes: &[u8], budget: &Budget<'_>) -> Result<[u32; 2]> {
     budget.reserve(bytes.len() as u64, 1)?;
     let (size, pixel_bytes) = if bytes.starts_with(ktx2::MAGIC) {
         let header = ktx2::Header::read(bytes)?;
-        budget.reserve(header.window_bytes, 1)?;
+        budget.reserve(header.working_bytes, 1)?;
         (header.size, 4)
     } else {
         guarded(ELEMENT, || {
@@ -32,8 +36,17 @@ pub(super) fn reserve(bytes: &[u8], budget: &Budget<'_>) -> Result<[u32; 2]> {
         })?
     };
     check_size(size)?;
-    budget.reserve(u64::from(size[0]) * u64::from(size[1]), pixel_bytes.into())?;
+    let pixels = u64::from(size[0]) * u64::from(size[1]);
+    budget.reserve(pixels.max(largest_lossy_frame(bytes)), pixel_bytes.into())?;
     Ok(size)
+}
+
+/// A lossy WebP frame has a size of its own, and is decoded before that is compared with the canvas.
+fn largest_lossy_frame(bytes: &[u8]) -> u64 {
+    let webp = if bytes.starts_with(b"RIFF") { bytes } else { &[] };
+    let chunks = webp.windows(18).filter(|chunk| chunk.starts_with(b"VP8 "));
+    let side = |chunk: &[u8], at: usize| u64::from(u16::from_le_bytes([chunk[at], chunk[at + 1]]) & 0x3fff);
+    chunks.map(|chunk| side(chunk, 14) * side(chunk, 16)).max().unwrap_or(0)
 }
 
 /// Takes bytes that [`reserve`] has passed.
@@ -56,9 +69,12 @@ fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder> {
     let format = image::guess_format(bytes).map_err(unknown)?;
     let is_supported = matches!(format, ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP);
     ensure!(is_supported, ELEMENT, "it is {}; convert it to PNG, JPEG, WebP or KTX2", format.to_mime_type());
-    ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)
+    let (mut reader, mut limits) = (ImageReader::with_format(Cursor::new(bytes), format), Limits::no_limits());
+    limits.max_alloc = Some(WORKING_BYTES + 4 * bytes.len() as u64);
+    reader.limits(limits);
+    reader.into_decoder().map_err(damaged)
 }
 
 fn damaged(cause: image::ImageError) -> Error {
-    Error::invalid(ELEMENT, cause.to_string().replace(char::is_control, " ").trim_end())
+    Error::invalid(ELEMENT, one_line(cause))
 }
