@@ -85,7 +85,7 @@ void main() {
         cover = mix(1 - exp(-area * (HAIR_OPACITY * slab.y + hairs_crossed)), cover, sharp);
     }
     float count = shells_of(material_and_flags.y);
-    cover *= min(count, 1) * min(slab.y * count * 4, 1);
+    cover *= min(count, 1) * min(slab.y * count * 1.25, 1);
     if ((material_and_flags.y & PART_CUTOUT) != 0 && base.a < material().at[0].cutoff) cover = 0;
 
 #ifdef SHADOW

@@ -83,11 +83,13 @@ impl Error {
     }
 
     pub(crate) fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let wanted = name.to_lowercase();
+        // Exporters add namespaces, as in `mixamorig:Head`, which say nothing about what is meant.
+        let plain = |name: &str| name.rsplit(':').next().unwrap_or(name).to_lowercase();
+        let wanted = plain(name);
         let mut known: Vec<String> = known.into_iter().filter(|name| !name.is_empty()).map(Into::into).collect();
         known.sort();
         known.dedup();
-        known.sort_by_cached_key(|name| (-1e6 * strsim::jaro_winkler(&name.to_lowercase(), &wanted)) as i64);
+        known.sort_by_cached_key(|name| (-1e6 * strsim::jaro_winkler(&plain(name), &wanted)) as i64);
         Self::UnknownName { kind, name: name.into(), known }
     }
 

@@ -1,4 +1,9 @@
 //! A Vulkan renderer for crowds of animated characters built from attached parts.
+//!
+//! Load a [`Model`], dress it in a [`Look`], and put characters in a [`Crowd`]. None of that needs a GPU. Then draw
+//! the crowd with a [`Renderer`] inside your own engine, or with the `standalone` module if you have none:
+//!
+#![cfg_attr(feature = "standalone", doc = concat!("```no_run\n", include_str!("../examples/crowd.rs"), "```"))]
 
 mod animation;
 mod asset;
@@ -25,3 +30,8 @@ pub use glam;
 pub use look::*;
 pub use renderer::*;
 pub use rig::*;
+
+/// Compiles the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/fur.md")]
+struct Manual;

@@ -1,3 +1,5 @@
+//! The shipped shaders.
+
 #[path = "../examples/compile_shaders/manifest.rs"]
 mod manifest;
 

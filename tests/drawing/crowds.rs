@@ -5,6 +5,14 @@ use throng::{
 
 use super::common::*;
 
+#[test]
+fn crowds_and_renderers_cross_threads() {
+    fn shareable<T: Send + Sync>(_: &T) {}
+    let (studio, crowd) = (Studio::new([8, 8]), walkers(3, |n| builtin::look(n as u64)));
+    shareable(studio.offscreen.renderer());
+    assert_eq!(std::thread::spawn(move || crowd.len()).join().unwrap(), 3);
+}
+
 fn plaza(size: [u32; 2]) -> Studio {
     let mut studio = Studio::new(size);
     studio.aim(Vec3::new(0.0, 5.0, 9.0), Vec3::new(0.0, 0.0, -5.0));

@@ -110,7 +110,6 @@ fn links_may_not_leave_the_folder() {
 }
 
 #[test]
-#[ignore = "the importer cannot be confined yet"]
 fn a_model_may_not_read_outside_the_folder() {
     let outer = assets();
     let mut gltf: serde_json::Value = serde_json::from_str(&card()).unwrap();

@@ -38,7 +38,6 @@ fn the_frozen_material_reads_the_same() {
 }
 
 #[test]
-#[ignore = "`Model::images` skips the images that no material uses"]
 fn an_image_goes_by_its_index_in_the_file() {
     let folder = assets();
     assert_eq!(Library::new(&folder).unwrap().image("Models/card.gltf#image2").unwrap().rgba(), RED);

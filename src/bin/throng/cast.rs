@@ -66,15 +66,25 @@ impl Cast {
     /// Everything asked for. `--parts` picks among the attached parts only if it names any of them.
     pub fn look(&self) -> Result<Look> {
         let everything = Model::new(self.model.skeleton(), [self.model.parts(), &self.attached].concat(), Vec::new())?;
-        if self.options.parts.is_empty() {
-            return Ok(Look::new(&everything));
-        }
+        let named = self
+            .options
+            .parts
+            .iter()
+            .map(|name| everything.parts_named(name.trim()))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat();
+        let (attached, own): (Vec<_>, Vec<_>) = named.iter().partition(|part| self.attached.contains(part));
         let mut look = Look::bare(everything.skeleton());
-        for name in &self.options.parts {
-            look.wear(everything.parts_named(name.trim())?)?;
+        if named.is_empty() {
+            look.wear(self.model.parts())?
+        } else {
+            look.wear(own)?
         }
-        if !look.parts().any(|part| self.attached.contains(part)) {
-            look.wear(&self.attached)?;
+        self.options.hide_zones(&mut look)?;
+        if attached.is_empty() {
+            look.wear(&self.attached)?
+        } else {
+            look.wear(attached)?
         }
         Ok(look)
     }
@@ -127,6 +137,7 @@ impl Cast {
             let mut look =
                 if picks_looks { builtin::look(if options.plain { 0 } else { seed as u64 }) } else { look.clone() };
             if picks_looks {
+                self.options.hide_zones(&mut look)?;
                 look.wear(&self.attached)?;
             } else {
                 let mut choice = seed;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use throng::{
-    Fur, Outfit, Settings,
+    BodyZone, Fur, Look, Outfit, Settings,
     scene::Member,
     standalone::{Gpu, GpuOptions, Offscreen, ValidationLog},
 };
@@ -45,6 +45,9 @@ pub struct DressOptions {
     /// Wear another file's parts, matched by bone name or fixed to BONE; repeatable
     #[arg(long, value_name = "FILE[@BONE]")]
     pub attach: Vec<String>,
+    /// Hide these zones of the model's own skinned parts, so that they do not poke through attached clothes
+    #[arg(long, value_name = "head,torso,arms,hands,legs,feet", value_delimiter = ',')]
+    pub hide_zones: Vec<BodyZone>,
     /// Take clips from another file, retargeted where the rig differs
     #[arg(long, value_name = "FILE")]
     pub clips_from: Option<PathBuf>,
@@ -60,6 +63,13 @@ pub struct DressOptions {
 }
 
 impl DressOptions {
+    /// Call it before anything is attached.
+    pub fn hide_zones(&self, look: &mut Look) -> Result<()> {
+        let before = look.clone();
+        let mut skinned = before.parts().filter(|part| part.rigid_bone().is_none() && !self.hide_zones.is_empty());
+        Ok(skinned.try_for_each(|part| look.set_hidden_zones(part.name(), &self.hide_zones))?)
+    }
+
     pub fn with_fur(&self, member: Member) -> Result<Member> {
         let Some(shells) = self.fur else { return Ok(member) };
         let size = member.rest_bounds().size().max_element().max(f32::MIN_POSITIVE);

@@ -53,6 +53,7 @@ impl Show {
             None => show.viewpoint(options, size.x.max(size.z) + 2.0, Affine3A::from_translation(center))?,
         };
         show.stage = if options.plain { plain_stage(eye, target, options.shadows) } else { Stage::new(eye, target) };
+        show.stage.wind = scene.wind;
         if let Some(camera) = camera {
             show.stage.field_of_view = camera.field_of_view_degrees.to_radians();
         }

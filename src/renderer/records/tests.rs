@@ -27,15 +27,15 @@ fn shader_structs(module: &Module) -> Vec<(&str, Vec<(&str, usize)>, Option<usiz
     for instruction in module.debug_names.iter().chain(&module.annotations) {
         use Operand::{IdRef, LiteralBit32, LiteralString};
         match &instruction.operands[..] {
-            [IdRef(id), LiteralString(name)] => drop(names.insert(*id, name.as_str())),
+            [IdRef(id), LiteralString(name)] => _ = names.insert(*id, name.as_str()),
             [IdRef(id), LiteralBit32(member), LiteralString(name)] => {
-                drop(fields.insert((*id, *member), name.as_str()))
+                _ = fields.insert((*id, *member), name.as_str())
             }
             [IdRef(id), LiteralBit32(member), Operand::Decoration(Decoration::Offset), LiteralBit32(offset)] => {
                 offsets.insert((*id, *member), *offset as usize);
             }
             [IdRef(id), Operand::Decoration(Decoration::ArrayStride), LiteralBit32(stride)] => {
-                drop(strides.insert(*id, *stride as usize))
+                _ = strides.insert(*id, *stride as usize)
             }
             _ => {}
         }

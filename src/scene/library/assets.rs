@@ -8,7 +8,7 @@ use std::{
 use super::Library;
 use crate::{
     Error, Result,
-    asset::{Image, Material, Model},
+    asset::{Image, LoadOptions, Material, Model},
     builtin,
     look::asset_path::{self, BUILTIN_PREFIX},
     scene::{disk, document},
@@ -18,7 +18,6 @@ pub(super) const PERSON: &str = "builtin:person";
 const BUILTINS: [(&str, Builtin); 3] =
     [(PERSON, builtin::person), ("builtin:brute", builtin::brute), ("builtin:animal", builtin::animal)];
 const MODEL_EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
-const MAX_IMAGE_FILE_LEN: usize = 256 << 20;
 const MAX_SCAN_DEPTH: usize = 8;
 
 type Builtin = fn() -> Model;
@@ -26,23 +25,24 @@ type Builtin = fn() -> Model;
 /// A file, and the folder that the files which it refers to must stay in.
 struct AssetFile<'a> {
     path: PathBuf,
-    #[expect(dead_code, reason = "the importer cannot be confined yet")]
     confined_to: Option<&'a Path>,
 }
 
 impl AssetFile<'_> {
+    fn options(&self) -> LoadOptions {
+        self.confined_to.into_iter().fold(LoadOptions::default(), LoadOptions::confine_to)
+    }
+
     fn model(&self) -> Result<Model> {
-        Model::load(&self.path)
+        Model::load_with(&self.path, &self.options())
     }
 
     fn image(&self) -> Result<Image> {
-        Image::decode(&disk::read(&self.path, MAX_IMAGE_FILE_LEN)?).map_err(|error| error.in_file(&self.path))
+        Image::load_with(&self.path, &self.options())
     }
 
     fn embedded_image(&self, index: usize) -> Result<Image> {
-        let model = self.model()?;
-        let missing = || Error::invalid(format_args!("image {index}"), "there is no such image").in_file(&self.path);
-        model.images().get(index).map(|&image| image.clone()).ok_or_else(missing)
+        Image::from_gltf(&self.path, index, &self.options())
     }
 }
 
@@ -59,7 +59,7 @@ impl Library {
         Ok(model)
     }
 
-    /// A PNG, JPEG or WebP file, or a model's own image by its glTF index, as in `Models/hero.glb#image2`.
+    /// A PNG, JPEG, WebP or KTX2 file, or a model's own image by its glTF index, as in `Models/hero.glb#image2`.
     pub fn image(&mut self, path: &str) -> Result<Image> {
         let embedded = path.rsplit_once("#image").and_then(|(model, index)| Some((model, index.parse().ok()?)));
         let file = match embedded {

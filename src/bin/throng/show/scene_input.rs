@@ -94,7 +94,7 @@ fn share_out(total: usize, groups: &mut [SceneGroup]) -> Result<()> {
 /// Attachments go on everyone, and the outfit on the humanoids.
 fn redress(groups: Vec<Group>, plans: &[SceneGroup], options: &DressOptions) -> Result<Vec<Group>> {
     let mut attached: HashMap<Skeleton, Vec<Part>> = HashMap::new();
-    if options.outfit.is_none() && options.attach.is_empty() {
+    if options.outfit.is_none() && options.attach.is_empty() && options.fur.is_none() && options.hide_zones.is_empty() {
         return Ok(groups);
     }
     if options.outfit.is_some() && !groups.iter().flat_map(Group::members).any(|one| one.look().rig().is_humanoid()) {
@@ -107,6 +107,9 @@ fn redress(groups: Vec<Group>, plans: &[SceneGroup], options: &DressOptions) -> 
         let mut members = Vec::new();
         for member in group.members().iter().cycle().take(varied) {
             let mut look = member.look().clone();
+            if look.rig().is_humanoid() {
+                options.hide_zones(&mut look)?;
+            }
             look.wear(&*match attached.entry(look.skeleton().clone()) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => entry.insert(cast::attached_parts(look.skeleton(), options)?),
@@ -115,7 +118,7 @@ fn redress(groups: Vec<Group>, plans: &[SceneGroup], options: &DressOptions) -> 
                 look = cast::with_outfit(look, options, seed)?;
             }
             seed += 1;
-            members.push(member.with_look(&look));
+            members.push(options.with_fur(member.with_look(&look))?);
         }
         redressed.push(group.with_members(members));
     }
