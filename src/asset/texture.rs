@@ -1,4 +1,4 @@
-use std::sync::OnceLock;
+use std::panic::RefUnwindSafe;
 
 use glam::{Affine2, Vec2};
 
@@ -15,9 +15,28 @@ pub struct Image(pub(crate) Shared<ImageData>);
 
 pub(crate) struct ImageData {
     size: [u32; 2],
-    rgba: OnceLock<Vec<u8>>,
-    #[cfg(feature = "gltf")]
-    ktx2: Option<super::gltf::Ktx2>,
+    pixels: Box<dyn Pixels>,
+}
+
+/// How an image is stored.
+pub(crate) trait Pixels: Send + Sync + RefUnwindSafe {
+    fn rgba(&self) -> &[u8];
+
+    /// How many mipmap levels [`blocks`](Self::blocks) has: none, unless the image is block-compressed.
+    fn block_levels(&self) -> u32 {
+        0
+    }
+
+    /// Gives [`BlockFormat::level_bytes`] bytes.
+    fn blocks(&self, _format: BlockFormat, _level: u32) -> Vec<u8> {
+        Vec::new()
+    }
+}
+
+impl Pixels for Vec<u8> {
+    fn rgba(&self) -> &[u8] {
+        self
+    }
 }
 
 /// A format that a device samples directly. Each takes 16 bytes for 4x4 pixels with alpha.
@@ -49,12 +68,11 @@ impl Image {
         check_size([width, height])?;
         let needed = width as usize * height as usize * 4;
         ensure!(rgba.len() == needed, "image", "{width}x{height} takes {needed} bytes, not {}", rgba.len());
-        Ok(Self(Shared::new(ImageData {
-            size: [width, height],
-            rgba: rgba.into(),
-            #[cfg(feature = "gltf")]
-            ktx2: None,
-        })))
+        Ok(Self::from_pixels([width, height], rgba))
+    }
+
+    pub(super) fn from_pixels(size: [u32; 2], pixels: impl Pixels + 'static) -> Self {
+        Self(Shared::new(ImageData { size, pixels: Box::new(pixels) }))
     }
 
     /// Width and height in pixels.
@@ -64,44 +82,11 @@ impl Image {
 
     /// The pixels. A block-compressed image is unpacked on the first call, and keeps both forms.
     pub fn rgba(&self) -> &[u8] {
-        self.0.rgba.get_or_init(|| self.unpack())
-    }
-}
-
-#[cfg(feature = "gltf")]
-impl Image {
-    pub(super) fn from_ktx2(ktx2: super::gltf::Ktx2) -> Self {
-        Self(Shared::new(ImageData { size: ktx2.size, rgba: OnceLock::new(), ktx2: Some(ktx2) }))
+        self.0.pixels.rgba()
     }
 
-    /// How many mipmap levels [`blocks`](Self::blocks) has: none, unless the image is block-compressed.
-    pub(crate) fn block_levels(&self) -> u32 {
-        self.0.ktx2.as_ref().map_or(0, |ktx2| ktx2.levels)
-    }
-
-    /// Gives [`BlockFormat::level_bytes`] bytes.
-    pub(crate) fn blocks(&self, format: BlockFormat, level: u32) -> Vec<u8> {
-        self.0.ktx2.as_ref().map(|ktx2| ktx2.blocks(format, level)).unwrap_or_default()
-    }
-
-    fn unpack(&self) -> Vec<u8> {
-        self.0.ktx2.as_ref().map(|ktx2| ktx2.rgba()).unwrap_or_default()
-    }
-}
-
-/// Without the importer, no image is block-compressed.
-#[cfg(not(feature = "gltf"))]
-impl Image {
-    pub(crate) fn block_levels(&self) -> u32 {
-        0
-    }
-
-    pub(crate) fn blocks(&self, _: BlockFormat, _: u32) -> Vec<u8> {
-        Vec::new()
-    }
-
-    fn unpack(&self) -> Vec<u8> {
-        Vec::new()
+    pub(crate) fn pixels(&self) -> &dyn Pixels {
+        &*self.0.pixels
     }
 }
 

@@ -46,9 +46,9 @@ impl SampledImage {
         let limit = device.info().limits.max_image_dimension2_d;
         ensure!(width.max(height) <= limit, "texture", "it is {width}x{height}, and this device allows {limit} a side");
         // Blocks cannot be blitted, so an image that brings no mipmaps is unpacked to make them.
-        let block_format = device.info().features.block_format.filter(|_| source.block_levels() > 1);
+        let block_format = device.info().features.block_format.filter(|_| source.pixels().block_levels() > 1);
         let format = format(block_format, is_srgb);
-        let count = block_format.map_or(width.max(height).ilog2() + 1, |_| source.block_levels());
+        let count = block_format.map_or(width.max(height).ilog2() + 1, |_| source.pixels().block_levels());
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
@@ -121,7 +121,7 @@ impl SampledImage {
         if let Some(format) = self.block_format {
             let used = staging.push(&[]) as usize;
             staging.push(&[0; BlockFormat::BLOCK_BYTES][..used.next_multiple_of(BlockFormat::BLOCK_BYTES) - used]);
-            (0..self.levels).for_each(|index| copy(staging, index, &source.blocks(format, index)));
+            (0..self.levels).for_each(|index| copy(staging, index, &source.pixels().blocks(format, index)));
             return transition(levels(0, self.levels), written, sampled);
         }
         copy(staging, 0, source.rgba());

@@ -27,8 +27,8 @@ pub fn corpus() -> Option<PathBuf> {
     let folder = std::env::var_os("THRONG_CORPUS").map(PathBuf::from);
     if folder.is_none() {
         // The test harness would hide `eprintln!`.
-        let test = std::thread::current();
-        writeln!(std::io::stderr(), "THRONG_CORPUS is not set, so {} checks nothing", test.name().unwrap()).unwrap();
+        let (test, mut stderr) = (std::thread::current(), std::io::stderr());
+        writeln!(stderr, "THRONG_CORPUS is not set, so {} checks nothing", test.name().unwrap()).unwrap();
     }
     folder
 }

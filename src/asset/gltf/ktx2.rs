@@ -1,11 +1,16 @@
 //! Basis Universal textures in KTX2 files, which stay packed until a device says which format it wants.
 
+use std::sync::OnceLock;
+
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 
 use super::guarded;
 use crate::{
     Error, Result,
-    asset::{BlockFormat, texture::check_size},
+    asset::{
+        BlockFormat, Image,
+        texture::{Pixels, check_size},
+    },
     error::ensure,
 };
 
@@ -16,10 +21,11 @@ const LEVEL_BYTES: usize = 24;
 const ZSTANDARD: u64 = 2;
 const CODEBOOK_BYTES: u64 = 1 << 20;
 
-pub(in crate::asset) struct Ktx2 {
+struct Ktx2 {
     bytes: Vec<u8>,
-    pub size: [u32; 2],
-    pub levels: u32,
+    size: [u32; 2],
+    levels: u32,
+    rgba: OnceLock<Vec<u8>>,
 }
 
 pub(super) struct Header {
@@ -78,32 +84,35 @@ fn zstandard_window(frame: &[u8]) -> Option<u64> {
     Some(2048 << (frame.get(5)? >> 3))
 }
 
-impl Ktx2 {
-    /// Unpacks every level once, so that damage shows while loading and not while drawing.
-    pub(super) fn new(bytes: &[u8]) -> Result<Self> {
-        let Header { size, levels, .. } = Header::read(bytes)?;
-        guarded(ELEMENT, || {
-            let transcoder = Transcoder::new(bytes).map_err(damaged)?;
-            let cheapest = match transcoder.source_format() {
-                SourceFormat::Etc1s => TargetFormat::Etc1Rgb,
-                SourceFormat::UastcLdr => TargetFormat::Astc4x4Rgba,
-                other => return Err(Error::invalid(ELEMENT, format_args!("it is {other:?}, not ETC1S or UASTC"))),
-            };
-            let target = if transcoder.has_alpha() { TargetFormat::Astc4x4Rgba } else { cheapest };
-            (0..levels)
-                .try_for_each(|level| transcoder.transcode(level, target, DecodeFlags::NONE).map(drop))
-                .map_err(damaged)
-        })?;
-        Ok(Self { bytes: bytes.to_vec(), size, levels })
+/// Unpacks every level once, so that damage shows while loading and not while drawing.
+pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
+    let Header { size, levels, .. } = Header::read(bytes)?;
+    guarded(ELEMENT, || {
+        let transcoder = Transcoder::new(bytes).map_err(damaged)?;
+        let cheapest = match transcoder.source_format() {
+            SourceFormat::Etc1s => TargetFormat::Etc1Rgb,
+            SourceFormat::UastcLdr => TargetFormat::Astc4x4Rgba,
+            other => return Err(Error::invalid(ELEMENT, format_args!("it is {other:?}, not ETC1S or UASTC"))),
+        };
+        let target = if transcoder.has_alpha() { TargetFormat::Astc4x4Rgba } else { cheapest };
+        (0..levels)
+            .try_for_each(|level| transcoder.transcode(level, target, DecodeFlags::NONE).map(drop))
+            .map_err(damaged)
+    })?;
+    Ok(Image::from_pixels(size, Ktx2 { bytes: bytes.to_vec(), size, levels, rgba: OnceLock::new() }))
+}
+
+impl Pixels for Ktx2 {
+    fn rgba(&self) -> &[u8] {
+        let length = self.size[0] as usize * self.size[1] as usize * 4;
+        self.rgba.get_or_init(|| self.transcode(0, TargetFormat::Rgba32, length))
     }
 
-    /// The pixels of the full image.
-    pub fn rgba(&self) -> Vec<u8> {
-        self.transcode(0, TargetFormat::Rgba32, self.size[0] as usize * self.size[1] as usize * 4)
+    fn block_levels(&self) -> u32 {
+        self.levels
     }
 
-    /// The blocks of one mipmap level.
-    pub fn blocks(&self, format: BlockFormat, level: u32) -> Vec<u8> {
+    fn blocks(&self, format: BlockFormat, level: u32) -> Vec<u8> {
         let target = match format {
             BlockFormat::Bc7 => TargetFormat::Bc7Rgba,
             BlockFormat::Astc => TargetFormat::Astc4x4Rgba,
@@ -111,7 +120,9 @@ impl Ktx2 {
         };
         self.transcode(level, target, BlockFormat::level_bytes(self.size, level))
     }
+}
 
+impl Ktx2 {
     /// Always gives `length` bytes: zeros, should data that passed on loading fail for this target.
     fn transcode(&self, level: u32, target: TargetFormat, length: usize) -> Vec<u8> {
         let transcode = || Transcoder::new(&self.bytes)?.transcode(level, target, DecodeFlags::NONE);

@@ -189,13 +189,13 @@ fn read_triangles(accessors: &Accessors<'_>, primitive: &Primitive, vertices: us
         Some(indices) => accessors.integers::<1>(indices).map_err(|error| error.within("indices"))?.into_flattened(),
         None => (0..vertices as u32).collect(),
     };
-    let runs = corners.windows(3).enumerate();
+    let runs = corners.windows(3);
     Ok(match primitive.mode {
         Checked::Valid(Mode::Triangles) => corners,
         Checked::Valid(Mode::TriangleStrip) => {
-            runs.flat_map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect()
+            runs.enumerate().flat_map(|(n, run)| [run[0], run[1 + n % 2], run[2 - n % 2]]).collect()
         }
-        Checked::Valid(Mode::TriangleFan) => runs.flat_map(|(_, run)| [run[1], run[2], corners[0]]).collect(),
+        Checked::Valid(Mode::TriangleFan) => runs.flat_map(|run| [run[1], run[2], corners[0]]).collect(),
         _ => return Err(Error::invalid("mode", "it is not one that glTF defines")),
     })
 }

@@ -22,7 +22,6 @@ mod uri;
 
 use std::path::Path;
 
-pub(super) use self::ktx2::Ktx2;
 pub use self::options::LoadOptions;
 use self::{budget::Budget, document::Document, files::Files, nodes::Hierarchy};
 use super::{Image, Model};

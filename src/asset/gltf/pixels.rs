@@ -4,13 +4,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
-use super::{
-    budget::Budget,
-    container,
-    document::one_line,
-    guarded,
-    ktx2::{self, Ktx2},
-};
+use super::{budget::Budget, container, document::one_line, guarded, ktx2};
 use crate::{
     Error, Result,
     asset::{Image, texture::check_size},
@@ -52,7 +46,7 @@ fn largest_lossy_frame(bytes: &[u8]) -> u64 {
 /// Takes bytes that [`reserve`] has passed.
 pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
     if bytes.starts_with(ktx2::MAGIC) {
-        return Ktx2::new(bytes).map(Image::from_ktx2);
+        return ktx2::decode(bytes);
     }
     let pixels = guarded(ELEMENT, || DynamicImage::from_decoder(decoder(bytes)?).map_err(damaged))?.into_rgba8();
     Image::new(pixels.width(), pixels.height(), pixels.into_raw())
