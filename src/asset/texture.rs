@@ -1,8 +1,8 @@
 use std::panic::RefUnwindSafe;
 
-use glam::{Affine2, Vec2};
+use glam::Affine2;
 
-use super::{Color, Shared};
+use super::Shared;
 use crate::{Result, error::ensure};
 
 const MAX_SIDE: u32 = 16_384;
@@ -114,16 +114,6 @@ pub enum Wrap {
     Clamp,
 }
 
-impl Wrap {
-    fn apply(self, coordinate: f32) -> f32 {
-        match self {
-            Self::Repeat => coordinate.rem_euclid(1.0),
-            Self::Mirror => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
-            Self::Clamp => coordinate.clamp(0.0, 1.0),
-        }
-    }
-}
-
 /// How an image is read. The default is trilinear and repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -191,17 +181,5 @@ impl Texture {
     /// The pixels that it shows.
     pub fn image(&self) -> &Image {
         &self.image
-    }
-
-    /// The nearest texel, read as sRGB.
-    #[cfg_attr(not(feature = "lod"), allow(dead_code))]
-    pub(crate) fn color_at(&self, uv: Vec2) -> Color {
-        let uv = self.transform.transform_point2(uv);
-        let size = self.image.size();
-        let [x, y] = [0, 1].map(|axis| {
-            ((self.sampler.wrap[axis].apply(uv[axis]) * size[axis] as f32) as u32).min(size[axis] - 1) as usize
-        });
-        let texel = &self.image.rgba()[(y * size[0] as usize + x) * 4..];
-        Color::hex(u32::from_be_bytes([0, texel[0], texel[1], texel[2]])).with_alpha(f32::from(texel[3]) / 255.0)
     }
 }

@@ -8,8 +8,8 @@ use super::{
     weld::{Weld, weld},
 };
 use crate::{
-    asset::{Bounds, Mesh, MeshData, Part, Skin, TextureSlot, UvSet},
-    rig::Rig,
+    asset::{Bounds, Mesh, MeshData, Skin, TextureSlot, UvSet},
+    look::Look,
 };
 
 pub(crate) const MAX_LEVELS: usize = 8;
@@ -82,10 +82,11 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
-    pub fn new<'a>(skin: &Skin, rig: &Rig, parts: impl IntoIterator<Item = &'a Part>) -> Self {
-        let mut normal_maps = parts.into_iter().filter_map(|part| part.material().texture(TextureSlot::Normal));
+    pub fn new(skin: &Skin, look: &Look) -> Self {
+        let parts = look.parts().filter(|part| part.skin() == skin);
+        let mut normal_maps = parts.filter_map(|part| part.material().texture(TextureSlot::Normal));
         let tangent_set = normal_maps.next().map(|texture| texture.uv_set).filter(|_| skin.mesh.0.normals.is_some());
-        Self { tangent_set, classes: joint_classes(skin, rig) }
+        Self { tangent_set, classes: joint_classes(skin, look.rig()) }
     }
 }
 

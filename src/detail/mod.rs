@@ -13,9 +13,11 @@ mod weld;
 pub(crate) use geometry::SkinVertex;
 pub(crate) use geometry::{DrawVertex, Geometry, MAX_LEVELS, MorphDelta, Recipe, Surface};
 
-use crate::asset::Part;
+use std::collections::HashMap;
 
-/// One level of detail of a [`Part`].
+use crate::look::Look;
+
+/// One level of detail of a [`Part`](crate::Part).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DetailLevel {
@@ -27,17 +29,22 @@ pub struct DetailLevel {
     pub skinned_vertices: usize,
 }
 
-impl Part {
-    /// Works out the levels of detail that a renderer would make, finest first. There is only one without the `lod`
-    /// feature.
-    pub fn detail_levels(&self, rig: &crate::Rig) -> Vec<DetailLevel> {
-        let geometry = Geometry::build(self.mesh(), &Recipe::new(self.skin(), rig, [self]));
-        let levels = geometry.levels.iter().zip(&geometry.surfaces[self.0.surface].levels);
+impl Look {
+    /// Works out the levels of detail that a renderer would make: for each of [`parts`](Self::parts), its levels from
+    /// the finest. There is only one without the `lod` feature.
+    pub fn detail_levels(&self) -> Vec<Vec<DetailLevel>> {
+        let mut built = HashMap::new();
         let describe = |(level, indices): (&geometry::Level, &std::ops::Range<u32>)| DetailLevel {
             error: level.error,
             triangles: indices.len() / 3,
             skinned_vertices: level.vertex_count as usize,
         };
-        levels.map(describe).collect()
+        let levels_of = |part: &crate::Part| {
+            let geometry = built
+                .entry(part.skin().clone())
+                .or_insert_with(|| Geometry::build(part.mesh(), &Recipe::new(part.skin(), self)));
+            geometry.levels.iter().zip(&geometry.surfaces[part.0.surface].levels).map(describe).collect()
+        };
+        self.parts().map(levels_of).collect()
     }
 }

@@ -38,7 +38,7 @@ fn draw_calls_do_not_grow_with_the_crowd_or_its_variety() {
 fn a_vertex_is_skinned_once_whatever_the_views() {
     let (mut studio, look) = (plaza([96, 54]), builtin::look(3));
     studio.set(|settings| (settings.lod_error, settings.culling) = (0.0, false));
-    let each: usize = look.parts().map(|part| part.detail_levels(look.rig())[0].skinned_vertices).sum();
+    let each: usize = look.detail_levels().iter().map(|levels| levels[0].skinned_vertices).sum();
     let triangles: usize = look.parts().map(|part| part.indices().len() / 3).sum();
     for (shadow_distance, views) in [(None, 1), (Some(40.0), 5)] {
         studio.stage.shadow_distance = shadow_distance;

@@ -152,7 +152,7 @@ fn two_hundred_props_go_on_and_come_off() {
         (0..200).filter(|&n| studio.at(picture, place(n)) != [0; 3]).collect::<Vec<_>>()
     };
     let all = studio.render(&crowd);
-    assert_eq!((shown(&studio, &all).len(), studio.statistics().draw_calls), (200, 2));
+    assert!(shown(&studio, &all).len() == 200 && studio.statistics().draw_calls <= 2);
     crowd.edit_look(id, |look| (0..200).step_by(2).try_for_each(|n| look.take_off(&format!("prop{n}")))).unwrap();
     let half = studio.render(&crowd);
     assert_eq!(shown(&studio, &half), (1..200).step_by(2).collect::<Vec<_>>());

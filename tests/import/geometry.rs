@@ -136,7 +136,7 @@ fn tangents_of_a_huge_fan_take_no_longer_than_others() {
     file.attribute("TEXCOORD_0", F32, "VEC2", &uvs);
     let seconds = |file: &File| {
         let (model, started) = (load(file), std::time::Instant::now());
-        assert_eq!(model.parts()[0].detail_levels(Look::new(&model).rig())[0].triangles, TRIANGLES);
+        assert_eq!(Look::new(&model).detail_levels()[0][0].triangles, TRIANGLES);
         started.elapsed().as_secs_f32()
     };
     let (with, without) = (seconds(&file), seconds(&file.with("/materials/0", json!({}))));

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use throng::{AlphaMode, Material, Model, Part, Rig, TextureSlot};
+use throng::{AlphaMode, DetailLevel, Look, Material, Model, Part, Rig, TextureSlot};
 
 use crate::{Result, output};
 
@@ -67,9 +67,8 @@ fn cell(value: &Value) -> String {
 
 fn describe(model: &Model) -> Value {
     let (skeleton, images, rig) = (model.skeleton(), model.images(), Rig::detect(model.skeleton()));
-    let part = |part: &Part| {
-        let levels = part.detail_levels(&rig).into_iter();
-        let levels = levels.map(|level| json!({"error": level.error, "triangles": level.triangles, "skinned_vertices": level.skinned_vertices}));
+    let part = |(part, levels): (&Part, Vec<DetailLevel>)| {
+        let levels = levels.into_iter().map(|level| json!({"error": level.error, "triangles": level.triangles, "skinned_vertices": level.skinned_vertices}));
         json!({
             "name": part.name(),
             "material": part.material().name(),
@@ -105,7 +104,7 @@ fn describe(model: &Model) -> Value {
     let textures = images.iter().map(|image| image.size()).enumerate();
     json!({
         "humanoid": rig.is_humanoid(),
-        "parts": model.parts().iter().map(part).collect::<Vec<_>>(),
+        "parts": model.parts().iter().zip(Look::new(model).detail_levels()).map(part).collect::<Vec<_>>(),
         "materials": model.parts().iter().map(Part::material).filter(|one| materials.insert(*one)).map(material).collect::<Vec<_>>(),
         "textures": textures.map(|(index, [width, height])| json!({"index": index, "width": width, "height": height})).collect::<Vec<_>>(),
         "bones": skeleton.bones().map(bone).collect::<Vec<_>>(),

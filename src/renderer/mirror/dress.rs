@@ -157,7 +157,7 @@ impl Mirror {
     }
 
     fn piece(&mut self, look: &Look, skin: &Skin) -> (Piece, Recipe) {
-        let recipe = Recipe::new(skin, look.rig(), look.parts().filter(|part| part.skin() == skin));
+        let recipe = Recipe::new(skin, look);
         (
             Piece {
                 skin: skin.clone(),

@@ -28,9 +28,7 @@ fn shader_structs(module: &Module) -> Vec<(&str, Vec<(&str, usize)>, Option<usiz
         use Operand::{IdRef, LiteralBit32, LiteralString};
         match &instruction.operands[..] {
             [IdRef(id), LiteralString(name)] => _ = names.insert(*id, name.as_str()),
-            [IdRef(id), LiteralBit32(member), LiteralString(name)] => {
-                _ = fields.insert((*id, *member), name.as_str())
-            }
+            [IdRef(id), LiteralBit32(member), LiteralString(name)] => _ = fields.insert((*id, *member), name.as_str()),
             [IdRef(id), LiteralBit32(member), Operand::Decoration(Decoration::Offset), LiteralBit32(offset)] => {
                 offsets.insert((*id, *member), *offset as usize);
             }

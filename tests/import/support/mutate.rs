@@ -99,8 +99,10 @@ pub fn exercise(bytes: &[u8]) -> bool {
         assert_eq!(image.rgba().len(), 4 * image.size().iter().product::<u32>() as usize);
     }
     let look = Look::new(&model);
-    for part in model.parts().iter().take(4) {
-        assert_eq!(part.detail_levels(look.rig())[0].triangles, part.indices().len() / 3);
+    let mut few = Look::bare(model.skeleton());
+    few.wear(model.parts().iter().take(4)).unwrap();
+    for (part, levels) in few.parts().zip(few.detail_levels()) {
+        assert_eq!(levels[0].triangles, part.indices().len() / 3);
     }
     let mut crowd = Crowd::new();
     let character = crowd.spawn(&look, Affine3A::IDENTITY).unwrap();
