@@ -18,13 +18,17 @@ impl Animator {
         self.entries.reserve_exact(1);
         self.entries.insert(range.end, Entry::start(playback, now));
         if range.len() >= MAX_ENTRIES_IN_LAYER {
+            // It may be hidden now, but it is what the layer returns to.
+            let lasting = (range.start..=range.end).rfind(|&index| self.entries[index].playback.repeat != Repeat::Once);
             let mut uncovered = 1.0;
             let shares = range.rev().map(|index| {
                 let share = uncovered * self.entries[index].fade(now);
                 uncovered -= share;
                 (index, share)
             });
-            if let Some((faintest, _)) = shares.min_by(|a, b| a.1.total_cmp(&b.1)) {
+            if let Some((faintest, _)) =
+                shares.filter(|share| Some(share.0) != lasting).min_by(|a, b| a.1.total_cmp(&b.1))
+            {
                 self.entries.remove(faintest);
             }
         }
@@ -36,7 +40,12 @@ impl Animator {
         self.range(layer).last().filter(|&index| !matches!(self.entries[index].playback.source, Source::Nothing))
     }
 
-    fn range(&self, layer: Layer) -> std::ops::Range<usize> {
+    /// Whether the passing of time is work for the CPU.
+    pub fn needs_following(&self) -> bool {
+        self.has_root_motion() || self.entries.iter().any(|entry| entry.playback.reports_events)
+    }
+
+    pub fn range(&self, layer: Layer) -> std::ops::Range<usize> {
         let start = self.entries.partition_point(|entry| entry.playback.layer < layer);
         start..self.entries.partition_point(|entry| entry.playback.layer <= layer)
     }

@@ -69,6 +69,10 @@ impl Entry {
         self.fade_start.after(self.playback.fade_seconds.into())
     }
 
+    pub fn has_ended(&self, now: Fixed) -> bool {
+        self.end().is_some_and(|end| end <= now)
+    }
+
     /// When a clip that does not loop reaches its end. `None` while it is paused.
     pub fn end(&self) -> Option<Fixed> {
         if self.playback.repeat == Repeat::Loop {

@@ -26,6 +26,12 @@ pub struct Layer(pub u8);
 impl Layer {
     /// The lowest layer, where clips play by default.
     pub const BASE: Self = Self(0);
+    /// Where [`Crowd::get_up`](crate::Crowd::get_up) plays its clip. Keep your own layers below it.
+    pub const GET_UP: Self = Self(253);
+    /// Keeps a body's heading while it blends into that clip.
+    pub(crate) const HEADING: Self = Self(254);
+    /// Holds the pose of a limp character, over everything else.
+    pub(crate) const LIMP: Self = Self(255);
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +58,7 @@ pub struct Playback {
     pub(crate) layer: Layer,
     pub(crate) repeat: Repeat,
     pub(crate) is_additive: bool,
+    pub(crate) reports_events: bool,
 }
 
 impl Playback {
@@ -67,6 +74,8 @@ impl Playback {
     }
 
     /// Holds a pose from the host, such as the result of IK or physics. With a mask, it overrides only some bones.
+    ///
+    /// [`Crowd::set_pose`](crate::Crowd::set_pose) changes it from frame to frame.
     pub fn pose(pose: Pose) -> Self {
         Self::of(Source::Pose(Arc::new(pose)))
     }
@@ -83,6 +92,7 @@ impl Playback {
             layer: Layer::BASE,
             repeat: Repeat::Loop,
             is_additive: false,
+            reports_events: false,
         }
     }
 
@@ -124,6 +134,12 @@ impl Playback {
     /// Adds to the layers below how the clip differs from its first pose, or how a pose differs from rest.
     pub fn additive(self) -> Self {
         Self { is_additive: true, ..self }
+    }
+
+    /// Reports the clip's [events](Clip::with_event) and its end to
+    /// [`Crowd::drain_events`](crate::Crowd::drain_events).
+    pub fn report_events(self) -> Self {
+        Self { reports_events: true, ..self }
     }
 
     /// Each clip with its share.

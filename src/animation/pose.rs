@@ -1,10 +1,10 @@
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, Mat3A, Quat};
 
 use super::short_arc;
 use crate::{
     Result,
     asset::{BoneId, Clip, Skeleton, Transform},
-    error::quoted,
+    error::{ensure, quoted},
 };
 
 /// A transform for each bone of a skeleton, relative to its parent.
@@ -47,6 +47,35 @@ impl Pose {
         }
         matrices
     }
+
+    /// Sets a bone's position and rotation in model space, as IK or physics gives them. Its scale stays, and its
+    /// children go with it, so place parents first.
+    pub fn place(&mut self, bone: BoneId, model_from_bone: Affine3A) -> Result<()> {
+        self.skeleton.check(bone)?;
+        let name = quoted(&self.skeleton.list()[bone.index()].name);
+        ensure!(model_from_bone.is_finite(), format_args!("bone {name}"), "{model_from_bone} is not finite");
+        let parent_from_bone = self.model_from_parent(bone).inverse() * model_from_bone;
+        self.set(bone, self.locals[bone.index()].moved_to(parent_from_bone))
+    }
+
+    pub(crate) fn model_from_parent(&self, bone: BoneId) -> Affine3A {
+        self.skeleton.above(bone).fold(Affine3A::IDENTITY, |below, bone| self.locals[bone.index()].matrix() * below)
+    }
+}
+
+impl Skeleton {
+    /// From a bone's parent up to its root.
+    pub(crate) fn above(&self, bone: BoneId) -> impl Iterator<Item = BoneId> {
+        std::iter::successors(self.parent(bone), |&bone| self.parent(bone))
+    }
+
+    /// The bone, and the first bone of every branch that is neither above it nor below it.
+    pub(crate) fn beside(&self, bone: BoneId) -> impl Iterator<Item = BoneId> {
+        let above: Vec<_> = self.above(bone).collect();
+        self.bones().filter(move |other| {
+            !above.contains(other) && self.parent(*other).is_none_or(|parent| above.contains(&parent))
+        })
+    }
 }
 
 impl Clip {
@@ -68,6 +97,16 @@ impl Clip {
 }
 
 impl Transform {
+    /// Takes a matrix's rotation and translation, and keeps its own scale, so that a mirrored axis stays the same one.
+    pub(crate) fn moved_to(self, matrix: Affine3A) -> Self {
+        let signs = self.scale.signum();
+        let [x, y, z] = [0, 1, 2].map(|axis| matrix.matrix3.col(axis).normalize() * signs[axis]);
+        let rotation = Quat::from_mat3a(&Mat3A::from_cols(x, y, z)).normalize();
+        // A bone that is scaled to nothing has no axes to read.
+        let rotation = if rotation.is_finite() { rotation } else { self.rotation };
+        Self { translation: matrix.translation.into(), rotation, scale: self.scale }
+    }
+
     pub(crate) fn mixed(self, other: Self, t: f32) -> Self {
         Self {
             translation: self.translation.lerp(other.translation, t),

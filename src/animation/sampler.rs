@@ -5,8 +5,8 @@ use glam::Quat;
 use super::{Animator, Entry, Fixed, Pose, Source, short_arc};
 use crate::asset::{BoneId, Skeleton, Skin, Transform};
 
-/// A bone's transform or a morph's weight.
-trait Blend: Copy {
+/// A bone's transform, a morph's weight or a step over the ground.
+pub(super) trait Blend: Copy {
     fn mix(self, other: Self, t: f32) -> Self;
     /// Adds a share of how `value` differs from `reference`.
     fn add(self, value: Self, reference: Self, weight: f32) -> Self;
@@ -77,7 +77,7 @@ impl Animator {
     }
 
     /// `apply` gives what an entry alone would make of the layers below it.
-    fn evaluate<T: Blend>(&self, rest: T, now: Fixed, apply: impl Fn(&Entry, T) -> T) -> T {
+    pub(super) fn evaluate<T: Blend>(&self, rest: T, now: Fixed, apply: impl Fn(&Entry, T) -> T) -> T {
         self.entries.chunk_by(|a, b| a.playback.layer == b.playback.layer).fold(rest, |under, layer| {
             layer.iter().fold(under, |current, entry| current.mix(apply(entry, under), entry.fade(now)))
         })

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use glam::{Quat, Vec3, Vec4};
 
 use super::{BoneId, Shared, Skeleton, Skin};
@@ -106,6 +108,7 @@ pub(crate) struct MorphTrack {
     pub track: Track,
 }
 
+#[derive(Clone)]
 pub(crate) struct ClipData {
     pub name: String,
     pub skeleton: Skeleton,
@@ -113,6 +116,10 @@ pub(crate) struct ClipData {
     /// Translation, rotation and scale, for each bone.
     pub bones: Vec<[Option<Track>; 3]>,
     pub morphs: Vec<MorphTrack>,
+    /// Phases with their names, in order.
+    pub events: Vec<(f32, Arc<str>)>,
+    /// Root motion, as linear keys from zero: the way gone along x and z, and in y the angle turned, unwrapped.
+    pub root: Option<Track>,
 }
 
 /// An animation of one skeleton. Bones that it does not move keep their rest transform.
@@ -223,7 +230,7 @@ impl ClipBuilder {
         }
         // Lookups take the first match.
         morphs.reverse();
-        Ok(ClipData { name, skeleton, duration, bones, morphs })
+        Ok(ClipData { name, skeleton, duration, bones, morphs, events: Vec::new(), root: None })
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use glam::{Mat2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+
 use crate::{
     Result,
-    animation::{BoneMask, Playback, Source},
+    animation::{BoneMask, Playback, Pose, Source},
     asset::{BoneId, Clip, ClipData, Skeleton, Watch},
     rig::{HumanBone, Retarget, Rig},
 };
@@ -20,6 +22,8 @@ pub(super) struct Adapter {
     baked: HashMap<(Watch<ClipData>, RigKey), Clip>,
     /// What each baked clip was made from, so that errors do not pile up over many changes of body.
     originals: HashMap<Watch<ClipData>, Clip>,
+    /// Get-up clips, moved so that they end at the origin.
+    centered: HashMap<Watch<ClipData>, Clip>,
 }
 
 impl Adapter {
@@ -28,9 +32,7 @@ impl Adapter {
         match &mut playback.source {
             Source::Clip(clip) => *clip = self.clip(clip, to)?,
             Source::Pair(first, second) => (*first, *second) = (self.clip(first, to)?, self.clip(second, to)?),
-            Source::Pose(pose) if pose.skeleton() != to.skeleton() => {
-                *pose = Arc::new(Retarget::new(&Rig::detect(pose.skeleton()), to)?.pose(pose)?);
-            }
+            Source::Pose(pose) if pose.skeleton() != to.skeleton() => *pose = Arc::new(pose_for(pose, to)?),
             Source::Pose(_) | Source::Nothing => {}
         }
         if let Some(mask) = playback.mask.as_mut().filter(|mask| mask.0.skeleton != *to.skeleton()) {
@@ -39,11 +41,29 @@ impl Adapter {
         Ok(playback)
     }
 
-    fn clip(&mut self, clip: &Clip, to: &Rig) -> Result<Clip> {
+    /// The clip that the host knows this one as.
+    pub fn original<'a>(&'a self, clip: &'a Clip) -> &'a Clip {
+        self.originals.get(&clip.0.watch()).unwrap_or(clip)
+    }
+
+    pub fn centered(&self, clip: &Clip) -> Option<&Clip> {
+        self.centered.get(&clip.0.watch())
+    }
+
+    pub fn keep_centered(&mut self, clip: &Clip, centered: &Clip) {
+        if self.centered.len() >= KEPT_CLIPS {
+            self.centered.retain(|_, centered| centered.0.is_held_elsewhere());
+            self.originals.retain(|baked, _| baked.is_alive());
+        }
+        self.originals.insert(centered.0.watch(), self.original(clip).clone());
+        self.centered.insert(clip.0.watch(), centered.clone());
+    }
+
+    pub fn clip(&mut self, clip: &Clip, to: &Rig) -> Result<Clip> {
         if clip.skeleton() == to.skeleton() {
             return Ok(clip.clone());
         }
-        let original = self.originals.get(&clip.0.watch()).unwrap_or(clip).clone();
+        let original = self.original(clip).clone();
         if original.skeleton() == to.skeleton() {
             return Ok(original);
         }
@@ -52,7 +72,7 @@ impl Adapter {
         if let Some(baked) = self.baked.get(&key) {
             return Ok(baked.clone());
         }
-        let baked = original.for_rig(to)?;
+        let baked = with_extras_of(&original, original.for_rig(to)?, to)?;
         if self.baked.len() >= KEPT_CLIPS {
             self.baked.retain(|_, baked| baked.0.is_held_elsewhere());
             self.originals.retain(|baked, _| baked.is_alive());
@@ -61,6 +81,44 @@ impl Adapter {
         self.baked.insert(key, baked.clone());
         Ok(baked)
     }
+}
+
+pub(super) fn pose_for(pose: &Pose, to: &Rig) -> Result<Pose> {
+    Retarget::new(&Rig::detect(pose.skeleton()), to)?.pose(pose)
+}
+
+/// Gives a retargeted clip the original's events, and its root motion in the new body's stride.
+fn with_extras_of(original: &Clip, mut baked: Clip, to: &Rig) -> Result<Clip> {
+    let data = baked.0.make_mut();
+    data.events.clone_from(&original.0.events);
+    data.root.clone_from(&original.0.root);
+    if let Some(root) = &mut data.root {
+        let ground = ground_map(&Rig::detect(original.skeleton()), to)?;
+        for key in &mut root.values {
+            let way = ground * key.xz();
+            *key = Vec4::new(way.x, key.y * ground.determinant().signum(), way.y, 0.0);
+        }
+    }
+    Ok(baked)
+}
+
+/// How far the target goes along x and z for each unit that the source does, found by moving the source.
+fn ground_map(from: &Rig, to: &Rig) -> Result<Mat2> {
+    let hips = from.bone(HumanBone::Hips).zip(to.bone(HumanBone::Hips));
+    let Some((source_hips, hips)) = hips.filter(|_| from.is_humanoid() && to.is_humanoid()) else {
+        return Ok(Mat2::IDENTITY);
+    };
+    let (retarget, skeleton) = (Retarget::new(from, to)?, from.skeleton());
+    let stride = skeleton.rest_matrices()[source_hips.index()].translation.length().max(1.0);
+    let reached = |direction: Vec3| -> Result<Vec2> {
+        let mut pose = Pose::rest(skeleton);
+        for root in skeleton.bones().filter(|&bone| skeleton.parent(bone).is_none()) {
+            pose.locals[root.index()].translation += direction * stride;
+        }
+        Ok(retarget.pose(&pose)?.model_matrices()[hips.index()].translation.xz() / stride)
+    };
+    let start = reached(Vec3::ZERO)?;
+    Ok(Mat2::from_cols(reached(Vec3::X)? - start, reached(Vec3::Z)? - start))
 }
 
 /// A bone takes the weight of the one with its role, or else with its name, or else its parent's.

@@ -3,18 +3,25 @@
 
 mod adapting;
 mod changes;
+mod following;
+mod getting_up;
+mod lying;
 mod playing;
 mod posing;
+mod rejoining;
 
 use std::{
     cmp::Reverse,
-    collections::{BinaryHeap, HashMap},
+    collections::{BTreeSet, BinaryHeap, HashMap},
     fmt,
     sync::atomic::{AtomicU32, Ordering},
 };
 
 pub(crate) use changes::{Changes, Revision};
+pub use following::ClipEvent;
+pub use getting_up::{GetUp, Rising, Stance};
 use glam::{Affine3A, Vec3A};
+pub use lying::Facing;
 pub use posing::PosedPart;
 
 use crate::{
@@ -70,6 +77,9 @@ pub struct Crowd {
     len: usize,
     pub(crate) now: Fixed,
     deadlines: BinaryHeap<Reverse<(Fixed, u32)>>,
+    /// The rows that may have root motion or events to report.
+    followed: BTreeSet<u32>,
+    events: Vec<ClipEvent>,
     pub(crate) revision: Revision,
     pub(crate) row_changes: Changes,
     pub(crate) transform_changes: Changes,
@@ -96,6 +106,8 @@ impl Crowd {
             len: 0,
             now: Fixed::default(),
             deadlines: BinaryHeap::new(),
+            followed: BTreeSet::new(),
+            events: Vec::new(),
             revision: Revision::default(),
             row_changes: Changes::default(),
             transform_changes: Changes::default(),

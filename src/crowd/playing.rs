@@ -1,11 +1,11 @@
 //! Time, and the control of each character's animation.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, sync::Arc};
 
-use super::{CharacterId, Crowd};
+use super::{CharacterId, Crowd, adapting::pose_for};
 use crate::{
     Error, Result,
-    animation::{Fixed, Layer, Playback, Source},
+    animation::{Entry, Fixed, Layer, Playback, Pose, Source},
     error::ensure,
 };
 
@@ -18,12 +18,14 @@ impl Crowd {
         self.now.get()
     }
 
-    /// Sets the clock that every animation follows. Only characters whose fades end cost anything here.
+    /// Sets the clock that every animation follows. Only characters whose fades end, that have root motion or that
+    /// report events cost anything here.
     ///
     /// Time may go back, but what has already faded out does not return.
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
         ensure!(seconds.abs() <= MAX_SECONDS, "time", "{seconds} is not finite, or is beyond {MAX_SECONDS} seconds");
-        self.now = Fixed::new(seconds);
+        let before = std::mem::replace(&mut self.now, Fixed::new(seconds));
+        self.follow(before);
         while let Some(&Reverse((deadline, row))) = self.deadlines.peek()
             && deadline <= self.now
         {
@@ -51,6 +53,9 @@ impl Crowd {
         let (playback, now, rig) = (playback.into(), self.now, self.look(id)?.rig().clone());
         playback.check()?;
         let playback = self.adapter.playback(playback, &rig)?;
+        if playback.reports_events {
+            self.report_if_ended(id, &Entry::start(playback.clone(), now));
+        }
         self.character_mut(id)?.animator.play(playback, now);
         self.animation_changed(id.index());
         Ok(())
@@ -79,12 +84,31 @@ impl Crowd {
 
     /// Changes the mix of a [`Playback::blend`], keeping its phase.
     pub fn set_mix(&mut self, id: CharacterId, layer: Layer, mix: f32) -> Result<()> {
+        let animator = &self.character(id)?.animator;
+        let is_pair = |index: usize| matches!(animator.entries[index].playback.source, Source::Pair(..));
+        ensure!(animator.newest(layer).is_some_and(is_pair), format_args!("layer {}", layer.0), "it plays no blend");
         self.adjust(id, layer, None, |playback| playback.mix = mix)
     }
 
     /// Changes how much a layer replaces, or adds to, the layers below.
     pub fn set_weight(&mut self, id: CharacterId, layer: Layer, weight: f32) -> Result<()> {
         self.adjust(id, layer, None, |playback| playback.weight = weight)
+    }
+
+    /// Replaces the pose of the [`Playback::pose`] that a layer holds. Its fade, mask and weight go on as they are.
+    ///
+    /// It allocates nothing when the pose is of the character's own skeleton.
+    pub fn set_pose(&mut self, id: CharacterId, layer: Layer, pose: &Pose) -> Result<()> {
+        let rig = self.look(id)?.rig();
+        let adapted = (pose.skeleton() != rig.skeleton()).then(|| pose_for(pose, rig)).transpose()?;
+        let animator = &mut self.character_mut(id)?.animator;
+        let Some(Source::Pose(held)) = animator.newest(layer).map(|index| &mut animator.entries[index].playback.source)
+        else {
+            return Err(Error::invalid(format_args!("layer {}", layer.0), "it holds no pose; play one first"));
+        };
+        Arc::make_mut(held).locals.copy_from_slice(&adapted.as_ref().unwrap_or(pose).locals);
+        self.touch(id.index());
+        Ok(())
     }
 
     fn adjust(
@@ -100,12 +124,15 @@ impl Crowd {
         let index = character.animator.newest(layer).ok_or_else(idle)?;
         let entry = &mut character.animator.entries[index];
         let mut playback = entry.playback.clone();
+        let was_at_end = entry.has_ended(now) || playback.speed == 0.0 && jump.is_none() && entry.phase(now) == 1.0;
         change(&mut playback);
         playback.check()?;
         let cycles = jump.map_or(entry.cycles(now), |phase| Fixed::new(phase.into()));
         entry.playback = playback;
         entry.set_clock(cycles, now);
+        let unfinished = (entry.playback.reports_events && !was_at_end).then(|| entry.clone());
         character.animator.retire(now);
+        unfinished.inspect(|entry| self.report_if_ended(id, entry));
         self.animation_changed(id.index());
         Ok(())
     }
@@ -117,6 +144,9 @@ impl Crowd {
         {
             character.deadline = Some(deadline);
             self.deadlines.push(Reverse((deadline, row as u32)));
+        }
+        if self.rows[row].character.as_ref().is_some_and(|character| character.animator.needs_following()) {
+            self.followed.insert(row as u32);
         }
         self.touch(row);
     }

@@ -1,0 +1,73 @@
+//! The work that passing time means for the few characters with root motion or events.
+
+use super::{CharacterId, Crowd};
+use crate::{
+    animation::{ClipEventKind, Entry, Fixed, Layer, Travel},
+    asset::Clip,
+};
+
+/// Something that happened in a playback that [reports events](crate::Playback::report_events).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClipEvent {
+    /// Who played the clip. It may have been despawned since.
+    pub character: CharacterId,
+    /// The layer that it played on.
+    pub layer: Layer,
+    /// The clip as it was given, even if it was retargeted. Of a blend, the one with the larger share.
+    pub clip: Clip,
+    /// When it happened on the crowd's clock, which may be between two frames.
+    pub time: f64,
+    /// What happened.
+    pub kind: ClipEventKind,
+}
+
+impl Crowd {
+    /// Takes the events since the last call, oldest first. They pile up until they are taken.
+    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = ClipEvent> + '_ {
+        self.events.drain(..)
+    }
+
+    /// Runs before finished fades are retired, since they had a share in the time that has passed.
+    pub(super) fn follow(&mut self, before: Fixed) {
+        if self.followed.is_empty() || before == self.now {
+            return;
+        }
+        let (mut followed, mut events) = (std::mem::take(&mut self.followed), std::mem::take(&mut self.events));
+        let known = events.len();
+        followed.retain(|&row| {
+            let (Some(id), Some(character)) = (self.id_at(row as usize), &self.rows[row as usize].character) else {
+                return false;
+            };
+            let (animator, is_needed) = (&character.animator, character.animator.needs_following());
+            if before < self.now {
+                animator.events(before, self.now, |entry, time, kind| events.extend(self.event(id, entry, time, kind)));
+            }
+            if animator.has_root_motion() {
+                self.carry(id, animator.travel(character.look.rig(), before, self.now));
+            }
+            is_needed
+        });
+        events[known..].sort_by(|a, b| a.time.total_cmp(&b.time));
+        (self.followed, self.events) = (followed, events);
+    }
+
+    fn carry(&mut self, id: CharacterId, travel: Travel) {
+        if travel != Travel::default() {
+            // A character that would leave the range of transforms stays where it is.
+            self.transform(id).and_then(|transform| self.set_transform(id, transform * travel.matrix())).ok();
+        }
+    }
+
+    /// For a clip that starts at its end or is sent there, which passing time would never see.
+    pub(super) fn report_if_ended(&mut self, id: CharacterId, entry: &Entry) {
+        if entry.has_ended(self.now) {
+            self.events.extend(self.event(id, entry, self.time(), ClipEventKind::Finished));
+        }
+    }
+
+    fn event(&self, character: CharacterId, entry: &Entry, time: f64, kind: ClipEventKind) -> Option<ClipEvent> {
+        let clip = self.adapter.original(entry.leading_clip()?).clone();
+        Some(ClipEvent { character, layer: entry.playback.layer, clip, time, kind })
+    }
+}

@@ -1,0 +1,167 @@
+//! Going limp in a pose from any physics, and getting up from it.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::{
+    CharacterId, Crowd,
+    lying::{Facing, Trunk},
+    rejoining,
+};
+use crate::{
+    Error, Result,
+    animation::{Layer, Playback, Pose, Repeat, Source},
+    asset::Clip,
+    error::{ensure, quoted},
+};
+
+/// A clip whose last pose stands further from the rest pose than this, in trunk lengths or radians, is moved.
+const MAX_END_OFFSET: f32 = 0.3;
+
+/// What is in charge of a character's pose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stance {
+    /// Its own playbacks.
+    Animated,
+    /// Physics. The playbacks keep their time, but do not show, travel or report named events.
+    Limp,
+    /// A get-up clip, at whose end it is animated again.
+    GettingUp,
+}
+
+/// How to get up. [`Crowd::get_up`] checks the numbers.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct GetUp {
+    clips: Vec<Clip>,
+    blend_seconds: f32,
+    return_seconds: f32,
+    reports_events: bool,
+}
+
+impl GetUp {
+    /// Chooses among clips that start lying and end standing. They may be for any humanoid.
+    pub fn new<'a>(clips: impl IntoIterator<Item = &'a Clip>) -> Self {
+        let clips = clips.into_iter().cloned().collect();
+        Self { clips, blend_seconds: 0.5, return_seconds: 0.3, reports_events: false }
+    }
+
+    /// Seconds in which every bone blends from where it lay to the playing clip. The default is 0.5.
+    pub fn blend(self, seconds: f32) -> Self {
+        Self { blend_seconds: seconds, ..self }
+    }
+
+    /// Seconds at the clip's end in which it fades to what the character played before. The default is 0.3.
+    pub fn fade_out(self, seconds: f32) -> Self {
+        Self { return_seconds: seconds, ..self }
+    }
+
+    /// Reports the clip's events and its end, on [`Layer::GET_UP`].
+    pub fn report_events(self) -> Self {
+        Self { reports_events: true, ..self }
+    }
+}
+
+/// What [`Crowd::get_up`] found and chose.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rising {
+    /// How the body lay, by its hips and chest.
+    pub facing: Facing,
+    /// The clip whose first pose was nearest.
+    pub clip: Clip,
+}
+
+impl Crowd {
+    /// Whether a character is animated, limp or getting up.
+    pub fn stance(&self, id: CharacterId) -> Result<Stance> {
+        let animator = &self.character(id)?.animator;
+        Ok(match [Layer::LIMP, Layer::GET_UP].map(|layer| animator.newest(layer)) {
+            [Some(_), _] => Stance::Limp,
+            [None, Some(_)] => Stance::GettingUp,
+            [None, None] => Stance::Animated,
+        })
+    }
+
+    /// Makes a character limp in a pose from your own physics, or gives a limp one its next pose.
+    ///
+    /// The pose hides every layer, and cuts a get-up short.
+    pub fn set_limp_pose(&mut self, id: CharacterId, pose: &Pose) -> Result<()> {
+        if self.stance(id)? == Stance::Limp {
+            return self.set_pose(id, Layer::LIMP, pose);
+        }
+        self.play(id, Playback::pose(pose.clone()).layer(Layer::LIMP))?;
+        [Layer::GET_UP, Layer::HEADING].into_iter().try_for_each(|layer| self.stop(id, layer, 0.0))
+    }
+
+    /// Gets a humanoid up from whatever pose it shows, then returns it to what it played before.
+    ///
+    /// The character's transform is moved over the ground and turned about +Y, so that the nearest clip's first pose
+    /// lies where the body does. Its height stays, so that must already be right for standing here.
+    pub fn get_up(&mut self, id: CharacterId, get_up: &GetUp) -> Result<Rising> {
+        let (world_from_model, pose) = (self.transform(id)?, self.pose(id)?);
+        let trunk = Trunk::of(self.look(id)?.rig())?;
+        let lie = trunk.lie(world_from_model, &pose);
+        let mut nearest: Option<(f32, &Clip, Clip)> = None;
+        for given in &get_up.clips {
+            let clip = self.fit_for_getting_up(id, given, &trunk)?;
+            let distance = trunk.lie(world_from_model, &clip.pose_at(0.0)).distance(&lie);
+            if nearest.as_ref().is_none_or(|nearest| distance < nearest.0) {
+                nearest = Some((distance, given, clip));
+            }
+        }
+        let (_, given, clip) = nearest.ok_or_else(|| Error::invalid("get-up", "it has no clips"))?;
+
+        let first = clip.pose_at(0.0);
+        let placed = trunk.lie(world_from_model, &first).onto(&lie) * world_from_model;
+        let new_from_old = placed.inverse() * world_from_model;
+        ensure!(new_from_old.is_finite(), "transform", "it flattens the character, so there is nothing to get up");
+        let offset = rejoining::offset(pose, &first, &trunk, new_from_old)?;
+
+        let mut rise = Playback::new(&clip).layer(Layer::GET_UP).repeat(Repeat::Once).fade(get_up.return_seconds);
+        rise.reports_events = get_up.reports_events;
+        let release = Playback::of(Source::Nothing).layer(Layer::LIMP).fade(get_up.blend_seconds);
+        rise.check().and(release.check()).map_err(|error| error.within("get-up"))?;
+
+        let (now, mut animator) = (self.now, self.character(id)?.animator.clone());
+        animator.entries.retain(|entry| entry.playback.layer < Layer::GET_UP);
+        animator.play(rise, now);
+        // The clip must be whole from the start: it is the offset above it that fades.
+        if let Some(index) = animator.newest(Layer::GET_UP) {
+            animator.entries[index].fade_start = now.after(-1.0 - f64::from(get_up.return_seconds));
+        }
+        animator.play(Playback::pose(offset).additive().layer(Layer::LIMP), now);
+        animator.play(release, now);
+        let blended = |time: f32| animator.pose(clip.skeleton(), now.after(time.into()));
+        if let Some(steering) = rejoining::steering(&clip, blended, get_up.blend_seconds, &trunk, placed)? {
+            animator.play(Playback::new(&steering).additive().layer(Layer::HEADING).repeat(Repeat::Once), now);
+        }
+        self.set_transform(id, placed)?;
+        self.character_mut(id)?.animator = animator;
+        self.animation_changed(id.index());
+        Ok(Rising { facing: lie.facing(), clip: given.clone() })
+    }
+
+    /// The clip on the character's skeleton, ending about where the rest pose stands. If it ended anywhere else, the
+    /// character would slide back from there.
+    fn fit_for_getting_up(&mut self, id: CharacterId, given: &Clip, trunk: &Trunk) -> Result<Clip> {
+        ensure!(given.duration() > 0.0, format_args!("clip {}", quoted(given.name())), "it has no length to get up in");
+        let rig = self.look(id)?.rig().clone();
+        let clip = self.adapter.clip(given, &rig)?;
+        if let Some(centered) = self.adapter.centered(&clip) {
+            return Ok(centered.clone());
+        }
+        let upright = Affine3A::from_quat(Quat::from_rotation_arc(rig.up().unwrap_or(Vec3::Y), Vec3::Y));
+        let [last, rest] =
+            [clip.pose_at(clip.duration()), Pose::rest(rig.skeleton())].map(|pose| trunk.lie(upright, &pose));
+        let shift = last.onto(&rest);
+        let is_near = (last.hips - rest.hips).with_y(0.0).length() < MAX_END_OFFSET * rest.length
+            && shift.x_axis.x > MAX_END_OFFSET.cos();
+        if is_near || clip.0.root.is_some() {
+            return Ok(clip);
+        }
+        let centered = clip.displaced(trunk.hips, |_| upright.inverse() * shift * upright)?;
+        self.adapter.keep_centered(&clip, &centered);
+        Ok(centered)
+    }
+}

@@ -1,0 +1,58 @@
+//! The blend from where a body lay into its get-up clip.
+//!
+//! It is an offset from the clip that fades away. A cross-fade from the stored pose would find the short arc anew in
+//! each frame, and a bone that the clip carries past half a turn from where it lay would flip to the other way round.
+
+use glam::{Affine3A, Quat};
+
+use super::lying::Trunk;
+use crate::{
+    Result,
+    animation::Pose,
+    asset::{Clip, Keys, Transform},
+};
+
+/// In radians. A blend that strays less than this from the clip's heading is left alone.
+const MAX_STRAY: f32 = 0.1;
+const STEERING_KEYS: usize = 11;
+
+/// The additive pose that makes `first` into `lying`, once the character's root has moved.
+pub(super) fn offset(mut lying: Pose, first: &Pose, trunk: &Trunk, new_from_old: Affine3A) -> Result<Pose> {
+    let (skeleton, old) = (first.skeleton(), lying.model_matrices());
+    // The bones above the hips take the clip's values, or else the hips would swing round a turning parent.
+    for bone in skeleton.above(trunk.hips) {
+        let local = &mut lying.locals[bone.index()];
+        *local = Transform { scale: local.scale, ..first.locals[bone.index()] };
+    }
+    skeleton.beside(trunk.hips).try_for_each(|bone| lying.place(bone, new_from_old * old[bone.index()]))?;
+    for ((local, first), bone) in lying.locals.iter_mut().zip(&first.locals).zip(skeleton.list()) {
+        *local = Transform {
+            translation: bone.rest.translation + (local.translation - first.translation),
+            rotation: (bone.rest.rotation * first.rotation.conjugate() * local.rotation).normalize(),
+            scale: bone.rest.scale + (local.scale - first.scale),
+        };
+    }
+    Ok(lying)
+}
+
+/// An additive clip for the hips that keeps the blend on the clip's heading. A body that has to roll over would
+/// otherwise swing its head out to one side on the way.
+pub(super) fn steering(
+    clip: &Clip,
+    blended: impl Fn(f32) -> Pose,
+    seconds: f32,
+    trunk: &Trunk,
+    world_from_model: Affine3A,
+) -> Result<Option<Clip>> {
+    let times: Vec<f32> = (0..STEERING_KEYS).map(|key| seconds * key as f32 / (STEERING_KEYS - 1) as f32).collect();
+    let correction = |&time: &f32| {
+        let own = clip.pose_at(time);
+        let stray = trunk.lie(world_from_model, &blended(time)).turn_to(&trunk.lie(world_from_model, &own));
+        let hips = world_from_model * own.model_from_parent(trunk.hips) * own.locals[trunk.hips.index()].matrix();
+        Transform::IDENTITY.moved_to(hips.inverse() * Affine3A::from_rotation_y(stray.unwrap_or(0.0)) * hips).rotation
+    };
+    let turns: Vec<Quat> = times.iter().map(correction).collect();
+    let is_needed = turns.iter().any(|turn| turn.angle_between(Quat::IDENTITY) > MAX_STRAY);
+    let builder = Clip::builder("heading", clip.skeleton()).rotation(trunk.hips, Keys::linear(times, turns));
+    is_needed.then(|| builder.build()).transpose()
+}
