@@ -13,6 +13,8 @@ mod detail;
 mod error;
 pub mod gpu;
 mod look;
+#[cfg(feature = "ragdoll")]
+pub mod ragdoll;
 mod random;
 mod renderer;
 mod rig;

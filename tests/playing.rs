@@ -1,5 +1,6 @@
 //! Layered playback, root motion and events.
 
+#[allow(dead_code, reason = "each test binary uses its own share of it")]
 #[path = "playing/dice.rs"]
 mod dice;
 

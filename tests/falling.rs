@@ -1,0 +1,15 @@
+//! Ragdolls, and getting up.
+
+#[allow(dead_code, reason = "each test binary uses its own share of it")]
+#[path = "playing/dice.rs"]
+mod dice;
+
+mod falling {
+    mod cast;
+    mod own_physics;
+    mod rise;
+    #[cfg(feature = "ragdoll")]
+    mod seeded;
+    #[cfg(feature = "ragdoll")]
+    mod world;
+}
