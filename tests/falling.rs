@@ -6,6 +6,8 @@ mod dice;
 
 mod falling {
     mod cast;
+    #[cfg(feature = "cli")]
+    mod command;
     mod own_physics;
     mod rise;
     #[cfg(feature = "ragdoll")]

@@ -6,6 +6,7 @@ mod bench;
 mod cast;
 mod demo;
 mod devices;
+mod falling;
 mod inspect;
 mod options;
 mod orbit;

@@ -131,6 +131,8 @@ pub struct ShowOptions {
     pub shadows: bool,
     #[command(flatten)]
     pub dress: DressOptions,
+    #[command(flatten)]
+    pub fall: crate::falling::FallOptions,
     /// Image size
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size, help_heading = "Drawing")]
     pub size: [u32; 2],

@@ -9,6 +9,7 @@ use throng::{
 use crate::{
     Result,
     cast::{self, Cast},
+    falling::FallOptions,
     options::{DeviceOptions, DressOptions},
     output,
 };
@@ -32,6 +33,8 @@ pub struct Arguments {
     #[command(flatten)]
     dress: DressOptions,
     #[command(flatten)]
+    fall: FallOptions,
+    #[command(flatten)]
     device: DeviceOptions,
 }
 
@@ -51,13 +54,19 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
     if let Some(clip) = &clip {
         crowd.play(character, Playback::new(clip).repeat(Repeat::Hold))?;
     }
-    crowd.set_time(arguments.time)?;
+    match arguments.fall.falls(&crowd, &cast.clip_source)? {
+        Some(mut falls) => falls.run_to(&mut crowd, &mut [], arguments.time)?,
+        None => crowd.set_time(arguments.time)?,
+    }
 
     let mut stage = Stage::new(Vec3::Z, Vec3::ZERO);
     (stage.backdrop, stage.shadow_distance) = (Backdrop::Flat(Color::BLACK), None);
     // A capture does not need the character in view, and out of view it needs no fragment shader compiled.
     (stage.eye, stage.target) = (Vec3::Z * 1e9, Vec3::Z * 2e9);
-    let parts = Offscreen::new(&arguments.device.open(log)?, [1, 1], 1)?.capture(&crowd, &stage, character)?;
+    let mut parts = Offscreen::new(&arguments.device.open(log)?, [1, 1], 1)?.capture(&crowd, &stage, character)?;
+    // A fall carries the character's root away from where it started.
+    let moved = crowd.transform(character)?;
+    parts.iter_mut().flat_map(|part| &mut part.positions).for_each(|point| *point = moved.transform_point3(*point));
     output::write_file(&arguments.out, obj(&parts)?)
 }
 

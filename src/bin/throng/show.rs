@@ -14,6 +14,7 @@ use throng::{
 use crate::{
     Result,
     cast::{self, Cast},
+    falling::Falls,
     options::{CameraChoice, ShowOptions},
     output,
 };
@@ -25,6 +26,7 @@ pub struct Show {
     pub crowd: Crowd,
     pub stage: Stage,
     troupes: Vec<Troupe>,
+    falls: Option<Falls>,
 }
 
 impl Show {
@@ -82,7 +84,8 @@ impl Show {
         let mut crowd = Crowd::new();
         let troupe = Group::new(members, count).formation(formation).spacing(2.0 * stretch).spawn(&mut crowd)?;
 
-        let mut show = Self { crowd, stage: Stage::new(Vec3::Z, Vec3::ZERO), troupes: vec![troupe] };
+        let falls = options.fall.falls(&crowd, &cast.clip_source)?;
+        let mut show = Self { crowd, stage: Stage::new(Vec3::Z, Vec3::ZERO), troupes: vec![troupe], falls };
         show.set_time(options.time)?;
         let width = 2.0 * (count as f32).sqrt().ceil();
         let (eye, target) = show.viewpoint(options, width, Affine3A::from_scale(Vec3::splat(stretch)))?;
@@ -91,6 +94,9 @@ impl Show {
     }
 
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
+        if let Some(falls) = &mut self.falls {
+            falls.run_to(&mut self.crowd, &mut self.troupes, seconds)?;
+        }
         self.crowd.set_time(seconds)?;
         Ok(self.troupes.iter_mut().try_for_each(|troupe| troupe.travel(&mut self.crowd))?)
     }
