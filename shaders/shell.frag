@@ -43,7 +43,7 @@ float pattern_at(Fur fur, vec3 point, vec3 outward, float blur) {
 
 void main() {
     Fur fur = fur_record().at[0];
-    float height = slab.x - 0.5 * slab.y;
+    float height = slab.x - 0.4 * slab.y;
     vec3 outward = unit(rest_normal);
     vec3 point = rest_position * fur.density;
     vec3 across = dFdx(point), down = dFdy(point);

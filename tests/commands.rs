@@ -62,6 +62,27 @@ fn bench_prints_one_json_object_with_measured_counts() {
 }
 
 #[test]
+fn bench_sweeps_saves_and_compares() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    let common = "bench --plain --count 2 --size 64x36 --frames 2 --warmup 0 --lod-error 0 --no-cull --validate --json";
+    for (sweep, key) in [("count=1,3", "visible"), ("parts=1,3", "triangles"), ("shells=1,3", "shells")] {
+        let text = succeed(folder.path(), &format!("{common} --sweep {sweep} --csv a.csv --plot a.svg"));
+        let runs = serde_json::from_str::<Value>(&text).unwrap()["runs"].take();
+        assert!(runs[1][key].as_u64() > runs[0][key].as_u64(), "{sweep}");
+        let total = runs[0]["passes"].as_array().unwrap().last().unwrap();
+        assert!(total["name"] == "total" && total["median"].as_f64() <= total["p99"].as_f64());
+        std::fs::write(folder.path().join("a.json"), text).unwrap();
+    }
+    assert!(read("a.csv").lines().count() == 3 && read("a.svg").contains("shells 3"));
+    let mut slower: Value = serde_json::from_str(&read("a.json")).unwrap();
+    slower["runs"][0]["frame_ms"] = (2.0 * slower["runs"][0]["frame_ms"].as_f64().unwrap()).into();
+    std::fs::write(folder.path().join("b.json"), slower.to_string()).unwrap();
+    let table = succeed(folder.path(), "bench --compare a.json b.json");
+    assert!(table.lines().any(|line| line.contains("frame_ms") && line.ends_with("2.00x")), "{table}");
+}
+
+#[test]
 fn pose_and_inspect_report_a_model_and_keep_its_text_harmless() {
     let folder = folder_with_model();
     succeed(folder.path(), "pose one.gltf --validate --out one.obj");

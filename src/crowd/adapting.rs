@@ -2,8 +2,6 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use glam::{Mat2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
-
 use crate::{
     Result,
     animation::{BoneMask, Playback, Pose, Source},
@@ -72,7 +70,7 @@ impl Adapter {
         if let Some(baked) = self.baked.get(&key) {
             return Ok(baked.clone());
         }
-        let baked = with_extras_of(&original, original.for_rig(to)?, to)?;
+        let baked = original.for_rig(to)?;
         if self.baked.len() >= KEPT_CLIPS {
             self.baked.retain(|_, baked| baked.0.is_held_elsewhere());
             self.originals.retain(|baked, _| baked.is_alive());
@@ -85,40 +83,6 @@ impl Adapter {
 
 pub(super) fn pose_for(pose: &Pose, to: &Rig) -> Result<Pose> {
     Retarget::new(&Rig::detect(pose.skeleton()), to)?.pose(pose)
-}
-
-/// Gives a retargeted clip the original's events, and its root motion in the new body's stride.
-fn with_extras_of(original: &Clip, mut baked: Clip, to: &Rig) -> Result<Clip> {
-    let data = baked.0.make_mut();
-    data.events.clone_from(&original.0.events);
-    data.root.clone_from(&original.0.root);
-    if let Some(root) = &mut data.root {
-        let ground = ground_map(&Rig::detect(original.skeleton()), to)?;
-        for key in &mut root.values {
-            let way = ground * key.xz();
-            *key = Vec4::new(way.x, key.y * ground.determinant().signum(), way.y, 0.0);
-        }
-    }
-    Ok(baked)
-}
-
-/// How far the target goes along x and z for each unit that the source does, found by moving the source.
-fn ground_map(from: &Rig, to: &Rig) -> Result<Mat2> {
-    let hips = from.bone(HumanBone::Hips).zip(to.bone(HumanBone::Hips));
-    let Some((source_hips, hips)) = hips.filter(|_| from.is_humanoid() && to.is_humanoid()) else {
-        return Ok(Mat2::IDENTITY);
-    };
-    let (retarget, skeleton) = (Retarget::new(from, to)?, from.skeleton());
-    let stride = skeleton.rest_matrices()[source_hips.index()].translation.length().max(1.0);
-    let reached = |direction: Vec3| -> Result<Vec2> {
-        let mut pose = Pose::rest(skeleton);
-        for root in skeleton.bones().filter(|&bone| skeleton.parent(bone).is_none()) {
-            pose.locals[root.index()].translation += direction * stride;
-        }
-        Ok(retarget.pose(&pose)?.model_matrices()[hips.index()].translation.xz() / stride)
-    };
-    let start = reached(Vec3::ZERO)?;
-    Ok(Mat2::from_cols(reached(Vec3::X)? - start, reached(Vec3::Z)? - start))
 }
 
 /// A bone takes the weight of the one with its role, or else with its name, or else its parent's.

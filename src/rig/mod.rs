@@ -6,6 +6,7 @@ mod axes;
 mod bake;
 mod body;
 mod detect;
+mod extras;
 mod foot;
 mod human_bone;
 mod label;

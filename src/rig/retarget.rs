@@ -75,7 +75,8 @@ impl Retarget {
         Ok(copy)
     }
 
-    /// Bakes a clip of the source's skeleton into one of the target's, with the same name, duration and morph tracks.
+    /// Bakes a clip of the source's skeleton into one of the target's, with the same name, duration, morph tracks,
+    /// events and root motion.
     ///
     /// The new clip has linear keys at the source's key times, and more where those are over 0.05 seconds apart.
     pub fn clip(&self, clip: &Clip) -> Result<Clip> {
@@ -97,7 +98,12 @@ impl Retarget {
         for (bone, values) in translations {
             builder = builder.translation(bone, Keys::linear(times.clone(), values));
         }
-        finish_like(builder, clip)
+        super::extras::with_extras_of(clip, finish_like(builder, clip)?, Some(self))
+    }
+
+    /// The source, then the target.
+    pub(super) fn rigs(&self) -> (&Rig, &Rig) {
+        (&self.from.rig, &self.to.rig)
     }
 
     fn check_source(&self, skeleton: &Skeleton, element: &str) -> Result<()> {

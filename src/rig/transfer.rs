@@ -54,7 +54,7 @@ impl Clip {
             if from.is_humanoid() { "target" } else { "clip's" },
             matches.describe(lost)
         );
-        self.copied(skeleton, &matches)
+        super::extras::with_extras_of(self, self.copied(skeleton, &matches)?, None)
     }
 
     fn copied(&self, skeleton: &Skeleton, matches: &Matches<'_>) -> Result<Self> {

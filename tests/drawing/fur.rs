@@ -179,10 +179,6 @@ fn shells_drop_out_with_distance_and_nothing_pops() {
     );
     assert_eq!([from(15.99).1, from(16.01).1], [1, 0]);
     let total = |picture: &Picture| mean_color(picture) * covered(picture) as f32;
-    eprintln!(
-        "DBG {:?}",
-        steps.iter().map(|s| (s.1, covered(&s.0), (total(&s.0).length() / 1000.0) as u32)).collect::<Vec<_>>()
-    );
     for (step, pair) in steps.windows(2).enumerate() {
         let change = total(&pair[0].0).distance(total(&pair[1].0)) / total(&pair[0].0).length();
         assert!(change < 0.04, "the picture changes by {change} at step {step}");

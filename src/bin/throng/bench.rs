@@ -1,4 +1,11 @@
-use std::time::{Duration, Instant};
+mod plot;
+mod report;
+mod sweep;
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use serde_json::{Map, Value, json};
 use throng::{
@@ -7,6 +14,7 @@ use throng::{
     standalone::{Offscreen, ValidationLog},
 };
 
+use self::sweep::Sweep;
 use crate::{
     Result,
     options::{ShowOptions, parse_share},
@@ -33,40 +41,49 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Run once for each value of `count`, `parts` (the first so many) or `shells`
+    #[arg(long, value_name = "NAME=A,B")]
+    sweep: Option<Sweep>,
+    /// Also write a row for each run
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Also draw each run's passes as a bar
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// Measure nothing, and compare two files saved from --json
+    #[arg(long, num_args = 2, value_names = ["BEFORE", "AFTER"], action = clap::ArgAction::Set, conflicts_with_all = ["sweep", "csv", "plot", "input"])]
+    compare: Vec<PathBuf>,
     #[command(flatten)]
     show: ShowOptions,
 }
 
 pub fn run(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) -> Result<()> {
-    let report = measure(arguments, launched, log)?;
-    if arguments.json {
-        return output::print(report);
+    if let [before, after] = &arguments.compare[..] {
+        return report::compare(before, after, arguments.json);
     }
-    let number = |value: &Value| {
-        value.as_f64().filter(|_| value.is_f64()).map_or(value.to_string(), |value| format!("{value:.3}"))
-    };
-    let mut rows = vec![vec!["adapter".into(), report["adapter"].as_str().unwrap_or_default().into()]];
-    let keys = [
-        "frame_ms",
-        "cpu_ms",
-        "draw_calls",
-        "visible",
-        "triangles",
-        "skinned_vertices",
-        "fallback_vertices",
-        "shells",
-        "gpu_bytes",
-        "load_s",
-    ];
-    rows.extend(keys.map(|key| vec![key.into(), number(&report[key])]));
-    rows.extend(
-        report["gpu_ms"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(pass, time)| vec![format!("gpu_ms {pass}"), number(time)]),
-    );
-    output::print(output::table(&rows))
+    [&arguments.csv, &arguments.plot].into_iter().flatten().try_for_each(|path| output::check_folder_of(path))?;
+    let mut runs = Vec::new();
+    match &arguments.sweep {
+        None => runs.push(measure(arguments, launched, log)?),
+        Some(sweep) => {
+            for &value in &sweep.values {
+                let mut run = measure(&sweep.applied(arguments, value)?, Instant::now(), log)?;
+                run["sweep"] = json!({"over": sweep.name(), "value": value});
+                runs.push(run);
+                // Each run has a device of its own, and a later one must not hide this one's messages.
+                if !log.messages().is_empty() {
+                    break;
+                }
+            }
+        }
+    }
+    arguments.csv.iter().try_for_each(|path| output::write_file(path, report::csv(&runs)))?;
+    arguments.plot.iter().try_for_each(|path| output::write_file(path, plot::svg(&runs)))?;
+    match (arguments.json, &arguments.sweep) {
+        (true, None) => output::print(&runs[0]),
+        (true, Some(_)) => output::print(json!({"runs": runs})),
+        (false, _) => output::print(report::tables(&runs)),
+    }
 }
 
 /// A show with the changes that a game would make to it each frame.
@@ -151,20 +168,26 @@ fn measure(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
     let mean = |count: fn(&Statistics) -> u64| {
         (frames.iter().map(count).sum::<u64>() as f64 / frames.len() as f64).round() as u64
     };
-    let mut gpu_ms = Map::new();
-    let passes = frames
+    let mut times: Vec<(&str, Vec<Duration>)> = Vec::new();
+    for (pass, time) in frames
         .iter()
-        .flat_map(|frame| frame.pass_times.iter().copied().chain(frame.gpu_time.map(|time| ("total", time))));
-    for (pass, time) in passes {
-        let sum = gpu_ms.get(pass).and_then(Value::as_f64).unwrap_or(0.0);
-        gpu_ms.insert(pass.into(), json!(sum + per_frame(time)));
+        .flat_map(|frame| frame.pass_times.iter().copied().chain(frame.gpu_time.map(|time| ("total", time))))
+    {
+        match times.iter_mut().find(|(known, _)| *known == pass) {
+            Some((_, all)) => all.push(time),
+            None => times.push((pass, vec![time])),
+        }
     }
+    let gpu_ms: Map<_, _> =
+        times.iter().map(|(pass, all)| (pass.to_string(), json!(per_frame(all.iter().sum())))).collect();
+    let passes: Vec<_> = times.into_iter().map(|(pass, all)| report::spread(pass, all)).collect();
     Ok(json!({
         "adapter": gpu.info().name,
         "driver": gpu.info().driver,
         "frame_ms": per_frame(wall_time),
         "cpu_ms": per_frame(cpu_time),
         "gpu_ms": gpu_ms,
+        "passes": passes,
         "draw_calls": mean(|frame| frame.draw_calls),
         "visible": mean(|frame| frame.visible),
         "triangles": mean(|frame| frame.triangles),

@@ -43,7 +43,9 @@ impl Show {
         let (scene, groups) = scene_input::load(path, options)?;
         let mut crowd = Crowd::new();
         let troupes = groups.iter().map(|group| group.spawn(&mut crowd)).collect::<Result<_, _>>()?;
-        let mut show = Self { crowd, stage: Stage::new(Vec3::Z, Vec3::ZERO), troupes };
+        let clip_source = options.dress.clips_from.as_deref().map_or_else(|| Ok(builtin::person()), cast::load)?;
+        let falls = options.fall.falls(&crowd, &clip_source)?;
+        let mut show = Self { crowd, stage: Stage::new(Vec3::Z, Vec3::ZERO), troupes, falls };
         // Measured before anyone has moved, so that the camera is the same at any time.
         let places = show.crowd.ids().filter_map(|id| show.crowd.transform(id).ok());
         let ground = Bounds::of(places.map(|place| Vec3::from(place.translation)));
