@@ -241,7 +241,8 @@ fn quality_scales_the_shells_and_bounds_hold_the_hair() {
 
 #[test]
 fn bad_settings_are_refused_by_name() {
-    let cases: [(&str, fn(&mut Fur)); 5] = [
+    type Spoiler = fn(&mut Fur);
+    let cases: [(&str, Spoiler); 5] = [
         ("shells", |fur| fur.shells = 129),
         ("length", |fur| fur.length = -1.0),
         ("density", |fur| fur.density = f32::NAN),

@@ -20,8 +20,10 @@ const VERTEX_LAYOUTS: &[Layout] = &[
     layout!(MorphDelta: position morph normal tangent),
 ];
 
-/// Every struct with explicit offsets: its name, its fields, and the stride of any array of it.
-fn shader_structs(module: &Module) -> Vec<(&str, Vec<(&str, usize)>, Option<usize>)> {
+/// A struct's name, its fields with their offsets, and the stride of any array of it.
+type ShaderStruct<'a> = (&'a str, Vec<(&'a str, usize)>, Option<usize>);
+
+fn shader_structs(module: &Module) -> Vec<ShaderStruct<'_>> {
     let (mut names, mut fields, mut offsets, mut strides) =
         (HashMap::new(), HashMap::new(), HashMap::new(), HashMap::new());
     for instruction in module.debug_names.iter().chain(&module.annotations) {
