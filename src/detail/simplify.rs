@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use meshopt::SimplifyOptions;
 
 use super::{DrawVertex, MAX_LEVELS, frame::unpack_direction, geometry::Triangles, normals::position_key, weld::Weld};
@@ -20,6 +20,10 @@ const ERROR_STEP: f32 = 1.25;
 /// A level is kept when it has at most this share of the last one's triangles.
 const WORTHWHILE: f32 = 0.64;
 
+/// Simplifying shrinks a surface, and always inward, so even errors under a pixel add up to a thinner crowd. No level
+/// has less than this share of the full area.
+const LEAST_AREA: f32 = 0.85;
+
 const ATTRIBUTES: usize = 16;
 /// Normal, first UV, colour, joint weights, island, morph distance.
 const ATTRIBUTE_WEIGHTS: [f32; ATTRIBUTES] =
@@ -35,6 +39,9 @@ pub(super) fn levels(mesh: &MeshData, weld: &mut Weld, full: Triangles) -> Vec<T
     while share <= LAST_ERROR && levels.len() < MAX_LEVELS && diagonal.is_normal() {
         let last = &levels[levels.len() - 1];
         let coarser = input.simplify(last, share * diagonal);
+        if input.area(&coarser) < LEAST_AREA * input.area(&levels[0]) {
+            break;
+        }
         if corners(&coarser) <= WORTHWHILE * corners(last) {
             levels.push(coarser);
         }
@@ -118,6 +125,14 @@ impl Input {
             attributes: vertices.iter().zip(islands).map(attributes).collect(),
             no_locks: vec![false; vertices.len()],
         }
+    }
+
+    fn area(&self, level: &Triangles) -> f32 {
+        let area = |triangle: &[u32]| {
+            let [a, b, c] = [0, 1, 2].map(|corner| Vec3::from(self.positions[triangle[corner] as usize]));
+            (b - a).cross(c - a).length() / 2.0
+        };
+        level.surfaces.iter().flat_map(|indices| indices.chunks_exact(3)).map(area).sum()
     }
 
     fn simplify(&self, finer: &Triangles, error: f32) -> Triangles {

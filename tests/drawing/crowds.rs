@@ -153,6 +153,18 @@ fn detail_levels_cut_triangles_and_keep_the_picture() {
 }
 
 #[test]
+fn the_coarsest_levels_do_not_thin_a_character() {
+    let (mut studio, look) = (Studio::new([256, 256]), builtin::look(4));
+    studio.aim(Vec3::new(1.0, 1.5, 2.5), Vec3::Y * 0.9);
+    studio.stage.lighting.sky_color = Color::WHITE;
+    let [coarsest, full] = [1000.0, 0.0].map(|error| {
+        studio.set(|settings| settings.lod_error = error);
+        covered(&studio.shoot(&look)) as f32
+    });
+    assert!(coarsest > 0.85 * full && coarsest != full, "{coarsest} of {full}");
+}
+
+#[test]
 fn a_crowd_that_was_changed_in_flight_draws_as_a_fresh_renderer_draws_it() {
     let (mut studio, mut crowd, person) = (plaza([160, 90]), Crowd::new(), builtin::person());
     let mut state = 1u64;
