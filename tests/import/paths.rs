@@ -56,7 +56,7 @@ fn untidy_uris_find_their_files() {
         ("models/skin.png", "../../absent/../pack/models/skin.png"),
         ("models/really-a-png.jpg", "really-a-png.jpg"),
         ("models/skin.png", "Q:\\Users\\artist\\skin.png"),
-        ("models/skin.png", "file:///Q:/work/Skin.png"),
+        ("models/skin.png", "file:///Q:/art/Skin.png"),
     ];
     for (name, uri) in cases {
         let folder = Folder::new();
