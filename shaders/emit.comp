@@ -18,7 +18,9 @@ float shell_count(Furs fur, Sighting sighting) {
     if (frame.culls_shells == 0) return all;
     float nearness = fur.at[0].draw_distance / max(sighting.distance, 1e-9);
     if (nearness < 1) return 0;
-    float count = 1 + (all - 1) * pow(clamp((nearness - 1.5) / (8 - 1.5), 0, 1), 1.25);
+    // Losing the second shell changes the coat the most, so that step is given the longest way.
+    float second = clamp((nearness - 1.5) / (2.4 - 1.5), 0, 1);
+    float count = 1 + second + max(all - 2, 0) * pow(clamp((nearness - 2.2) / (8 - 2.2), 0, 1), 1.1);
     // Shells closer together than the allowed error look like one.
     float distinct = fur.at[0].hair_length / max(0.5 * sighting.pixel * frame.lod_error, 1e-20);
     float fade = min((1 - 1 / nearness) * 3, 1);
