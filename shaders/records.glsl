@@ -27,9 +27,7 @@ struct Character {
     float growth;
     uint entries;
     uint entry_count;
-    // The character's bone transforms come from the host, or from several clips, so it shares its pose with no other.
-    uint is_unique;
-    uint unused;
+    uint unused[2];
 };
 
 const uint ENTRY_STARTS_LAYER = 1;

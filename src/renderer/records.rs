@@ -86,8 +86,7 @@ shared! {
         growth: f32,
         entries: u32,
         entry_count: u32,
-        is_unique: u32,
-        unused: u32,
+        unused: [u32; 2],
     }
     struct Entry {
         anchor: [u32; 2],

@@ -20,7 +20,7 @@ fn pose_granules(entry: &Entry) -> usize {
 }
 
 /// The entry, if it alone decides the pose.
-pub(super) fn sole(entries: &[Entry]) -> Option<&Source> {
+fn sole(entries: &[Entry]) -> Option<&Source> {
     let [Entry { playback, .. }] = entries else { return None };
     let is_whole = playback.weight == 1.0 && playback.fade_seconds == 0.0 && playback.repeat != Repeat::Once;
     (is_whole && playback.mask.is_none() && !playback.is_additive).then_some(&playback.source)

@@ -18,7 +18,6 @@ pub(crate) use dress::{Demand, Dress};
 use self::{assets::Assets, batches::Batches, wardrobe::Wardrobes};
 use super::records::{self, NOWHERE};
 use crate::{
-    animation::Source,
     crowd::{Character, Crowd, Revision},
     gpu::{Block, Heap, Retired, Table, Textures},
     look::Look,
@@ -158,8 +157,7 @@ impl Mirror {
                 growth: extent.growth.min(HUGE),
                 entries: row.entries.start,
                 entry_count: entries.len() as u32,
-                is_unique: (!entries.is_empty() && !matches!(entries::sole(entries), Some(Source::Clip(_)))).into(),
-                unused: 0,
+                unused: [0; 2],
             };
         }
         self.characters[index] = record;
