@@ -14,8 +14,9 @@ struct Placement {
     uint slot;
     // The piece's first matrix in `poses`.
     uint palette;
-    // Its index among the small parts, or NONE if its slot's command draws it.
-    uint small_part;
+    uint level;
+    // It is rasterised in compute, and not by its slot's command.
+    bool is_small;
 };
 
 // Hardware is faster above about this many pixels along a triangle's side.
@@ -27,6 +28,7 @@ void main() {
     uint stride = gl_NumWorkGroups.x * SIGHTINGS_PER_GROUP;
     for (uint index = gl_GlobalInvocationID.x; index < counters.sightings[3]; index += stride) {
         Sighting sighting = Sightings(frame.sightings).at[index];
+        if (sighting.pieces == 0 || pass.late_view != NONE && sighting.view != pass.late_view) continue;
         Job job = Jobs(frame.jobs).at[sighting.job];
         Dress dress = Dresses(record(Characters(frame.characters).at[sighting.character].dress)).at[0];
         Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
@@ -35,20 +37,19 @@ void main() {
         bool is_shadow = (frame.views[sighting.view].flags & VIEW_CASTS_SHADOWS) != 0;
         Parts parts = Parts(record(dress.parts));
         for (uint part = 0; part < dress.part_count; part++) {
-#ifdef EMIT
-            if (sighting.small_parts != NONE) SmallParts(frame.small_parts).at[sighting.small_parts + part].triangle_count = 0;
-#endif
             if (!is_shadow && (parts.at[part].flags & PART_SHADOW_ONLY) != 0) continue;
             uint piece_index = parts.at[part].piece;
+            if ((sighting.pieces & bit_of(piece_index)) == 0) continue;
             Piece piece = Pieces(record(wardrobe.pieces)).at[piece_index];
             uint vertices = States(pose_memory(memory.states)).at[piece_index] ^ mirrored;
-            uint choice = level_of(piece, sighting.pixel * frame.lod_error) + (vertices >= MIRRORED ? MAX_LEVELS : 0);
+            uint level = level_of(piece, sighting.pixel * frame.views[sighting.view].lod_error);
+            uint choice = level + (vertices >= MIRRORED ? MAX_LEVELS : 0);
             uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];
             Slots slots = Slots(record(frame.slots));
-            bool is_small = sighting.small_parts != NONE && slots.at[slot].triangles != NOWHERE
+            bool is_small = sighting.is_small != 0 && slots.at[slot].triangles != NOWHERE
                 && slots.at[slot].triangle_size * piece.scale < SMALL_TRIANGLE_PIXELS * sighting.pixel;
             uint palette = memory.palette + 3 * piece.first_joint;
-            place(Placement(sighting, dress.parts + part * PART_GRANULES, vertices, slot, palette, is_small ? sighting.small_parts + part : NONE));
+            place(Placement(sighting, dress.parts + part * PART_GRANULES, vertices, slot, palette, level, is_small));
         }
     }
 }

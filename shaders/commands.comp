@@ -5,11 +5,11 @@
 layout(local_size_x = 64) in;
 
 void main() {
-    Commands commands = Commands(frame.commands);
-    for (uint index = gl_GlobalInvocationID.x; index < frame.view_count * frame.slot_count; index += gl_NumWorkGroups.x * 64) {
+    Commands commands = Commands(offset_by(frame.commands, dispatched_view() * frame.slot_count * 32));
+    for (uint index = gl_GlobalInvocationID.x; index < frame.slot_count; index += gl_NumWorkGroups.x * 64) {
         uint count = commands.at[index].instance_count;
         if (count == 0) continue;
-        Slot slot = Slots(record(frame.slots)).at[index % frame.slot_count];
+        Slot slot = Slots(record(frame.slots)).at[index];
         uint first = atomicAdd(counters.instances, count);
         commands.at[index] = Command(slot.index_count, 0, slot.first_index, slot.vertex_offset, first, 0, 0, 0);
         uint high_word, low_word;

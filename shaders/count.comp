@@ -3,6 +3,6 @@
 #include "binning.glsl"
 
 void place(Placement placement) {
-    if (placement.small_part != NONE) return;
+    if (placement.is_small) return;
     atomicAdd(Commands(frame.commands).at[placement.sighting.view * frame.slot_count + placement.slot].instance_count, 1);
 }

@@ -1,6 +1,7 @@
-// Finds the views that see each character, and the error that each allows. A character that any sees gets a job.
+// Finds the views that see each character, and how each will draw it: as triangles, which need a job, or as impostors.
 #version 460
-#include "work.glsl"
+#include "clip.glsl"
+#include "visibility.glsl"
 
 layout(local_size_x = 64) in;
 
@@ -18,75 +19,196 @@ float farthest(vec4 plane, vec3 center, Rows matrix, vec3 half_size) {
     return dot(plane.xyz, center) + plane.w + dot(abs(in_model), half_size);
 }
 
-uint reserve_small_parts(uint count) {
-    if (atomicOr(counters.small_parts[3], 0) >= frame.small_capacity) return NONE;
-    uint first = atomicAdd(counters.small_parts[3], count);
-    if (first + count > frame.small_capacity) return NONE;
-    atomicMax(counters.small_end, first + count);
-    atomicMax(counters.small_parts[0], min(first + count, MAX_GROUPS));
-    return first;
+// A character's box in the world.
+struct Box {
+    Rows matrix;
+    vec3 origin;
+    // From the origin to the centre.
+    vec3 offset;
+    vec3 half_size;
+    // World units for each of the model's, with and without what the animation adds.
+    float scale;
+    float rest_scale;
+};
+
+// What one view makes of a box.
+struct Sight {
+    // Model units that a pixel spans, at the nearest point.
+    float pixel;
+    float distance;
+    // Few pixels across, and between the near and far planes, since compute does not clip.
+    bool is_small;
+    // The cells that hold it.
+    ivec4 region;
+};
+
+vec3 center_in(Box box, uint view) {
+    return box.origin - frame.views[view].eye + box.offset;
 }
 
-void cull(uint row) {
-    Character character = Characters(frame.characters).at[row];
-    if (character.dress == NOWHERE) return;
-    Rows matrix = Transforms(frame.transforms).at[row];
-    vec3 offset = transform_vector(matrix, character.center);
-    vec3 origin = vec3(matrix.x.w, matrix.y.w, matrix.z.w);
-    float scale = max(largest_scale(matrix) * character.growth, 1e-30);
-
-    uint job = NONE;
-    float finest = 1e30;
-    if (row == frame.captured_row) {
-        job = atomicAdd(counters.jobs[3], 1);
-        counters.captured_job = job;
-        finest = 0;
+bool is_inside(Box box, uint view) {
+    vec3 center = center_in(box, view);
+    float least = 0;
+    for (uint plane = 0; plane < 6; plane++) least = min(least, farthest(frame.views[view].planes[plane], center, box.matrix, box.half_size));
+    for (uint plane = 6; plane < frame.views[view].plane_count; plane++) {
+        least = min(least, farthest(frame.views[view].planes[inside(plane, MAX_PLANES)], center, box.matrix, box.half_size));
     }
-    bool is_on_camera = false;
-    for (uint view = 0; view < frame.view_count; view++) {
-        vec3 center = origin - frame.views[view].eye + offset;
-        bool is_inside = true;
-        for (uint plane = 0; plane < 6; plane++) {
-            is_inside = is_inside && farthest(frame.views[view].planes[plane], center, matrix, character.half_size) >= 0;
-        }
-        if (!is_inside && frame.culls != 0) continue;
+    return least >= 0;
+}
 
-        vec4 depth_plane = transpose(frame.views[view].clip_from_relative)[3];
-        float nearest = max(-farthest(-depth_plane, center, matrix, character.half_size), 0);
-        float pixel = min(frame.views[view].pixel_size * nearest / scale, 1e18);
-        finest = min(finest, pixel * frame.lod_error);
-        uint small_parts = NONE;
-        if ((frame.views[view].flags & VIEW_RASTERS) != 0) {
-            // Compute does not clip, so the character must lie between the near and far planes.
-            bool is_whole = farthest(-frame.views[view].planes[4], center, matrix, character.half_size) < 0
-                && farthest(-frame.views[view].planes[5], center, matrix, character.half_size) < 0;
-            float radius = length(character.half_size) * scale / max(character.growth, 1e-15);
-            // Perspective stretches what is off to the side.
-            float stretch = frame.views[view].backward == vec3(0) ? (length(center) + radius) * length(depth_plane.xyz) / nearest : 1;
-            if (is_whole && 2 * radius * stretch < MAX_SMALL_PIXELS * frame.views[view].pixel_size * nearest) {
-                small_parts = reserve_small_parts(Dresses(record(character.dress)).at[0].part_count);
-            }
-        }
-        is_on_camera = is_on_camera || (frame.views[view].flags & VIEW_CASTS_SHADOWS) == 0;
+Sight sight_of(Box box, uint view) {
+    vec3 center = center_in(box, view);
+    vec4 rows[4] = frame.views[view].cells_from_relative;
+    float nearest = max(-farthest(-rows[3], center, box.matrix, box.half_size), 0);
+    bool is_whole = farthest(-frame.views[view].planes[4], center, box.matrix, box.half_size) < 0
+        && farthest(-frame.views[view].planes[5], center, box.matrix, box.half_size) < 0;
+    float radius = length(box.half_size) * box.rest_scale;
+    // Perspective stretches what is off to the side.
+    float stretch = frame.views[view].backward == vec3(0) ? (length(center) + radius) * length(rows[3].xyz) / nearest : 1;
+    float pixels = radius * stretch / (frame.views[view].pixel_size * nearest);
+    bool is_small = is_whole && 2 * pixels < MAX_SMALL_PIXELS;
 
-        if (job == NONE) job = atomicAdd(counters.jobs[3], 1);
-        uint sighting = atomicAdd(counters.sightings[3], 1);
-        uint judge = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 ? frame.main_view : view;
-        float distance = length(origin - frame.views[judge].eye);
-        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, pixel, small_parts, distance, uint[](0, 0));
-        if (sighting % SIGHTINGS_PER_GROUP == 0) {
-            atomicMax(counters.sightings[0], min(sighting / SIGHTINGS_PER_GROUP + 1, MAX_GROUPS));
-        }
+    // It is rounded to whole pixels, which the resolve draws.
+    float side = frame.views[view].cells_per_pixel;
+    vec2 size = frame.views[view].size;
+    vec2 middle = vec2(dot(rows[0], vec4(center, 1)), dot(rows[1], vec4(center, 1))) / (dot(rows[3], vec4(center, 1)) * side);
+    vec4 region = is_small ? clamp(floor(middle.xyxy + vec4(-1, -1, 1, 1) * (pixels + 2)), vec4(0), size.xyxy) : vec4(0, 0, size);
+    uint judge = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 ? frame.main_view : view;
+    float pixel = min(frame.views[view].pixel_size * nearest / box.scale, 1e18);
+    return Sight(pixel, length(box.origin - frame.views[judge].eye), is_small, ivec4(region * side));
+}
+
+// Looking first spares nearly every atomic.
+void use_cells(ivec4 region, uint view) {
+    ivec4 used = region_of(view);
+    if (any(lessThan(region.xy, used.xy)) || any(greaterThan(region.zw, used.zw))) {
+        atomicMin(counters.regions[4 * view], region.x);
+        atomicMin(counters.regions[4 * view + 1], region.y);
+        atomicMax(counters.regions[4 * view + 2], region.z);
+        atomicMax(counters.regions[4 * view + 3], region.w);
     }
-    if (job == NONE) return;
-    if (is_on_camera) atomicAdd(counters.visible, 1);
+}
 
-    uint wardrobe = Dresses(record(character.dress)).at[0].wardrobe;
-    uint memory = atomicAdd(counters.pose_vectors, layout_of(Wardrobes(record(wardrobe)).at[0], 0).end);
-    Jobs(frame.jobs).at[job] = Job(row, wardrobe, memory, finest);
+// The more a character would lose as impostors, the more of the room for jobs it may draw on.
+bool take_ticket(float loss) {
+    if (frame.rations_jobs == 0) return true;
+    // The last is kept for a captured character.
+    uint limit = uint((frame.job_capacity - 1) * (1 - 0.5 / max(loss, 1)));
+    for (uint taken = counters.tickets; taken < limit;) {
+        uint before = atomicCompSwap(counters.tickets, taken, taken + 1);
+        if (before == taken) return true;
+        taken = before;
+    }
+    return false;
+}
+
+bool reserve_small_parts(uint count) {
+    return counters.reserved_small_parts < frame.small_capacity && atomicAdd(counters.reserved_small_parts, count) + count <= frame.small_capacity;
+}
+
+// The nearest baked pose of the first clip that the character plays.
+uvec2 baked_pose(Character character) {
+    Entry entry = Entries(record(character.entries)).at[0];
+    Clips clip = Clips(asset((entry.flags & ENTRY_POSE) != 0 ? NOWHERE : entry.first));
+    if (clip.at[0].baked == NOWHERE) return record(Dresses(record(character.dress)).at[0].rest);
+    uint step = uint(phase_of(entry) * clip.at[0].baked_steps + 0.5);
+    return offset_by(asset(clip.at[0].baked), step * clip.at[0].bone_count * 48);
+}
+
+// Gives the character a job, and a sighting in each of these views. Returns the address of its bones, for impostors.
+uvec2 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) {
+    uint job = atomicAdd(counters.jobs[3], 1);
     if (job < MAX_GROUPS) atomicMax(counters.jobs[0], job + 1);
+    bool is_captured = row == frame.captured_row;
+    if (is_captured) counters.captured_job = job;
+    float finest = is_captured ? 0 : NOT_SKINNED;
+    uint wanted = is_captured ? ALL_PIECES : 0;
+    for (uint step = 0; step < frame.view_count; step++) {
+        uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
+        if ((views >> view & 1) == 0) continue;
+        Sight sight = sight_of(box, view);
+        finest = min(finest, sight.pixel * frame.views[view].lod_error);
+        bool is_small = sight.is_small && (flags & VIEW_RASTERS) != 0 && reserve_small_parts(Dresses(record(dress)).at[0].part_count);
+        if (is_small) use_cells(sight.region, view);
+        uint pieces = ALL_PIECES;
+        if ((flags & VIEW_OCCLUDES) != 0) pieces = ~States(frame.views[view].history).at[row];
+        wanted |= pieces;
+        uint sighting = atomicAdd(counters.sightings[3], 1);
+        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, sight.pixel, uint(is_small), sight.distance, pieces, 0);
+        if (sighting % SIGHTINGS_PER_GROUP == 0) atomicMax(counters.sightings[0], min(sighting / SIGHTINGS_PER_GROUP + 1, MAX_GROUPS));
+    }
+    uint wardrobe = Dresses(record(dress)).at[0].wardrobe;
+    uint memory = atomicAdd(counters.pose_vectors, layout_of(Wardrobes(record(wardrobe)).at[0], 0).end);
+    Jobs(frame.jobs).at[job] = Job(row, wardrobe, memory, finest, wanted, 0, uint(poses_impostor), 0);
+    return pose_memory(memory);
 }
 
+// Returns whether any view draws it as impostors.
+bool cull(uint row, inout uint visible) {
+    Character character = Characters(frame.characters).at[row];
+    if (character.dress == NOWHERE) return false;
+    Rows matrix = Transforms(frame.transforms).at[row];
+    float rest_scale = largest_scale(matrix);
+    vec3 origin = vec3(matrix.x.w, matrix.y.w, matrix.z.w);
+    Box box = Box(matrix, origin, transform_vector(matrix, character.center), character.half_size, max(rest_scale * character.growth, 1e-30), rest_scale);
+    float fur_distance = Dresses(record(character.dress)).at[0].fur_distance;
+    if (frame.culls_shells == 0 && fur_distance > 0) fur_distance = 1e38;
+    if (frame.fur_quality == 0) fur_distance = 0;
+
+    // A bit for each view.
+    uint near = 0, far = 0;
+    bool is_on_camera = false, needs_own_pose = false;
+    float least_allowed = 1e30;
+    for (uint step = 0; step < frame.view_count; step++) {
+        uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
+        if (frame.culls != 0 && !is_inside(box, view)) continue;
+        is_on_camera = is_on_camera || (flags & VIEW_CASTS_SHADOWS) == 0;
+        Sight sight = sight_of(box, view);
+        float allowed = sight.pixel * frame.views[view].lod_error;
+        least_allowed = min(least_allowed, allowed);
+        if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && sight.is_small && character.impostor_error < allowed && sight.distance >= fur_distance) {
+            far |= 1u << view;
+            needs_own_pose = needs_own_pose || character.baked_error >= allowed;
+            use_cells(sight.region, view);
+        } else {
+            near |= 1u << view;
+        }
+    }
+    visible += uint(is_on_camera);
+
+    bool has_job = false;
+    uvec2 pose;
+    if (near != 0 || needs_own_pose || row == frame.captured_row) {
+        has_job = row == frame.captured_row || take_ticket(character.impostor_error / max(least_allowed, 1e-30));
+        if (has_job) {
+            pose = start_job(row, character.dress, box, near, far != 0);
+        } else {
+            atomicAdd(counters.over_limit, 1);
+            for (uint step = 0; step < frame.view_count; step++) {
+                uint view = inside(step, MAX_VIEWS);
+                if ((near >> view & 1) != 0) use_cells(sight_of(box, view).region, view);
+            }
+            far |= near;
+        }
+    }
+    if (far == 0) return false;
+    if (!has_job) pose = baked_pose(character);
+    Impostors(frame.impostors).at[row] = Impostor(pose, far, character.dress);
+    return true;
+}
+
+// An invocation takes up to 32 rows at a time, so that a large crowd needs few atomics.
 void main() {
-    for (uint row = gl_GlobalInvocationID.x; row < frame.row_count; row += gl_NumWorkGroups.x * 64) cull(row);
+    uint stride = gl_NumWorkGroups.x * 64 * pass.step;
+    for (uint first = gl_WorkGroupID.x * 64 * pass.step + gl_LocalInvocationID.x; first < frame.row_count; first += stride) {
+        uint visible = 0, far = 0;
+        for (uint turn = 0; turn < pass.step; turn++) {
+            uint row = first + 64 * turn;
+            if (row < frame.row_count && cull(row, visible)) far |= 1u << turn;
+        }
+        if (visible != 0) atomicAdd(counters.visible, visible);
+        if (far == 0) continue;
+        uint place = atomicAdd(counters.impostors, bitCount(far));
+        for (; far != 0; far &= far - 1) States(frame.impostor_rows).at[place++] = first + 64 * findLSB(far);
+    }
 }

@@ -1,7 +1,7 @@
 // Writes each instance into its slot's range. In a listed stream it also gets a command of its own.
 #version 460
-#define EMIT
 #include "binning.glsl"
+#include "debug.glsl"
 
 float distance_to(Placement placement, Part part) {
     uint view = placement.sighting.view;
@@ -22,7 +22,7 @@ float shell_count(Furs fur, Sighting sighting) {
     float second = clamp((nearness - 1.5) / (2.4 - 1.5), 0, 1);
     float count = 1 + second + max(all - 2, 0) * pow(clamp((nearness - 2.2) / (8 - 2.2), 0, 1), 1.1);
     // Shells closer together than the allowed error look like one.
-    float distinct = fur.at[0].hair_length / max(0.5 * sighting.pixel * frame.lod_error, 1e-20);
+    float distinct = fur.at[0].hair_length / max(0.5 * sighting.pixel * frame.views[sighting.view].lod_error, 1e-20);
     float fade = min((1 - 1 / nearness) * 3, 1);
     return min(min(count, max(distinct, 1)), all) * max(fade * fade, 1.0 / 256);
 }
@@ -46,18 +46,20 @@ void place(Placement placement) {
             : (frame.views[view].flags & VIEW_HAS_COLOR) != 0;
         if (is_drawn) shells = uint(ceil(shell_count(fur, placement.sighting) * 256));
     }
+    if (frame.debug_view != DEBUG_OFF) color.rgb = debug_color(placement.level, shells / 256.0);
     Instance instance = Instance(
         relative_from_model(placement.sighting.character, view), uvec2(packHalf2x16(color.rg), packHalf2x16(color.ba)),
         part.material, part.flags | material.at[0].flags | shells << SHELLS_SHIFT,
         placement.sighting.character, placement.part, placement.sighting.job, placement.vertices
     );
     Slot slot = Slots(record(frame.slots)).at[placement.slot];
-    if (placement.small_part != NONE) {
+    if (placement.is_small) {
         uint count = slot.index_count / 3;
-        SmallParts(frame.small_parts).at[placement.small_part] =
+        uint place = atomicAdd(counters.small_parts[3], 1);
+        atomicMax(counters.small_parts[0], min(place - counters.small_parts_done + 1, MAX_GROUPS));
+        SmallParts(frame.small_parts).at[place] =
             SmallPart(instance, slot.first_index, slot.vertex_offset, slot.triangles, count, view, uint[](0, 0, 0));
         ADD_WIDE(counters.triangles, count, 0)
-        atomicOr(counters.resolves[4 * view + 1], 1);
         return;
     }
     Commands command = Commands(offset_by(frame.commands, (view * frame.slot_count + placement.slot) * 32));

@@ -8,6 +8,13 @@ const uint MAX_VIEWS = 16;
 const uint MAX_STREAMS = 20;
 const uint FUR_STREAM = 16;
 const uint MAX_CASCADES = 4;
+const uint MAX_DEPTH_BUFFERS = 4;
+const uint PYRAMID_LEVELS = 6;
+const uint MAX_PLANES = 14;
+
+const uint DEBUG_OFF = 0;
+const uint DEBUG_REGION = 3;
+const uint DEBUG_SHELL_COUNT = 2;
 
 const uint VIEW_CASTS_SHADOWS = 1;
 const uint VIEW_ENCODES_SRGB = 2;
@@ -16,12 +23,18 @@ const uint VIEW_CLOCKWISE = 8;
 // Its small triangles are rasterised in compute.
 const uint VIEW_RASTERS = 16;
 const uint VIEW_HAS_COLOR = 32;
+const uint VIEW_DRAWS_IMPOSTORS = 64;
+// The host lends its depth, and what that does not hide is drawn in a late phase.
+const uint VIEW_OCCLUDES = 128;
 
 // Positions are "relative": in world axes, but measured from the view's eye, so they stay exact far from the origin.
 struct View {
     mat4 clip_from_relative;
     mat4 relative_from_clip;
-    vec4 planes[6];
+    // The rows of a projection to cells of `visibility`, with the centre of the first at zero.
+    vec4 cells_from_relative[4];
+    // The sides, the two ends of the depth range, then any that bound a shadow's receivers.
+    vec4 planes[MAX_PLANES];
     vec3 eye;
     // World units that a pixel spans, for each unit of clip-space w.
     float pixel_size;
@@ -33,8 +46,18 @@ struct View {
     ivec2 origin;
     uvec2 size;
     vec2 depth_range;
-    // Its place in `visibility`.
-    uint first_pixel;
+    // Its place in `visibility`, which has this many cells along a pixel's side.
+    uint first_cell;
+    uint cells_per_pixel;
+    uint plane_count;
+    // The error that it allows, in pixels.
+    float lod_error;
+    // For each row, a bit for each piece that was hidden when last tested.
+    uvec2 history;
+    // Its place among the lent depth buffers, and the samples and rounding of that one.
+    uint depth_buffer;
+    uint samples;
+    float depth_step;
     uint unused;
 };
 
@@ -52,6 +75,8 @@ struct Cascade {
     mat4 map_from_relative;
     vec3 origin;
     float texel_size;
+    // It is read only where this plane's equation is positive, in positions measured from `origin`.
+    vec4 far_plane;
 };
 
 struct Light {
@@ -85,6 +110,9 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uvec2 capture;
     uvec2 small_parts;
     uvec2 visibility;
+    uvec2 impostors;
+    uvec2 impostor_rows;
+    uvec2 pyramid;
     uvec2 time;
     uint row_count;
     uint view_count;
@@ -94,13 +122,21 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uint skinned_capacity;
     uint chunk_capacity;
     uint culls;
-    float lod_error;
+    uint job_capacity;
     uint captured_row;
     uint small_capacity;
     float fur_quality;
     uint culls_shells;
     // The view that decides how much fur a shadow has.
     uint main_view;
+    // Whether the crowd could ask for more jobs than there is room for.
+    uint rations_jobs;
+    // The bits of an impostor's key that number its shard.
+    uint shard_bits;
+    uint debug_view;
+    uint unused_a;
+    uint unused_b;
+    uint unused_c;
     Wind wind;
     Light light;
     Stream streams[MAX_STREAMS];
@@ -122,6 +158,14 @@ vec3 transform_point(Rows matrix, vec3 point) {
 
 vec3 transform_vector(Rows matrix, vec3 vector) {
     return vector * mat3(matrix.x.xyz, matrix.y.xyz, matrix.z.xyz);
+}
+
+vec4 times(vec4 row, Rows matrix) {
+    return row.x * matrix.x + row.y * matrix.y + row.z * matrix.z + vec4(0, 0, 0, row.w);
+}
+
+Rows times(Rows outer, Rows inner) {
+    return Rows(times(outer.x, inner), times(outer.y, inner), times(outer.z, inner));
 }
 
 float determinant_of(Rows matrix) {

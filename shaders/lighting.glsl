@@ -36,9 +36,11 @@ float sunlight(vec3 position, vec3 normal, uint view) {
     for (uint index = 0; index < frame.light.cascade_count; index++) {
         Cascade cascade = frame.light.cascades[index];
         vec3 lifted = (normal * 1.5 + frame.light.to_sun) * cascade.texel_size;
-        vec3 point = (cascade.map_from_relative * vec4(position + (frame.views[view].eye - cascade.origin) + lifted, 1)).xyz;
+        vec3 from_origin = position + (frame.views[view].eye - cascade.origin);
+        vec3 point = (cascade.map_from_relative * vec4(from_origin + lifted, 1)).xyz;
         float texel = frame.light.shadow_texel;
         float margin = 0.5 - max(abs(point.x - 0.5), abs(point.y - 0.5)) - 2 * texel;
+        margin = min(margin, dot(cascade.far_plane, vec4(from_origin, 1)));
         if (margin < 0 || abs(point.z - 0.5) > 0.5) continue;
         float lit = 0;
         for (uint tap = 0; tap < 4; tap++) {

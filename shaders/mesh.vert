@@ -37,7 +37,7 @@ void main() {
     gl_Position = is_hidden(instance, vertex_and_details.y) ? vec4(2, 2, 2, 1) : frame.views[draw.view].clip_from_relative * vec4(relative, 1);
 
 #ifdef HAS_SURFACE
-    color = painted_color(instance, vertex_color, vertex_and_details.y) * color_of(instance);
+    color = painted_color(instance.part, instance.flags, vertex_color, vertex_and_details.y) * color_of(instance);
     material_and_flags = uvec3(instance.material, instance.flags | instance.vertices & MIRRORED, instance.part);
 #ifdef SIMPLE
     uvs = vertex_uvs.xy;

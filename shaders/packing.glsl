@@ -21,12 +21,15 @@ vec3 unpack_direction(uint bits) {
 }
 
 // The basis of Duff et al., "Building an Orthonormal Basis, Revisited" (2017), which glam also uses.
-mat2x3 basis_around(uint bits) {
-    vec3 normal = normalize(unpack_direction(bits));
+mat2x3 basis_of(vec3 normal) {
     float side = normal.z >= 0 ? 1 : -1;
     float a = -1 / (side + normal.z);
     float b = normal.x * normal.y * a;
     return mat2x3(1 + side * normal.x * normal.x * a, side * b, -side * normal.x, b, side + normal.y * normal.y * a, -normal.y);
+}
+
+mat2x3 basis_around(uint bits) {
+    return basis_of(normalize(unpack_direction(bits)));
 }
 
 uint pack_tangent(uint normal_bits, vec3 tangent) {

@@ -4,8 +4,11 @@
 
 layout(local_size_x = 32) in;
 
-vec4 times(vec4 row, Rows matrix) {
-    return row.x * matrix.x + row.y * matrix.y + row.z * matrix.z + vec4(0, 0, 0, row.w);
+Rows walked_to_root(Rows matrix, uint first_bone, Locals bones, Layout memory) {
+    for (uint bone = first_bone; bone != NONE; bone = bones.at[bone].parent) {
+        matrix = times(Matrices(pose_memory(memory.bones)).at[bone], matrix);
+    }
+    return matrix;
 }
 
 void main() {
@@ -15,13 +18,14 @@ void main() {
         Layout memory = layout_of(wardrobe, job.memory);
         Joints joints = Joints(record(wardrobe.joints));
         Locals bones = Locals(record(wardrobe.bones));
-        for (uint joint = gl_LocalInvocationID.x; joint < wardrobe.joint_count; joint += 32) {
-            Rows matrix = joints.at[joint].bone_from_mesh;
-            for (uint bone = joints.at[joint].bone; bone != NONE; bone = bones.at[bone].parent) {
-                Rows local = Matrices(pose_memory(memory.bones)).at[bone];
-                matrix = Rows(times(local.x, matrix), times(local.y, matrix), times(local.z, matrix));
-            }
-            Matrices(pose_memory(memory.palette)).at[joint] = matrix;
+        uint joint_count = job.error == NOT_SKINNED ? 0 : wardrobe.joint_count;
+        for (uint joint = gl_LocalInvocationID.x; joint < joint_count; joint += 32) {
+            Matrices(pose_memory(memory.palette)).at[joint] = walked_to_root(joints.at[joint].bone_from_mesh, joints.at[joint].bone, bones, memory);
+        }
+        if (job.poses_impostor == 0) continue;
+        for (uint bone = gl_LocalInvocationID.x; bone < wardrobe.bone_count; bone += 32) {
+            Rows own = Matrices(pose_memory(memory.bones)).at[bone];
+            Matrices(pose_memory(memory.model_bones)).at[bones.at[bone].bone] = walked_to_root(own, bones.at[bone].parent, bones, memory);
         }
     }
 }

@@ -1,4 +1,4 @@
-// Gives each piece of each job room among the skinned vertices, and lists the chunks that will fill it.
+// Gives each piece that a view wants room among the skinned vertices, and lists the chunks that will fill it.
 // A piece that does not fit the budget is left to the vertex shader.
 #version 460
 #include "work.glsl"
@@ -29,11 +29,15 @@ uint reserve(Piece piece, Layout memory, uint count) {
 void main() {
     for (uint index = gl_GlobalInvocationID.x; index < counters.jobs[3]; index += gl_NumWorkGroups.x * 32) {
         Job job = Jobs(frame.jobs).at[index];
+        uint due = job.wanted & ~job.done;
+        if (due == 0) continue;
+        Jobs(frame.jobs).at[index].done = job.wanted;
         Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
         Layout memory = layout_of(wardrobe, job.memory);
         uint skinned = 0;
         uint left_over = 0;
         for (uint number = 0; number < wardrobe.piece_count; number++) {
+            if ((due & bit_of(number)) == 0) continue;
             Piece piece = Pieces(record(wardrobe.pieces)).at[number];
             uint count = Geometries(asset(piece.geometry)).at[0].vertex_counts[level_of(piece, job.error)];
             uint first = reserve(piece, memory, count);

@@ -48,13 +48,12 @@ void rasterise(SmallPart part, uint triangle, uint id) {
             float slope = max(abs(dot(slopes, vec2(step_x.yz))), abs(dot(slopes, vec2(step_y.yz))));
             base += is_reversed ? -slope : slope;
         }
-        Keys keys = Keys(offset_by(frame.visibility, frame.views[part.view].first_pixel * 8));
+        Keys keys = Keys(offset_by(frame.visibility, frame.views[part.view].first_cell * 8));
         ivec2 pixel = low;
         ivec3 weights = row;
         do {
             if (all(greaterThanEqual(weights, least))) {
-                uint depth = floatBitsToUint(clamp(base + dot(slopes, vec2(weights.yz)), 1e-37, 1));
-                uint64_t key = uint64_t(is_reversed ? depth : ~depth) << 32 | id;
+                uint64_t key = uint64_t(nearness_of(base + dot(slopes, vec2(weights.yz)), is_reversed)) << 32 | id;
                 atomicMax(keys.at[pixel.y * size.x + pixel.x], key);
             }
             bool wraps = pixel.x == high.x;
@@ -66,8 +65,9 @@ void rasterise(SmallPart part, uint triangle, uint id) {
 }
 
 void main() {
-    for (uint index = gl_WorkGroupID.x; index < counters.small_end; index += gl_NumWorkGroups.x) {
-        SmallPart part = SmallParts(frame.small_parts).at[inside(index, counters.small_end)];
+    uint end = counters.small_parts[3];
+    for (uint index = counters.small_parts_done + gl_WorkGroupID.x; index < end; index += gl_NumWorkGroups.x) {
+        SmallPart part = SmallParts(frame.small_parts).at[inside(index, end)];
         for (uint triangle = gl_LocalInvocationID.x; triangle < part.triangle_count; triangle += 32) {
             rasterise(part, triangle, index * MAX_SMALL_TRIANGLES + triangle);
         }

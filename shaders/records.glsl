@@ -27,7 +27,9 @@ struct Character {
     float growth;
     uint entries;
     uint entry_count;
-    uint unused[2];
+    // How far its impostors stray, in model units: in its own pose, and in the nearest baked one.
+    float impostor_error;
+    float baked_error;
 };
 
 const uint ENTRY_STARTS_LAYER = 1;
@@ -64,7 +66,11 @@ struct Clip {
     uint morph_names;
     uint first_morph_track;
     uint morph_count;
-    uint unused;
+    // Poses at even steps from start to end, each a model_from_bone matrix for every bone. Far characters share them.
+    uint baked;
+    uint baked_steps;
+    uint bone_count;
+    uint unused[2];
 };
 
 const uint INTERPOLATION_STEP = 0;
@@ -108,15 +114,23 @@ struct Wardrobe {
     uint piece_count;
     uint morphs;
     uint morph_count;
+    // One more than the greatest index of its bones in the skeleton.
+    uint bone_span;
+    uint unused[3];
 };
 
 struct Joint {
     Rows bone_from_mesh;
+    // Holds the vertices that it moves.
+    vec3 center;
     uint bone;
-    uint unused[3];
+    vec3 half_size;
+    uint unused;
 };
 
 const uint PIECE_TANGENTS = 1;
+// Morphs or fur may take it outside its joints' boxes.
+const uint PIECE_SWELLS = 2;
 
 // One mesh of a wardrobe. The parts that share it are skinned together.
 struct Piece {
@@ -126,7 +140,8 @@ struct Piece {
     uint flags;
     // Model units for each unit of the mesh.
     float scale;
-    uint unused[3];
+    uint joint_count;
+    uint unused[2];
 };
 
 struct Geometry {
@@ -168,7 +183,40 @@ struct Dress {
     uint part_count;
     // A weight for each morph of the wardrobe, or NOWHERE if the look sets none.
     uint morph_weights;
-    uint unused[4];
+    // Those of all its parts' impostors, largest first.
+    uint shards;
+    uint shard_count;
+    // The rest pose, laid out as a baked one.
+    uint rest;
+    // The greatest draw distance of its fur.
+    float fur_distance;
+};
+
+const uint SHARD_SHADOW_ONLY = 1;
+const uint SHARD_CUTOUT = 2;
+const uint SHARD_BLENDED = 4;
+
+// A piece of an impostor that is rigid on one bone. src/detail/impostor/bake.rs describes its texels.
+struct Shard {
+    // A box in the bone's space.
+    vec3 center;
+    uint bone;
+    vec3 half_size;
+    uint flags;
+    uint texels;
+    uint surfels;
+    uint resolution;
+    // Its part's index in the dress.
+    uint part;
+};
+
+// A spot on a shard's surface.
+struct Surfel {
+    uint normal;
+    // The class as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
+    uint details;
+    uvec2 color;
+    vec4 uvs;
 };
 
 // A morph weight that the look leaves to the clips.
@@ -248,7 +296,9 @@ struct Material {
     float normal_scale;
     float occlusion_strength;
     uint flags;
-    uint unused[3];
+    // It has at most a base colour texture, on the first UV set as it is.
+    uint is_simple;
+    uint unused[2];
     TextureUse textures[5];
 };
 
@@ -321,6 +371,8 @@ ARRAY(DrawVertices, DrawVertex, 16, readonly);
 ARRAY(MorphDeltas, MorphDelta, 16, readonly);
 ARRAY(Dresses, Dress, 16, readonly);
 ARRAY(Parts, Part, 16, readonly);
+ARRAY(Shards, Shard, 16, readonly);
+ARRAY(Surfels, Surfel, 16, readonly);
 ARRAY(Furs, Fur, 16, readonly);
 ARRAY(Batches, Batch, 16, readonly);
 ARRAY(Slots, Slot, 16, readonly);

@@ -1,25 +1,27 @@
-// Shades the triangle that raster.comp left at a pixel, as mesh.vert and mesh.frag would have.
+// Shades the small triangle or the impostor that compute left in a cell, as mesh.vert and mesh.frag would have.
 #version 460
 #extension GL_EXT_nonuniform_qualifier : require
 #extension GL_EXT_control_flow_attributes : require
+#include "shard.glsl"
 #include "small.glsl"
 
 layout(push_constant) uniform Draw {
     uint view;
 } draw;
 
-ARRAY(Keys, uvec2, 8, readonly);
+layout(location = 0) flat in int cell_in_pixel;
 
 #ifndef DEPTH
-#define SIMPLE
+// What would have been the varyings.
 #define RESOLVE
 vec4 color;
 uvec3 material_and_flags;
-vec2 uvs;
+vec4 uvs;
 mat2 uv_slopes;
 vec3 position;
 vec3 normal;
 bool front_facing;
+bool is_simple;
 #include "surface.glsl"
 
 layout(location = 0) out vec4 target;
@@ -32,8 +34,11 @@ vec3 weights_at(Projected corners[3], vec2 point) {
     return sum == 0 ? vec3(1, 0, 0) : weights / sum;
 }
 
-// Fills in what would have been the varyings.
-void interpolate(uint id, ivec2 pixel) {
+vec4 unpack_color(uvec2 bits) {
+    return vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y));
+}
+
+void read_triangle(uint id, ivec2 pixel) {
     SmallParts part = SmallParts(offset_by(frame.small_parts, id / MAX_SMALL_TRIANGLES * SMALL_PART_BYTES));
     Instance instance = part.at[0].instance;
     Words indices = Words(offset_by(frame.assets, (part.at[0].first_index + id % MAX_SMALL_TRIANGLES * 3) * 4));
@@ -47,35 +52,73 @@ void interpolate(uint id, ivec2 pixel) {
         positions[corner] = transform_point(instance.relative_from_model, uintBitsToFloat(posed.xyz));
         corners[corner] = project(positions[corner], draw.view);
         normals[corner] = normalize(unpack_direction(posed.w));
-        vec4 own = vec4(unpackUnorm2x16(vertex.color.x), unpackUnorm2x16(vertex.color.y));
-        colors[corner] = painted_color(instance, own, vertex.details).rgb;
+        colors[corner] = painted_color(instance.part, instance.flags, unpack_color(vertex.color), vertex.details).rgb;
         coordinates[corner] = vertex.uvs.xy;
     }
     vec2 point = pixel * SUBPIXELS;
     vec3 weights = weights_at(corners, point);
     color = vec4(colors * weights, 1) * color_of(instance);
     material_and_flags = uvec3(instance.material, instance.flags, instance.part);
-    uvs = coordinates * weights;
+    uvs = vec4(coordinates * weights, 0, 0);
     uv_slopes = coordinates * mat2x3(weights_at(corners, point + vec2(SUBPIXELS, 0)) - weights, weights_at(corners, point + vec2(0, SUBPIXELS)) - weights);
     position = positions * weights;
     normal = transform_normal(instance.relative_from_model, normals * weights);
     front_facing = faces_front(cross_of(corners[1].point - corners[0].point, corners[2].point - corners[0].point), instance, draw.view);
+    is_simple = true;
+}
+
+// An id has no room for the surfel, so the ray is followed again.
+void read_impostor(uint id, ivec2 cell) {
+    uint row = (id & ~IMPOSTOR_ID) >> frame.shard_bits;
+    Impostor impostor = Impostors(frame.impostors).at[row];
+    Dresses dress = Dresses(record(impostor.dress));
+    Shard shard = Shards(record(dress.at[0].shards)).at[id & (1u << frame.shard_bits) - 1];
+    Rows model_from_bone = Transforms(impostor.pose).at[shard.bone];
+    Lens lens = cells_from_model(row, draw.view);
+    Spot spot = spot_of(lens, model_from_bone, shard.center);
+    Sheet sheet = sheet_of(spot, lens, model_from_bone, shard.half_size, shard.texels, int(shard.resolution), draw.view);
+    vec2 place = sheet.place_from_offset * (cell - spot.center.xy);
+    uint texel = texel_at(sheet, place);
+    float height = refine(sheet, place, texel);
+    Surfel surfel = surfel_of(shard.surfels, texel);
+
+    uint pointer = dress.at[0].parts + shard.part * PART_GRANULES;
+    Parts part = Parts(record(pointer));
+    Materials material = Materials(record(part.at[0].material));
+    material_and_flags = uvec3(part.at[0].material, part.at[0].flags | material.at[0].flags, pointer);
+    color = part.at[0].color * material.at[0].base_color;
+    if (frame.debug_view != DEBUG_OFF) color.rgb = debug_color(MAX_LEVELS, 0);
+    color *= painted_color(pointer, material_and_flags.y, unpack_color(surfel.color), surfel.details);
+    uvs = surfel.uvs;
+    uv_slopes = mat2(uintBitsToFloat(surfel.details << 16) * frame.views[draw.view].cells_per_pixel * inversesqrt(dot(spot.across, spot.across)));
+    Rows relative_from_bone = times(relative_from_model(row, draw.view), model_from_bone);
+    position = transform_point(relative_from_bone, shard.center + sheet.bone_from_sheet * vec3(place + sheet.drift * height, height));
+    normal = transform_normal(relative_from_bone, unpack_direction(surfel.normal));
+    front_facing = true;
+    is_simple = material.at[0].is_simple != 0;
 }
 #endif
 
 void main() {
-    View view = frame.views[draw.view];
-    // A helper invocation may lie outside the view.
-    ivec2 pixel = clamp(ivec2(gl_FragCoord.xy) - view.origin, ivec2(0), ivec2(view.size) - 1);
-    uvec2 key = Keys(frame.visibility).at[view.first_pixel + pixel.y * view.size.x + pixel.x];
-    if (key.y == 0) discard;
-    gl_FragDepth = mix(view.depth_range.x, view.depth_range.y, uintBitsToFloat((view.flags & VIEW_REVERSED) != 0 ? key.y : ~key.y));
+    uint view = draw.view;
+    int side = int(frame.views[view].cells_per_pixel);
+    ivec4 region = region_of(view);
+    // A helper invocation may lie outside the region.
+    ivec2 cell = (ivec2(gl_FragCoord.xy) - frame.views[view].origin) * side + ivec2(cell_in_pixel & 1, cell_in_pixel >> 1);
+    cell = clamp(cell, region.xy, region.zw - 1);
+    uvec2 key = Cells(cells_of(view)).at[cell.y * cell_count(view).x + cell.x];
+    bool is_drawn = key.y != 0 && key.x != NONE;
+    if (!is_drawn) discard;
+    vec2 range = frame.views[view].depth_range;
+    gl_FragDepth = mix(range.x, range.y, uintBitsToFloat(has_reversed_depth(view) ? key.y : ~key.y));
+    // The standard four samples lie in the four cells, in this order.
+    gl_SampleMask[0] = side == 1 ? -1 : 0x11111111 << cell_in_pixel;
 #ifndef DEPTH
-    // A discarded fragment may run on as a helper, and has no triangle to read.
-    if (key.y != 0) {
-        interpolate(key.x, pixel);
+    // A discarded fragment may run on as a helper, and has nothing to read.
+    if (is_drawn) {
+        if (key.x >= IMPOSTOR_ID) read_impostor(key.x, cell); else read_triangle(key.x, cell);
         vec3 albedo = base_color().rgb;
-        target = vec4(developed(fogged(lit(read_surface(albedo)), position), draw.view), 1);
+        target = vec4(developed(fogged(lit(read_surface(albedo)), position), view), 1);
     }
 #endif
 }

@@ -64,9 +64,9 @@ Transform apply(Entry entry, float phase, Local rest, Transform under) {
     if ((entry.flags & ENTRY_POSE) != 0) {
         value = transform_of(Locals(record(entry.first)).at[rest.bone]);
     } else {
-        for (uint pass = is_additive ? 0 : 1; pass < 2; pass++) {
-            value = sample_clips(entry, rest.bone, pass == 0 ? 0 : phase);
-            if (pass == 0) reference = value;
+        for (uint turn = is_additive ? 0 : 1; turn < 2; turn++) {
+            value = sample_clips(entry, rest.bone, turn == 0 ? 0 : phase);
+            if (turn == 0) reference = value;
         }
     }
     if (is_additive) return add(under, value, reference, weight);

@@ -43,7 +43,7 @@ void main() {
     vec4 clip_beneath = frame.views[draw.view].clip_from_relative * vec4(beneath, 1);
     gl_Position = is_hidden(instance, details) ? vec4(2, 2, 2, 1) : clip;
 
-    color = painted_color(instance, vertex_color, details) * color_of(instance);
+    color = painted_color(instance.part, instance.flags, vertex_color, details) * color_of(instance);
     material_and_flags = uvec3(instance.material, instance.flags, instance.part);
     uvs = vertex_uvs;
     position = relative;

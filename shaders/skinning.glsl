@@ -2,6 +2,7 @@
 #ifndef SKINNING_GLSL
 #define SKINNING_GLSL
 
+#include "debug.glsl"
 #include "packing.glsl"
 #include "work.glsl"
 
@@ -80,11 +81,10 @@ uvec4 posed_vertex(Instance instance, uint index) {
 }
 
 // A vertex's own colour, or the outfit's in its place.
-vec4 painted_color(Instance instance, vec4 color, uint details) {
-    if ((instance.flags & PART_OUTFIT) != 0) {
-        uint region = details >> ((instance.flags & PART_SLEEVES) != 0 ? 27 : 25) & 3;
-        color = Vectors(record(Parts(record(instance.part)).at[0].outfit)).at[region];
-    }
+vec4 painted_color(uint part, uint flags, vec4 color, uint details) {
+    uint region = details >> ((flags & PART_SLEEVES) != 0 ? 27 : 25) & 3;
+    if ((flags & PART_OUTFIT) != 0) color = Vectors(record(Parts(record(part)).at[0].outfit)).at[region];
+    if (frame.debug_view != DEBUG_OFF) color.rgb = frame.debug_view == DEBUG_REGION ? distinct_color(2 * region) : vec3(1);
     return color;
 }
 

@@ -4,6 +4,7 @@
 #define SMALL_GLSL
 
 #include "skinning.glsl"
+#include "visibility.glsl"
 
 // Vertices snap to this grid, as they do in hardware.
 const int SUBPIXELS = 256;

@@ -1,16 +1,9 @@
 // One step of a bitonic sort of a listed stream, from far to near. Every exchange goes the same way, so the list
-// need not be padded to a power of two.
+// need not be padded to a power of two. `pass.step` is the stream.
 #version 460
 #include "work.glsl"
 
 layout(local_size_x = 64) in;
-
-layout(push_constant) uniform Step {
-    uint stream;
-    // Runs of this length are being merged, by comparing across this gap.
-    uint run;
-    uint gap;
-} step;
 
 bool comes_first(Command a, Command b) {
     if (a.distance != b.distance) return a.distance > b.distance;
@@ -19,14 +12,14 @@ bool comes_first(Command a, Command b) {
 }
 
 void main() {
-    uint view = gl_WorkGroupID.y;
-    Stream stream = frame.streams[step.stream];
-    uint count = min(counters.listed[view * MAX_STREAMS + step.stream], stream.capacity);
-    if ((frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 || step.run / 2 >= count) return;
+    uint view = dispatched_view();
+    Stream stream = frame.streams[pass.step];
+    uint count = min(counters.listed[view * MAX_STREAMS + pass.step], stream.capacity);
+    if ((frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 || pass.run / 2 >= count) return;
     Commands list = Commands(offset_by(frame.listed, (view * frame.listed_per_view + stream.first) * 32));
     for (uint pair = gl_GlobalInvocationID.x; pair < count; pair += gl_NumWorkGroups.x * 64) {
-        uint low = pair + (pair & ~(step.gap - 1));
-        uint high = low ^ (2 * step.gap == step.run ? step.run - 1 : step.gap);
+        uint low = pair + (pair & ~(pass.gap - 1));
+        uint high = low ^ (2 * pass.gap == pass.run ? pass.run - 1 : pass.gap);
         if (high >= count) continue;
         Command first = list.at[low];
         Command second = list.at[high];

@@ -28,9 +28,23 @@ vec2 texture_uv(uint slot) {
     return uv_of(material().at[0].textures[slot]);
 }
 
+#ifdef RESOLVE
+// The level that four anisotropic taps would use. On something this small, one tap is as good.
+vec4 tap(uint index, vec2 uv, mat2 slopes) {
+    vec2 size = textureSize(textures[nonuniformEXT(index)], 0);
+    vec2 x = slopes[0] * size, y = slopes[1] * size;
+    float squared = max(min(dot(x, x), dot(y, y)), max(dot(x, x), dot(y, y)) / 16);
+    return textureLod(textures[nonuniformEXT(index)], uv, 0.5 * log2(max(squared, 1e-10)));
+}
+
+vec4 read(TextureUse use) {
+    return tap(use.index, uv_of(use), mat2(use.axes) * uv_slopes);
+}
+#else
 vec4 read(TextureUse use) {
     return texture(textures[nonuniformEXT(use.index)], uv_of(use));
 }
+#endif
 
 Furs fur_record() {
     return Furs(record(Parts(record(material_and_flags.z)).at[0].fur));
@@ -47,11 +61,13 @@ vec4 texture_value(uint slot) {
     uint index = material().at[0].textures[slot].index;
     if (index == NONE) return vec4(1);
 #ifdef RESOLVE
-    // The level that four anisotropic taps would use. On a triangle this small, one tap is as good.
-    vec2 size = textureSize(textures[nonuniformEXT(index)], 0);
-    vec2 x = uv_slopes[0] * size, y = uv_slopes[1] * size;
-    float squared = max(min(dot(x, x), dot(y, y)), max(dot(x, x), dot(y, y)) / 16);
-    return textureLod(textures[nonuniformEXT(index)], uvs, 0.5 * log2(max(squared, 1e-10)));
+    vec2 uv = uvs.xy;
+    mat2 slopes = uv_slopes;
+    if (!is_simple) {
+        uv = texture_uv(slot);
+        slopes = mat2(material().at[0].textures[slot].axes) * slopes;
+    }
+    return tap(index, uv, slopes);
 #else
     return texture(textures[nonuniformEXT(index)], texture_uv(slot));
 #endif
@@ -86,7 +102,9 @@ void add_undercoat(inout Surface surface) {
     surface.emissive *= 1 - coat;
     surface.fuzz = coat;
 }
+#endif
 
+#if !defined(SIMPLE) && !defined(SHELL) && !defined(RESOLVE)
 vec3 mapped_normal(vec3 smooth_normal) {
     vec3 along = tangent.xyz;
     vec3 across = cross(smooth_normal, along) * tangent.w;
@@ -111,7 +129,7 @@ Surface read_surface(vec3 albedo) {
     Materials row = material();
     vec3 outward = unit(normal);
     float side = is_front() ? 1 : -1;
-#ifndef SIMPLE
+#if !defined(SIMPLE) && !defined(RESOLVE)
     vec3 facet = cross(dFdx(position), dFdy(position));
     if ((material_and_flags.y & PART_FLAT) != 0) {
         outward = unit(dot(facet, to_viewer(position, draw.view)) < 0 ? -facet : facet) * side;
@@ -121,12 +139,18 @@ Surface read_surface(vec3 albedo) {
         position, outward * side, outward * side, albedo, row.at[0].metallic, row.at[0].roughness, 1, row.at[0].emissive, 0
     );
 #ifndef SIMPLE
+#ifdef RESOLVE
+    if (!is_simple)
+#else
     if (has_texture(TEXTURE_NORMAL)) surface.normal = mapped_normal(outward) * side;
-    vec4 metallic_roughness = texture_value(TEXTURE_METALLIC_ROUGHNESS);
-    surface.metallic *= metallic_roughness.b;
-    surface.roughness *= metallic_roughness.g;
-    surface.occlusion = mix(1, texture_value(TEXTURE_OCCLUSION).r, row.at[0].occlusion_strength);
-    surface.emissive *= texture_value(TEXTURE_EMISSIVE).rgb;
+#endif
+    {
+        vec4 metallic_roughness = texture_value(TEXTURE_METALLIC_ROUGHNESS);
+        surface.metallic *= metallic_roughness.b;
+        surface.roughness *= metallic_roughness.g;
+        surface.occlusion = mix(1, texture_value(TEXTURE_OCCLUSION).r, row.at[0].occlusion_strength);
+        surface.emissive *= texture_value(TEXTURE_EMISSIVE).rgb;
+    }
     if ((material_and_flags.y & PART_FUR) != 0) add_undercoat(surface);
 #endif
     return surface;
@@ -134,6 +158,7 @@ Surface read_surface(vec3 albedo) {
 #endif
 
 vec3 lit(Surface surface) {
+    if (frame.debug_view != DEBUG_OFF) return color.rgb * (0.3 + 0.7 * abs(dot(surface.smooth_normal, to_viewer(surface.position, draw.view))));
     return (material_and_flags.y & PART_UNLIT) != 0 ? surface.albedo : shade(surface, draw.view);
 }
 #endif

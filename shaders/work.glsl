@@ -11,6 +11,23 @@
 #define WRITABLE readonly
 #endif
 
+#ifdef COMPUTE
+layout(push_constant) uniform Pass {
+    // The view whose late phase this is, or NONE in `prepare`.
+    uint late_view;
+    // For a pass of several dispatches, which one this is.
+    uint step;
+    // For the sort: runs of this length are being merged, by comparing across this gap.
+    uint run;
+    uint gap;
+} pass;
+
+// For a dispatch with a row of groups for each view of the phase.
+uint dispatched_view() {
+    return pass.late_view == NONE ? gl_WorkGroupID.y : pass.late_view;
+}
+#endif
+
 // Passes loop over their work with a stride, since a dispatch has at most this many groups on an axis.
 const uint MAX_GROUPS = 65535;
 const uint SIGHTINGS_PER_GROUP = 64;
@@ -36,10 +53,15 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     uint fallback_vertices[2];
     uint triangles[2];
     uint shells;
-    // The end of the small parts that fitted.
-    uint small_end;
-    // For each view, the draw that resolves its small triangles. It stays empty if there are none.
-    uint resolves[4 * MAX_VIEWS];
+    uint impostors;
+    uint over_limit;
+    uint hidden_pieces;
+    uint reserved_small_parts;
+    // The small parts that an earlier phase has rasterised.
+    uint small_parts_done;
+    uint tickets;
+    // For each view, the cells of `visibility` in use: left, top, right and bottom. The last two are outside.
+    int regions[4 * MAX_VIEWS];
     uint listed[MAX_VIEWS * MAX_STREAMS];
 };
 #define counters Counters(frame.counters)
@@ -50,6 +72,16 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     if (high != 0) atomicAdd(COUNTER[1], high); \
 }
 
+// A mask has a bit for each piece of a wardrobe. The pieces past the 31st share the last.
+const uint ALL_PIECES = 0xffffffffu;
+
+uint bit_of(uint piece) {
+    return 1u << min(piece, 31);
+}
+
+// The error of a job that only impostors use.
+const float NOT_SKINNED = 1e30;
+
 // One pose to work out and skin, for all views.
 struct Job {
     uint character;
@@ -58,6 +90,20 @@ struct Job {
     uint memory;
     // The smallest error that any view allows, in model units.
     float error;
+    // Masks of the pieces that some view draws, and of those that an earlier phase has skinned.
+    uint wanted;
+    uint done;
+    uint poses_impostor;
+    uint unused;
+};
+
+// A character that is drawn as impostors.
+struct Impostor {
+    // The address of a model_from_bone matrix for each bone.
+    uvec2 pose;
+    // A bit for each view.
+    uint views;
+    uint dress;
 };
 
 // One character in one view.
@@ -67,11 +113,13 @@ struct Sighting {
     uint view;
     // Model units that a pixel spans, at the character's nearest point.
     float pixel;
-    // The first of a SmallPart for each of its parts, or NONE.
-    uint small_parts;
+    // Whether there is room for its parts among the small ones.
+    uint is_small;
     // World units from the eye, or for a shadow from the main view's.
     float distance;
-    uint unused[2];
+    // A mask of the pieces that this phase draws.
+    uint pieces;
+    uint unused;
 };
 
 // A run of one piece's vertices to skin.
@@ -111,7 +159,6 @@ struct SmallPart {
     uint first_index;
     uint vertex_offset;
     uint triangles;
-    // Zero if the part went to a draw command after all.
     uint triangle_count;
     uint view;
     uint unused[3];
@@ -131,6 +178,7 @@ struct Command {
 };
 
 ARRAY(Jobs, Job, 16, WRITABLE);
+ARRAY(Impostors, Impostor, 16, WRITABLE);
 ARRAY(Sightings, Sighting, 16, WRITABLE);
 ARRAY(Chunks, Chunk, 16, WRITABLE);
 ARRAY(Instances, Instance, 16, WRITABLE);
@@ -147,6 +195,8 @@ uvec2 pose_memory(uint vector) {
 
 // A job's memory. `Wardrobe::pose_vectors` on the host gives the same total.
 struct Layout {
+    // For impostors: laid out as a baked pose, at the start.
+    uint model_bones;
     uint bones;
     uint palette;
     // For each piece: its first skinned vertex, and MIRRORED.
@@ -156,10 +206,15 @@ struct Layout {
 };
 
 Layout layout_of(Wardrobe wardrobe, uint start) {
-    uint palette = start + 3 * wardrobe.bone_count;
+    uint bones = start + 3 * wardrobe.bone_span;
+    uint palette = bones + 3 * wardrobe.bone_count;
     uint states = palette + 3 * wardrobe.joint_count;
     uint morph_weights = states + (wardrobe.piece_count + 3) / 4;
-    return Layout(start, palette, states, morph_weights, morph_weights + (wardrobe.morph_count + 3) / 4);
+    return Layout(start, bones, palette, states, morph_weights, morph_weights + (wardrobe.morph_count + 3) / 4);
+}
+
+ivec4 region_of(uint view) {
+    return ivec4(counters.regions[4 * view], counters.regions[4 * view + 1], counters.regions[4 * view + 2], counters.regions[4 * view + 3]);
 }
 
 // The coarsest level whose error is allowed.

@@ -1,6 +1,6 @@
 use glam::Affine3A;
 
-use super::{BoneId, Material, Mesh, Shared, Skeleton};
+use super::{BoneId, Material, Mesh, Shared, Skeleton, largest_scale};
 use crate::{
     Result,
     error::{ensure, quoted},
@@ -45,6 +45,13 @@ impl SkinData {
 
     pub fn rigid(skeleton: &Skeleton, mesh: &Mesh, bone: BoneId, bone_from_mesh: Affine3A) -> Result<Self> {
         Self::new(skeleton, mesh, vec![Joint { bone, bone_from_mesh }; mesh.0.joints.len()], true)
+    }
+
+    /// Model units for each unit of the mesh, in the rest pose.
+    pub fn rest_scale(&self) -> f32 {
+        let rest = self.skeleton.rest_matrices();
+        let scale = |joint: &Joint| largest_scale(&(rest[joint.bone.index()] * joint.bone_from_mesh).matrix3);
+        self.joints.iter().map(scale).fold(1e-15, f32::max)
     }
 
     fn new(skeleton: &Skeleton, mesh: &Mesh, joints: Vec<Joint>, is_rigid: bool) -> Result<Self> {

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 const STEPS: f32 = 1023.0;
 
-fn fold(point: Vec2, size: f32) -> Vec2 {
+pub(super) fn fold(point: Vec2, size: f32) -> Vec2 {
     (size - Vec2::new(point.y, point.x).abs()) * Vec2::select(point.cmpge(Vec2::ZERO), Vec2::ONE, Vec2::NEG_ONE)
 }
 

@@ -1,17 +1,19 @@
-//! Turns a mesh into what the GPU skins and draws: welded vertices, at several levels of detail.
+//! Turns a mesh into what the GPU skins and draws: welded vertices, at several levels of detail, and impostors.
 #![forbid(unsafe_code)]
 
 mod class;
 mod frame;
 mod geometry;
+mod impostor;
 mod normals;
 #[cfg(feature = "lod")]
 mod simplify;
 mod weld;
 
+pub(crate) use geometry::{DrawVertex, Geometry, MAX_LEVELS, MorphDelta, Recipe, SkinVertex, Surface};
 #[cfg(test)]
-pub(crate) use geometry::SkinVertex;
-pub(crate) use geometry::{DrawVertex, Geometry, MAX_LEVELS, MorphDelta, Recipe, Surface};
+pub(crate) use impostor::Surfel;
+pub(crate) use impostor::{Impostor, Shard};
 
 use std::collections::HashMap;
 

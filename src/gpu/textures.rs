@@ -38,7 +38,7 @@ impl Textures {
         use vk::DescriptorBindingFlags as Flags;
         let capacity = MAX_TEXTURES.min(device.info().max_textures);
         let ty = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
-        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
+        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE;
         let bindings = [vk::DescriptorSetLayoutBinding::default()
             .descriptor_type(ty)
             .descriptor_count(capacity)

@@ -13,6 +13,8 @@ use crate::Result;
 
 /// Spans past this many are recorded, but not timed.
 const MAX_SPANS: usize = 96;
+/// A start, a spare and an end. Once it has drawn, lavapipe holds a timestamp back until the next one is written.
+const STAMPS: usize = 3;
 
 pub(crate) struct Timer {
     /// `None` if the queue has no timestamps.
@@ -23,7 +25,7 @@ pub(crate) struct Timer {
 impl Timer {
     pub fn new(device: &Device) -> Result<Self> {
         let info =
-            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * MAX_SPANS as u32);
+            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count((STAMPS * MAX_SPANS) as u32);
         // SAFETY: the description is valid on every device.
         let create = || device.own("vkCreateQueryPool", unsafe { device.raw().create_query_pool(&info, None) });
         Ok(Self { pool: (device.info().timestamp_bits > 0).then(create).transpose()?, spans: Mutex::default() })
@@ -39,7 +41,7 @@ impl Timer {
         self.spans().clear();
         if let Some(pool) = &self.pool {
             // SAFETY: the caller's promise is the call's.
-            unsafe { device.raw().cmd_reset_query_pool(commands, **pool, 0, 2 * MAX_SPANS as u32) };
+            unsafe { device.raw().cmd_reset_query_pool(commands, **pool, 0, (STAMPS * MAX_SPANS) as u32) };
         }
     }
 
@@ -58,10 +60,10 @@ impl Timer {
             let mut spans = self.spans();
             (spans.len() < MAX_SPANS).then(|| {
                 spans.push(name);
-                (**pool, 2 * (spans.len() as u32 - 1))
+                (**pool, (STAMPS * (spans.len() - 1)) as u32)
             })
         });
-        let stamp = |end: u32| {
+        let stamp = |index: u32| {
             if let Some((pool, first)) = queries {
                 // SAFETY: each query is written once after its reset.
                 unsafe {
@@ -69,15 +71,16 @@ impl Timer {
                         commands,
                         vk::PipelineStageFlags2::ALL_COMMANDS,
                         pool,
-                        first + end,
+                        first + index,
                     )
                 };
             }
         };
         stamp(0);
+        stamp(1);
         // SAFETY: the buffer is recording.
         unsafe { device.labelled(commands, name, record) };
-        stamp(1);
+        stamp(2);
     }
 
     /// Adds up the spans of each name, and returns the time from the first timestamp to the last. It does not wait.
@@ -87,8 +90,8 @@ impl Timer {
     pub unsafe fn read(&self, device: &Device, passes: &mut Vec<(&'static str, Duration)>) -> Option<Duration> {
         passes.clear();
         let spans = self.spans();
-        let mut results = [[0u64; 2]; 2 * MAX_SPANS];
-        let results = &mut results[..2 * spans.len()];
+        let mut results = [[0u64; 2]; STAMPS * MAX_SPANS];
+        let results = &mut results[..STAMPS * spans.len()];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
         // SAFETY: the queries were reset by the frame. Any that the host did not submit are marked unavailable, and
         // so is everything after an error, so the result code adds nothing.
@@ -98,15 +101,15 @@ impl Timer {
         let between =
             |start: u64, end: u64| Duration::from_nanos(((end.wrapping_sub(start) & valid) as f64 * period) as u64);
         let mut total = None;
-        for (name, pair) in
-            spans.iter().zip(results.chunks_exact(2)).filter(|(_, pair)| pair[0][1] != 0 && pair[1][1] != 0)
+        for (name, stamps) in
+            spans.iter().zip(results.chunks_exact(STAMPS)).filter(|(_, stamps)| stamps[0][1] != 0 && stamps[2][1] != 0)
         {
-            let (name, time) = (name.to_str().unwrap_or_default(), between(pair[0][0], pair[1][0]));
+            let (name, time) = (name.to_str().unwrap_or_default(), between(stamps[0][0], stamps[2][0]));
             match passes.iter_mut().find(|(known, _)| *known == name) {
                 Some((_, sum)) => *sum = sum.saturating_add(time),
                 None => passes.push((name, time)),
             }
-            total = total.max(Some(between(results[0][0], pair[1][0])));
+            total = total.max(Some(between(results[0][0], stamps[2][0])));
         }
         total
     }

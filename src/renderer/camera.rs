@@ -7,6 +7,7 @@ use glam::{
 use super::{
     Target,
     records::{self, flag},
+    slice::Slice,
 };
 use crate::{Result, error::ensure};
 
@@ -19,13 +20,14 @@ pub struct Camera {
     world_from_view: Affine3A,
     clip_from_view: Mat4,
     viewport: vk::Viewport,
+    receivers: Option<Slice>,
 }
 
 impl Camera {
     /// A camera that fills a target of `size` pixels.
     pub fn new(world_from_view: Affine3A, clip_from_view: Mat4, size: [u32; 2]) -> Self {
         let viewport = vk::Viewport::default().width(size[0] as f32).height(size[1] as f32).max_depth(1.0);
-        Self { world_from_view, clip_from_view, viewport }
+        Self { world_from_view, clip_from_view, viewport, receivers: None }
     }
 
     /// A perspective camera with +Y up, a vertical field of view of 45 degrees, and reversed depth with no far plane.
@@ -71,15 +73,9 @@ impl Camera {
         splits: &'a [f32],
         resolution: u32,
     ) -> impl Iterator<Item = Self> + use<'a> {
-        let (camera, view_from_clip) = (*self, self.clip_from_view.inverse());
-        let world_from_light = facing(Vec3::ZERO, sun_direction);
+        let (camera, world_from_light) = (*self, facing(Vec3::ZERO, sun_direction));
         splits.windows(2).map(move |slice| {
-            let corner = |index: usize| {
-                let [x, y] = [index & 1, index >> 1 & 1].map(|bit| bit as f32 * 2.0 - 1.0);
-                let [a, b] = [0.25, 0.75].map(|z| view_from_clip.project_point3(Vec3::new(x, y, z)));
-                a.lerp(b, (slice[index >> 2].copysign(a.z) - a.z) / (b.z - a.z))
-            };
-            let corners: [Vec3; 8] = std::array::from_fn(corner);
+            let corners = camera.corners(slice[0], slice[1]);
             // A sphere keeps its size as the camera turns. The smallest has its centre on the slice's axis.
             let [near, far] = [0, 4].map(|first| corners[first..first + 4].iter().sum::<Vec3>() / 4.0);
             let spread = corners[4].distance_squared(far) - corners[0].distance_squared(near);
@@ -95,6 +91,32 @@ impl Camera {
         })
     }
 
+    /// Promises that this shadow cascade is read only for what `camera` sees from `near` to `far` along its axis.
+    ///
+    /// Characters whose shadows cannot fall there are then left out of it, which is most of those in a coarse cascade.
+    /// The crowd's shaders keep the promise by moving on to the next cascade at `far`; yours must do the same.
+    #[must_use]
+    pub fn only_for(self, camera: &Self, near: f32, far: f32) -> Self {
+        let eye = Vec3::from(camera.world_from_view.translation - self.world_from_view.translation);
+        let corners = camera.corners(near, far).map(|corner| eye + camera.world_from_view.transform_vector3(corner));
+        Self { receivers: Some(Slice { eye, corners }), ..self }
+    }
+
+    /// In view space: those of the near end of a slice of the frustum, then those of the far end.
+    fn corners(&self, near: f32, far: f32) -> [Vec3; 8] {
+        let view_from_clip = self.clip_from_view.inverse();
+        std::array::from_fn(|index| {
+            let [x, y] = [index & 1, index >> 1 & 1].map(|bit| bit as f32 * 2.0 - 1.0);
+            let [a, b] = [0.25, 0.75].map(|z| view_from_clip.project_point3(Vec3::new(x, y, z)));
+            a.lerp(b, ([near, far][index >> 2].copysign(a.z) - a.z) / (b.z - a.z))
+        })
+    }
+
+    /// Positive where a cascade may be read, in positions measured from it.
+    pub(crate) fn far_plane(&self) -> Vec4 {
+        self.receivers.map_or(Vec4::W, |slice| slice.far_plane())
+    }
+
     pub(crate) fn clip_from_relative(&self) -> Mat4 {
         self.clip_from_view * Mat4::from_mat3a(self.world_from_view.matrix3.inverse())
     }
@@ -106,6 +128,7 @@ impl Camera {
     pub(crate) fn check(&self, limits: &vk::PhysicalDeviceLimits) -> Result<()> {
         let invertible = self.clip_from_relative().as_dmat4().determinant().is_normal();
         ensure!(self.world_from_view.is_finite() && invertible, "camera", "its matrices must be finite and invertible");
+        ensure!(self.far_plane().is_finite(), "cascade", "the slice that it is only for must be finite, and end past the eye");
         let vk::Viewport { x, y, width, height, min_depth, max_depth } = self.viewport;
         let [widest, tallest] = limits.max_viewport_dimensions.map(|limit| limit as f32);
         let [low, high] = limits.viewport_bounds_range;
@@ -134,11 +157,21 @@ impl Camera {
         let forward =
             if is_orthographic { z.xyz().normalize() * if reversed_depth { -1.0 } else { 1.0 } } else { w.xyz() };
         let handedness = x.xyz().normalize().cross(y.xyz().normalize()).dot(forward) * self.viewport.height;
-        let sees_nothing = [Vec4::NEG_W; 6];
+        let frustum = if self.is_empty() { [Vec4::NEG_W; 6] } else { [w + x, w - x, w + y, w - y, z, w - z] };
+        // Filtering and bias read a few texels past a receiver.
+        let outline = self.receivers.iter().filter(|_| is_orthographic).flat_map(|slice| slice.outline(forward, 6.0 * self.pixel_size()));
+        let mut planes = [[0.0; 4]; records::MAX_PLANES as usize];
+        let plane_count = planes.iter_mut().zip(frustum.into_iter().chain(outline)).map(|(place, plane)| *place = plane.into()).count();
+        let center = [viewport.x + half_width - offset.x as f32 - 0.5, viewport.y + half_height - offset.y as f32 - 0.5];
         records::View {
             clip_from_relative: clip_from_relative.to_cols_array_2d(),
             relative_from_clip: clip_from_relative.as_dmat4().inverse().as_mat4().to_cols_array_2d(),
-            planes: if self.is_empty() { sees_nothing } else { [w + x, w - x, w + y, w - y, z, w - z] }.map(Vec4::into),
+            cells_from_relative: [x * half_width + w * center[0], y * half_height + w * center[1], z, w].map(Vec4::into),
+            cells_per_pixel: 1,
+            planes,
+            plane_count: plane_count as u32,
+            samples: target.samples.as_raw(),
+            depth_step: target.depth_step(),
             eye: self.world_from_view.translation.into(),
             pixel_size: self.pixel_size(),
             backward: if is_orthographic { -forward } else { Vec3::ZERO }.into(),
@@ -147,12 +180,7 @@ impl Camera {
                 | flag(target.color.is_some(), records::VIEW_HAS_COLOR)
                 | flag(reversed_depth, records::VIEW_REVERSED)
                 | flag(handedness < 0.0, records::VIEW_CLOCKWISE),
-            viewport: [
-                half_width,
-                half_height,
-                viewport.x + half_width - offset.x as f32 - 0.5,
-                viewport.y + half_height - offset.y as f32 - 0.5,
-            ],
+            viewport: [half_width, half_height, center[0], center[1]],
             origin: [offset.x, offset.y],
             size: [extent.width, extent.height],
             depth_range: [viewport.min_depth, viewport.max_depth],

@@ -1,6 +1,6 @@
 //! What is recorded inside the host's render pass.
 
-use std::{mem::offset_of, sync::atomic::Ordering};
+use std::{mem::offset_of, sync::atomic::{AtomicBool, Ordering}};
 
 use ash::vk;
 
@@ -8,10 +8,10 @@ use super::{
     Camera, Renderer, ViewId,
     in_flight::InFlight,
     pipelines::Layouts,
-    records::{Command, Counters, MAX_STREAMS, VIEW_CLOCKWISE},
+    records::{Command, Counters, MAX_STREAMS, VIEW_CLOCKWISE, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS},
     stream::{Faces, Shading, Stream},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, error::ensure};
 
 const STRIDE: u32 = size_of::<Command>() as u32;
 
@@ -19,8 +19,12 @@ const STRIDE: u32 = size_of::<Command>() as u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Phase {
-    /// Opaque and cutout parts, which write depth. For a shadow map or a depth-only target, this is everything.
+    /// Opaque and cutout parts, which write depth. With [`Late`](Self::Late), it is all that a shadow map or a depth-only
+    /// target needs.
     Opaque,
+    /// With [occlusion](super::Frame::occlusion), the rest of what is opaque: what has come into sight, and all that is
+    /// small. Without, it draws nothing.
+    Late,
     /// Fur, then blended parts, each from far to near. Draw it after all that is opaque, the host's too.
     Blended,
 }
@@ -28,7 +32,8 @@ pub enum Phase {
 pub(super) struct PreparedView {
     pub id: ViewId,
     pub camera: Camera,
-    pub may_raster: bool,
+    pub lends_depth: bool,
+    pub is_culled: AtomicBool,
 }
 
 impl Renderer {
@@ -45,9 +50,14 @@ impl Renderer {
     pub unsafe fn draw(&self, commands: vk::CommandBuffer, view: ViewId, phase: Phase) -> Result<()> {
         let (slot, index) = self.find_prepared(view)?;
         let (prepared, target, raw) = (&self.prepared[index], self.target(view)?, self.device.raw());
-        let belongs = |stream: &Stream| match (phase, stream.is_sorted()) {
-            (Phase::Opaque, is_blended) => !is_blended || target.casts_shadows,
-            (Phase::Blended, is_blended) => is_blended && target.color.is_some(),
+        let is_ready = phase == Phase::Opaque || !prepared.lends_depth || prepared.is_culled.load(Ordering::Relaxed);
+        ensure!(is_ready, "view", "it lent its depth, so `cull_hidden` must come before its {phase:?} phase");
+        let record = &self.uniforms.views[index];
+        let last_opaque = if record.flags & VIEW_OCCLUDES == 0 { Phase::Opaque } else { Phase::Late };
+        let belongs = |stream: &Stream| match stream.is_sorted() {
+            false => phase == Phase::Opaque || phase == last_opaque,
+            true if target.casts_shadows => phase == last_opaque,
+            true => phase == Phase::Blended && target.color.is_some(),
         };
         let mut streams = Stream::all()
             .filter(belongs)
@@ -56,16 +66,17 @@ impl Renderer {
                     || self.uniforms.streams[stream.index()].capacity > 0
             })
             .peekable();
-        if streams.peek().is_none() || prepared.camera.is_empty() {
+        let resolves = phase == last_opaque && record.flags & (VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS) != 0;
+        if streams.peek().is_none() && !resolves || prepared.camera.is_empty() {
             return Ok(());
         }
         let name = match phase {
             _ if target.casts_shadows => c"shadows",
             Phase::Opaque => c"opaque",
+            Phase::Late => c"late",
             Phase::Blended => c"blended",
         };
         let meshes = self.mirror.assets.heap.table.buffer.raw();
-        let flags = self.uniforms.views[index].flags;
         // SAFETY: the caller vouches for the pass and the order; `prepare` filled these buffers and left them readable.
         unsafe {
             self.bind(commands, view)?;
@@ -84,28 +95,21 @@ impl Renderer {
                         if culls { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE },
                     );
                     let is_mirrored = matches!(stream.faces, Faces::Mirrored | Faces::BothMirrored);
-                    let is_clockwise = is_mirrored != (flags & VIEW_CLOCKWISE != 0);
+                    let is_clockwise = is_mirrored != (record.flags & VIEW_CLOCKWISE != 0);
                     raw.cmd_set_front_face(
                         commands,
                         if is_clockwise { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE },
                     );
                     slot.draw_calls.fetch_add(self.draw_stream(commands, index as u32, stream), Ordering::Relaxed);
                 }
-                if phase == Phase::Opaque && prepared.may_raster {
+                if resolves {
                     raw.cmd_bind_pipeline(
                         commands,
                         vk::PipelineBindPoint::GRAPHICS,
                         *self.pipelines[&target][Shading::Resolve as usize],
                     );
                     raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
-                    let (counters, command) =
-                        (self.scratch.counters.raw(), (offset_of!(Counters, resolves) + 16 * index) as u64);
-                    if self.device.info().features.draw_indirect_count {
-                        // Its instance count is also its draw count; `draw_stream` says why it takes one.
-                        raw.cmd_draw_indirect_count(commands, counters, command, counters, command + 4, 1, 16);
-                    } else {
-                        raw.cmd_draw_indirect(commands, counters, command, 1, 16);
-                    }
+                    raw.cmd_draw(commands, 6, record.cells_per_pixel.pow(2), 0, 0);
                     slot.draw_calls.fetch_add(1, Ordering::Relaxed);
                 }
             });
@@ -147,7 +151,7 @@ impl Renderer {
         *self.layouts.pipeline
     }
 
-    fn find_prepared(&self, view: ViewId) -> Result<(&InFlight, usize)> {
+    pub(super) fn find_prepared(&self, view: ViewId) -> Result<(&InFlight, usize)> {
         let found = self.current.zip(self.prepared.iter().position(|prepared| prepared.id == view));
         let (slot, index) =
             found.ok_or_else(|| Error::invalid("view", "it is not among those of a frame that is prepared"))?;
@@ -165,10 +169,10 @@ impl Renderer {
             0 => (self.scratch.commands.raw(), view * self.mirror.batches.slot_count + slots.start, slots.len() as u32),
             _ => (self.scratch.listed.raw(), view * self.uniforms.listed_per_view + list.first, list.capacity),
         };
-        let per_call = if self.settings.per_part_draws { 1 } else { info.limits.max_draw_indirect_count };
+        let per_call = if self.has_per_part_draws { 1 } else { info.limits.max_draw_indirect_count };
         let offset = |command: u32| u64::from(first + command) * u64::from(STRIDE);
         // Slots need no count, but they take one too: lavapipe applies a draw's count to the plain draws after it.
-        if info.features.draw_indirect_count && !self.settings.per_part_draws && count <= per_call {
+        if info.features.draw_indirect_count && !self.has_per_part_draws && count <= per_call {
             let tally = (offset_of!(Counters, listed) + 4 * ((view * MAX_STREAMS) as usize + stream.index())) as u64;
             // SAFETY: the feature is enabled, and the list holds `count` commands.
             unsafe {

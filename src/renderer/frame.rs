@@ -1,4 +1,4 @@
-use super::{Camera, Lighting, ShadowMap, ViewId};
+use super::{Camera, DepthBuffer, Lighting, ShadowMap, ViewId};
 use crate::{crowd::CharacterId, look::Wind};
 
 /// What [`Renderer::prepare`](super::Renderer::prepare) needs to know about one frame.
@@ -11,6 +11,7 @@ pub struct Frame<'a> {
     pub(crate) lighting: Lighting,
     pub(crate) wind: Wind,
     pub(crate) shadow_map: Option<ShadowMap<'a>>,
+    pub(crate) depth_buffers: &'a [DepthBuffer],
     pub(crate) capture: Option<CharacterId>,
 }
 
@@ -25,6 +26,7 @@ impl<'a> Frame<'a> {
             lighting: Lighting::default(),
             wind: Wind::default(),
             shadow_map: None,
+            depth_buffers: &[],
             capture: None,
         }
     }
@@ -42,6 +44,13 @@ impl<'a> Frame<'a> {
     /// Shades with this shadow map. The crowd casts into it only if its cascades are also among the frame's views.
     pub fn shadow_map(self, shadow_map: ShadowMap<'a>) -> Self {
         Self { shadow_map: Some(shadow_map), ..self }
+    }
+
+    /// Turns on occlusion for up to four views. For each, draw [`Phase::Opaque`](super::Phase::Opaque) and your own
+    /// occluders, end the pass, call [`Renderer::cull_hidden`](super::Renderer::cull_hidden), and then draw
+    /// [`Phase::Late`](super::Phase::Late). It changes no pixel.
+    pub fn occlusion(self, depth_buffers: &'a [DepthBuffer]) -> Self {
+        Self { depth_buffers, ..self }
     }
 
     /// Also copies back one character's vertices as the GPU posed them, at full detail, whether it is seen or not.

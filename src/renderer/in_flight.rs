@@ -25,7 +25,7 @@ impl Capture {
         let first_of = |piece: usize| pieces[..piece].iter().map(|piece| piece.geometry.vertex_count).sum::<u32>();
         let places = |(part, piece): (&Part, usize)| {
             let first = first_of(piece);
-            (part.clone(), pieces[piece].geometry.skinned_of_source.iter().map(|vertex| first + vertex).collect())
+            (part.clone(), pieces[piece].geometry.source.skinned_of_source.iter().map(|vertex| first + vertex).collect())
         };
         Self { parts: dress.parts().map(places).collect(), vertex_count: first_of(pieces.len()) }
     }
@@ -50,7 +50,7 @@ pub(super) struct InFlight {
 impl InFlight {
     pub fn new(device: &Device, layouts: &Layouts) -> Result<Self> {
         let uniforms = Buffer::new(device, "frames", size_of::<records::Frame>() as u64, MemoryLocation::Upload)?;
-        let sizes = Layouts::FRAME_BINDINGS.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 });
+        let sizes = Layouts::FRAME_BINDINGS.map(|(ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count });
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
         // SAFETY: the pool has room for exactly this set, which nothing uses yet, and the buffer outlives it.
         let (pool, set) = unsafe {
@@ -92,6 +92,9 @@ impl InFlight {
         let wide = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
         statistics.frame = self.frame.take().unwrap_or(0);
         statistics.visible = counters.visible.into();
+        statistics.impostors = counters.impostors.into();
+        statistics.over_limit = counters.over_limit.into();
+        statistics.occluded_meshes = counters.hidden_pieces.into();
         statistics.triangles = wide(counters.triangles);
         statistics.skinned_vertices = counters.skinned_vertices.into();
         statistics.fallback_vertices = wide(counters.fallback_vertices);

@@ -100,6 +100,7 @@ impl Lighting {
                 map_from_relative: (map_from_clip * camera.clip_from_relative()).to_cols_array_2d(),
                 origin: camera.world_from_view().translation.into(),
                 texel_size: camera.pixel_size(),
+                far_plane: camera.far_plane().into(),
             };
         }
         Ok(light)

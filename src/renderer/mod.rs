@@ -6,12 +6,15 @@ mod frame;
 mod in_flight;
 mod lighting;
 mod mirror;
+mod occlusion;
 mod passes;
 mod pipelines;
 mod prepare;
+mod recorder;
 mod records;
 mod scratch;
 mod settings;
+mod slice;
 mod statistics;
 mod stream;
 mod target;
@@ -27,7 +30,8 @@ pub use camera::Camera;
 pub use draw::Phase;
 pub use frame::Frame;
 pub use lighting::{Lighting, ShadowMap};
-pub use settings::Settings;
+pub use occlusion::DepthBuffer;
+pub use settings::{DebugView, Settings};
 pub use statistics::Statistics;
 pub use target::Target;
 
@@ -35,12 +39,19 @@ use self::{draw::PreparedView, in_flight::InFlight, mirror::Mirror, pipelines::L
 use crate::{
     Error, Result,
     crowd::PosedPart,
-    gpu::{Device, Owned, Retired, Textures},
+    gpu::{Device, Growable, MemoryLocation, Owned, Retired, Textures},
 };
 
 /// A camera or a shadow cascade that lasts from frame to frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ViewId(u64);
+
+struct View {
+    target: Target,
+    /// What occlusion last found hidden.
+    history: Growable,
+    has_new_history: bool,
+}
 
 /// Mirrors one crowd on a borrowed device, and records the commands that draw it.
 ///
@@ -53,7 +64,7 @@ pub struct Renderer {
     scratch: Scratch,
     in_flight: Vec<InFlight>,
     retired: Retired,
-    views: HashMap<ViewId, Target>,
+    views: HashMap<ViewId, View>,
     pipelines: HashMap<Target, Vec<Owned<vk::Pipeline>>>,
     /// `None` for a pass that the device cannot run.
     compute_pipelines: Vec<Option<Owned<vk::Pipeline>>>,
@@ -63,6 +74,7 @@ pub struct Renderer {
     current: Option<usize>,
     prepared: Vec<PreparedView>,
     uniforms: Box<records::Frame>,
+    has_per_part_draws: bool,
     statistics: Statistics,
     capture: Option<Vec<PosedPart>>,
 }
@@ -74,7 +86,7 @@ impl Renderer {
         let textures = Textures::new(&device)?;
         let layouts = Layouts::new(&device, *textures.layout)?;
         let build = |pass: &passes::Pass| {
-            let can_run = device.info().features.atomics_64 || !pass.needs_64_bit_atomics();
+            let can_run = pass.atomics_64.is_none_or(|needed| needed == device.info().features.atomics_64);
             can_run.then(|| layouts.compute(&device, &pass.name.to_string_lossy(), pass.spirv)).transpose()
         };
         Ok(Self {
@@ -92,6 +104,7 @@ impl Renderer {
             current: None,
             prepared: Vec::new(),
             uniforms: Box::default(),
+            has_per_part_draws: false,
             statistics: Statistics::default(),
             capture: None,
         })
@@ -114,7 +127,8 @@ impl Renderer {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         self.build_pipelines(target)?;
         let id = ViewId(NEXT.fetch_add(1, Ordering::Relaxed));
-        self.views.insert(id, *target);
+        let history = Growable::new("occlusion", MemoryLocation::Device);
+        self.views.insert(id, View { target: *target, history, has_new_history: false });
         Ok(id)
     }
 
@@ -122,14 +136,14 @@ impl Renderer {
     pub fn set_target(&mut self, view: ViewId, target: &Target) -> Result<()> {
         self.target(view)?;
         self.build_pipelines(target)?;
-        self.views.insert(view, *target);
+        self.views.entry(view).and_modify(|view| view.target = *target);
         self.forget_view(view);
         Ok(())
     }
 
     /// Removes a view. Its pipelines go once the frames that use them have completed.
     pub fn remove_view(&mut self, view: ViewId) -> Result<()> {
-        self.views.remove(&view).ok_or(Error::StaleHandle("view"))?;
+        self.retired.push(self.views.remove(&view).ok_or(Error::StaleHandle("view"))?.history);
         self.forget_view(view);
         Ok(())
     }
@@ -178,7 +192,7 @@ impl Renderer {
     }
 
     fn target(&self, view: ViewId) -> Result<Target> {
-        self.views.get(&view).copied().ok_or(Error::StaleHandle("view"))
+        self.views.get(&view).map(|view| view.target).ok_or(Error::StaleHandle("view"))
     }
 
     fn build_pipelines(&mut self, target: &Target) -> Result<()> {
@@ -194,13 +208,13 @@ impl Renderer {
             .iter_mut()
             .filter(|prepared| prepared.id == view)
             .for_each(|prepared| prepared.id = ViewId(u64::MAX));
-        let unused = self.pipelines.extract_if(|target, _| self.views.values().all(|used| used != target));
+        let unused = self.pipelines.extract_if(|target, _| self.views.values().all(|view| view.target != *target));
         unused.for_each(|(_, pipelines)| self.retired.push(pipelines));
     }
 }
 
 impl fmt::Debug for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Renderer").field("settings", &self.settings).field("views", &self.views).finish_non_exhaustive()
+        f.debug_struct("Renderer").field("settings", &self.settings).field("views", &self.views.keys()).finish_non_exhaustive()
     }
 }

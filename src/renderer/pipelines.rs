@@ -4,7 +4,7 @@ use std::{io::Cursor, mem::offset_of};
 
 use ash::vk;
 
-use super::{Target, records::Instance, stream::Shading};
+use super::{Target, records::{Instance, MAX_DEPTH_BUFFERS}, stream::Shading};
 use crate::{
     Error, Result,
     detail::DrawVertex,
@@ -23,11 +23,16 @@ pub(super) struct Layouts {
     pub pipeline: Owned<vk::PipelineLayout>,
     /// For standard depth, then reversed.
     pub shadow_samplers: [Owned<vk::Sampler>; 2],
+    pub depth_sampler: Owned<vk::Sampler>,
 }
 
 impl Layouts {
-    pub const FRAME_BINDINGS: [vk::DescriptorType; 2] =
-        [vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::COMBINED_IMAGE_SAMPLER];
+    /// The type and count of the uniforms, the shadow map, and the lent depth buffers.
+    pub const FRAME_BINDINGS: [(vk::DescriptorType, u32); 3] = [
+        (vk::DescriptorType::UNIFORM_BUFFER, 1),
+        (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, 1),
+        (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, MAX_DEPTH_BUFFERS),
+    ];
     pub const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
         vk::ShaderStageFlags::VERTEX.as_raw()
             | vk::ShaderStageFlags::FRAGMENT.as_raw()
@@ -35,13 +40,14 @@ impl Layouts {
     );
 
     pub fn new(device: &Device, textures: vk::DescriptorSetLayout) -> Result<Self> {
-        let bindings = [0, 1].map(|index| {
-            let binding =
-                vk::DescriptorSetLayoutBinding::default().binding(index).descriptor_count(1).stage_flags(Self::STAGES);
-            binding.descriptor_type(Self::FRAME_BINDINGS[index as usize])
+        let bindings = [0, 1, 2].map(|index| {
+            let (ty, count) = Self::FRAME_BINDINGS[index as usize];
+            let binding = vk::DescriptorSetLayoutBinding::default().binding(index).stage_flags(Self::STAGES);
+            binding.descriptor_type(ty).descriptor_count(count)
         });
-        // A frame with no shadow map never reads that binding.
-        let flags = [vk::DescriptorBindingFlags::empty(), vk::DescriptorBindingFlags::PARTIALLY_BOUND];
+        // A frame never reads an image that it was not lent.
+        let optional = vk::DescriptorBindingFlags::PARTIALLY_BOUND;
+        let flags = [vk::DescriptorBindingFlags::empty(), optional, optional];
         let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings).push_next(&mut flags);
         let constants = [vk::PushConstantRange { stage_flags: Self::STAGES, offset: 0, size: 128 }];
@@ -59,7 +65,8 @@ impl Layouts {
             let pipeline = device.own("vkCreatePipelineLayout", device.raw().create_pipeline_layout(&info, None))?;
             let [standard, reversed] = [vk::CompareOp::LESS_OR_EQUAL, vk::CompareOp::GREATER_OR_EQUAL]
                 .map(|compare| device.own("vkCreateSampler", device.raw().create_sampler(&comparing(compare), None)));
-            Ok(Self { frame, pipeline, shadow_samplers: [standard?, reversed?] })
+            let depth_sampler = device.own("vkCreateSampler", device.raw().create_sampler(&Default::default(), None))?;
+            Ok(Self { frame, pipeline, shadow_samplers: [standard?, reversed?], depth_sampler })
         }
     }
 
@@ -86,8 +93,8 @@ impl Layouts {
         let (vertex, fragment) = match (target.color, shading) {
             (None, Shading::Shells) => (spirv!("shell.vert"), Some(spirv!("shell_shadow.frag"))),
             (_, Shading::Shells) => (spirv!("shell.vert"), Some(spirv!("shell.frag"))),
-            (None, Shading::Resolve) => (spirv!("screen.vert"), Some(spirv!("resolve_depth.frag"))),
-            (_, Shading::Resolve) => (spirv!("screen.vert"), Some(spirv!("resolve.frag"))),
+            (None, Shading::Resolve) => (spirv!("region.vert"), Some(spirv!("resolve_depth.frag"))),
+            (_, Shading::Resolve) => (spirv!("region.vert"), Some(spirv!("resolve.frag"))),
             (None, Shading::Simple | Shading::Full) => (spirv!("depth.vert"), None),
             (None, _) => (spirv!("depth_cutout.vert"), Some(spirv!("depth_cutout.frag"))),
             (_, Shading::Simple) => (spirv!("simple.vert"), Some(spirv!("simple.frag"))),

@@ -5,20 +5,23 @@ use std::sync::atomic::Ordering;
 use ash::vk;
 
 use super::{
-    Frame, Renderer,
+    Frame, Renderer, Settings,
     draw::PreparedView,
     in_flight::{Capture, InFlight},
-    passes::{self, Dispatch, PASSES, RESOURCES, Uses},
-    pipelines::Layouts,
-    records::{self, Command, Counters, MAX_GROUPS, MAX_VIEWS, NONE, flag},
-    stream::Stream,
+    mirror::MAX_SHARDS,
+    passes::{self, NO_GROUPS},
+    recorder::Recorder,
+    records::{self, Command, Counters, MAX_DEPTH_BUFFERS, MAX_VIEWS, NONE, flag},
 };
 use crate::{
     Result,
     crowd::Crowd,
     error::ensure,
-    gpu::{Barriers, Device, Staging},
+    gpu::Staging,
 };
+
+/// Shadows are read through a filter three texels wide, which hides an error of this many.
+const SHADOW_ERROR: f32 = 2.0;
 
 impl Renderer {
     /// Records a frame's uploads, culling, posing and skinning. After an error nothing has been recorded, nothing is
@@ -45,12 +48,12 @@ impl Renderer {
         self.in_flight[slot].draw_calls.store(0, Ordering::Relaxed);
         *self.uniforms = uniforms;
         self.current = Some(slot);
-        let mut recorder = Recorder { device: self.device.clone(), commands, barriers: Barriers::new() };
+        let mut recorder = Recorder::new(&self.device, commands);
         // SAFETY: the buffer is recording outside a render pass, no frame in flight uses this slot, and `make_room`
         // has sized every buffer for what `uniforms` describes.
         unsafe {
             self.upload(&mut recorder, slot, crowd, frame, &uniforms);
-            self.compute(&mut recorder, slot, &uniforms);
+            recorder.run_passes(self, &self.in_flight[slot], None);
         }
         Ok(())
     }
@@ -71,7 +74,9 @@ impl Renderer {
             row_count: crowd.rows.len() as u32,
             view_count: views.len() as u32,
             culls: self.settings.culling.into(),
-            lod_error: self.settings.lod_error,
+            // A key has 31 bits for the row and the shard, and is never all ones.
+            shard_bits: ((crowd.rows.len() as u32).leading_zeros().saturating_sub(1)).clamp(6, MAX_SHARDS.ilog2()),
+            debug_view: self.settings.debug_view as u32,
             fur_quality: self.settings.fur_quality,
             culls_shells: self.settings.shell_culling.into(),
             main_view: views
@@ -89,11 +94,24 @@ impl Renderer {
             ensure!(self.prepared.iter().all(|view| view.id != id), "views", "one is listed twice");
             camera.check(limits)?;
             *record = camera.record(&target);
-            let can_raster =
-                self.settings.compute_raster && !self.settings.per_part_draws && self.device.info().features.atomics_64;
-            record.flags |= flag(can_raster && target.samples == vk::SampleCountFlags::TYPE_1, records::VIEW_RASTERS);
-            self.prepared.push(PreparedView { id, camera, may_raster: record.flags & records::VIEW_RASTERS != 0 });
+            let Settings { lod_error, culling, compute_raster, impostors, per_part_draws, .. } = self.settings;
+            let can_raster = compute_raster && self.device.info().features.atomics_64 && record.samples == 1;
+            let depth_buffer = frame.depth_buffers.iter().position(|lent| lent.view == id);
+            let has_depth_range = record.depth_range[0] != record.depth_range[1];
+            if !per_part_draws && !camera.is_empty() {
+                record.flags |= flag(can_raster, records::VIEW_RASTERS)
+                    | flag(impostors && lod_error > 0.0, records::VIEW_DRAWS_IMPOSTORS)
+                    | flag(culling && depth_buffer.is_some() && has_depth_range, records::VIEW_OCCLUDES);
+            }
+            record.lod_error = lod_error * if target.casts_shadows { SHADOW_ERROR } else { 1.0 };
+            record.depth_buffer = depth_buffer.unwrap_or(0) as u32;
+            self.prepared.push(PreparedView { id, camera, lends_depth: depth_buffer.is_some(), is_culled: false.into() });
         }
+        let lent = frame.depth_buffers.len();
+        ensure!(lent <= MAX_DEPTH_BUFFERS as usize, "depth buffers", "there are {lent}; a frame takes {MAX_DEPTH_BUFFERS}");
+        let owners = self.prepared.iter().filter(|view| view.lends_depth).count();
+        ensure!(owners == lent, "depth buffers", "each must belong to a different one of the frame's views");
+        self.has_per_part_draws = self.settings.per_part_draws;
         Ok(uniforms)
     }
 
@@ -109,6 +127,12 @@ impl Renderer {
         }
         (uniforms.slots, uniforms.slot_count) = (self.mirror.batches.slots.start, self.mirror.batches.slot_count);
         self.scratch.fit(device, retired, &self.mirror, &self.settings, uniforms)?;
+        for (prepared, record) in self.prepared.iter().zip(&mut uniforms.views) {
+            if let Some(view) = self.views.get_mut(&prepared.id).filter(|_| record.flags & records::VIEW_OCCLUDES != 0) {
+                view.has_new_history |= view.history.fit(device, retired, 4 * u64::from(uniforms.row_count))?;
+                record.history = view.history.address();
+            }
+        }
 
         if self.in_flight.iter().all(|slot| slot.frame.is_some()) {
             self.in_flight.push(InFlight::new(device, &self.layouts)?);
@@ -136,13 +160,12 @@ impl Renderer {
         uniforms: &records::Frame,
     ) {
         let (device, commands, slot) = (&self.device, recorder.commands, &mut self.in_flight[slot]);
-        let empty_dispatch = [0, 1, 1, 0];
         let mut counters = Counters {
-            jobs: empty_dispatch,
-            sightings: empty_dispatch,
-            chunks: empty_dispatch,
-            small_parts: empty_dispatch,
-            resolves: [[3, 0, 0, 0]; MAX_VIEWS as usize],
+            jobs: NO_GROUPS,
+            sightings: NO_GROUPS,
+            chunks: NO_GROUPS,
+            small_parts: NO_GROUPS,
+            regions: [[i32::MAX, i32::MAX, 0, 0]; MAX_VIEWS as usize],
             ..Counters::default()
         };
         for (tally, stream) in counters.listed.iter_mut().zip(uniforms.streams.iter().cycle()) {
@@ -158,16 +181,21 @@ impl Renderer {
         let cleared = [
             (&self.scratch.commands, commands_in(uniforms.slot_count)),
             (&self.scratch.listed, commands_in(uniforms.listed_per_view)),
-            (&self.scratch.visibility, self.scratch.visibility_bytes),
         ];
         // SAFETY: by the caller's promise the slot's buffers and set are idle, and every range is inside its buffer.
         unsafe {
             slot.uniforms.bytes().copy_from_slice(bytemuck::bytes_of(uniforms));
+            let lend = |binding, element, sampler, image_view, image_layout| {
+                let image = [vk::DescriptorImageInfo { sampler, image_view, image_layout }];
+                let write = vk::WriteDescriptorSet::default().dst_set(slot.set).dst_binding(binding).dst_array_element(element);
+                let write = write.descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER).image_info(&image);
+                device.raw().update_descriptor_sets(&[write], &[]);
+            };
             if let Some(map) = &frame.shadow_map {
-                let sampler = *self.layouts.shadow_samplers[usize::from(map.reversed_depth)];
-                let image = [vk::DescriptorImageInfo { sampler, image_view: map.view, image_layout: map.layout }];
-                let write = vk::WriteDescriptorSet::default().dst_set(slot.set).dst_binding(1).image_info(&image);
-                device.raw().update_descriptor_sets(&[write.descriptor_type(Layouts::FRAME_BINDINGS[1])], &[]);
+                lend(1, 0, *self.layouts.shadow_samplers[usize::from(map.reversed_depth)], map.view, map.layout);
+            }
+            for (lent, element) in frame.depth_buffers.iter().zip(0..) {
+                lend(2, element, *self.layouts.depth_sampler, lent.image, lent.layout);
             }
             slot.timer.reset(device, commands);
             recorder.wait(passes::UPLOAD);
@@ -178,87 +206,17 @@ impl Renderer {
                     table.upload(device, commands, &mut staging, bytes);
                 }
                 device.raw().cmd_update_buffer(commands, self.scratch.counters.raw(), 0, bytemuck::bytes_of(&counters));
+                // Any history gives the same picture. With none, everything is drawn early.
+                for view in self.views.values_mut().filter(|view| view.has_new_history) {
+                    device.raw().cmd_fill_buffer(commands, view.history.raw(), 0, vk::WHOLE_SIZE, 0);
+                    view.has_new_history = false;
+                }
                 for (list, bytes) in cleared {
                     if bytes > 0 {
                         device.raw().cmd_fill_buffer(commands, list.raw(), 0, bytes, 0);
                     }
                 }
             });
-        }
-    }
-
-    /// # Safety
-    /// As the call in [`prepare`](Self::prepare) says.
-    unsafe fn compute(&self, recorder: &mut Recorder, slot: usize, uniforms: &records::Frame) {
-        let (raw, commands, slot) = (self.device.raw(), recorder.commands, &self.in_flight[slot]);
-        let (point, layout, counters) =
-            (vk::PipelineBindPoint::COMPUTE, *self.layouts.pipeline, self.scratch.counters.raw());
-        let sorted = [Stream::FUR, Stream::BLENDED]
-            .map(|stream| (stream.index() as u32, uniforms.streams[stream.index()].capacity));
-        // SAFETY: the pipelines use this layout, no dispatch is over the group limit, and the shaders stay inside
-        // the capacities in `uniforms`.
-        unsafe {
-            raw.cmd_bind_descriptor_sets(commands, point, layout, 1, &[slot.set], &[]);
-            for (pass, pipeline) in PASSES.iter().zip(&self.compute_pipelines) {
-                let Some(pipeline) = pipeline else { continue };
-                match pass.dispatch {
-                    Dispatch::Groups(groups) if groups(uniforms) == 0 => continue,
-                    Dispatch::Sort if sorted.iter().all(|(_, count)| *count < 2) || uniforms.view_count == 0 => {
-                        continue;
-                    }
-                    _ => recorder.wait(pass.uses),
-                }
-                raw.cmd_bind_pipeline(commands, point, **pipeline);
-                slot.timer.span(&self.device, commands, pass.name, || match pass.dispatch {
-                    Dispatch::Groups(groups) => raw.cmd_dispatch(commands, groups(uniforms).min(MAX_GROUPS), 1, 1),
-                    Dispatch::Indirect(offset) => raw.cmd_dispatch_indirect(commands, counters, offset as u64),
-                    Dispatch::Sort => {
-                        let steps =
-                            |(stream, count)| bitonic_steps(count).map(move |(run, gap)| ([stream, run, gap], count));
-                        for (step, count) in sorted.into_iter().flat_map(steps) {
-                            raw.cmd_push_constants(commands, layout, Layouts::STAGES, 0, bytemuck::bytes_of(&step));
-                            raw.cmd_dispatch(commands, count.div_ceil(128).min(MAX_GROUPS), uniforms.view_count, 1);
-                            recorder.wait(pass.uses);
-                        }
-                    }
-                });
-            }
-            recorder.wait(passes::READ_BACK);
-            raw.cmd_copy_buffer(
-                commands,
-                counters,
-                *slot.counters.raw,
-                &[vk::BufferCopy::default().size(size_of::<Counters>() as u64)],
-            );
-            recorder.wait(passes::DRAW);
-        }
-    }
-}
-
-/// The length of the runs being merged and the gap compared across, for each step.
-fn bitonic_steps(count: u32) -> impl Iterator<Item = (u32, u32)> {
-    (1..=count.next_power_of_two().ilog2()).flat_map(|stage| (0..stage).rev().map(move |gap| (1 << stage, 1 << gap)))
-}
-
-struct Recorder {
-    device: Device,
-    commands: vk::CommandBuffer,
-    barriers: Barriers<RESOURCES>,
-}
-
-impl Recorder {
-    /// # Safety
-    /// The buffer is recording, outside a render pass.
-    unsafe fn wait(&mut self, uses: Uses) {
-        if let Some(barrier) = self.barriers.before(uses.iter().map(|&(resource, access)| (resource as usize, access)))
-        {
-            let barriers = [barrier];
-            // SAFETY: the caller's promise is the call's.
-            unsafe {
-                self.device
-                    .raw()
-                    .cmd_pipeline_barrier2(self.commands, &vk::DependencyInfo::default().memory_barriers(&barriers))
-            };
         }
     }
 }

@@ -50,6 +50,15 @@ shared! {
     const MAX_VIEWS = 16;
     const MAX_STREAMS = 20;
     const MAX_CASCADES = 4;
+    const MAX_DEPTH_BUFFERS = 4;
+    const MAX_PLANES = 14;
+    const PYRAMID_LEVELS = 6;
+    const PIECE_SWELLS = 2;
+    const SHARD_SHADOW_ONLY = 1;
+    const SHARD_CUTOUT = 2;
+    const SHARD_BLENDED = 4;
+    const VIEW_DRAWS_IMPOSTORS = 64;
+    const VIEW_OCCLUDES = 128;
     const MAX_GROUPS = 65_535;
     const CHUNK_VERTICES = 256;
     const ENTRY_STARTS_LAYER = 1;
@@ -86,7 +95,8 @@ shared! {
         growth: f32,
         entries: u32,
         entry_count: u32,
-        unused: [u32; 2],
+        impostor_error: f32,
+        baked_error: f32,
     }
     struct Entry {
         anchor: [u32; 2],
@@ -110,7 +120,10 @@ shared! {
         morph_names: u32,
         first_morph_track: u32,
         morph_count: u32,
-        unused: u32,
+        baked: u32,
+        baked_steps: u32,
+        bone_count: u32,
+        unused: [u32; 2],
     }
     struct Track {
         constant: [f32; 4],
@@ -141,11 +154,15 @@ shared! {
         piece_count: u32,
         morphs: u32,
         morph_count: u32,
+        bone_span: u32,
+        unused: [u32; 3],
     }
     struct Joint {
         bone_from_mesh: [[f32; 4]; 3],
+        center: [f32; 3],
         bone: u32,
-        unused: [u32; 3],
+        half_size: [f32; 3],
+        unused: u32,
     }
     struct Piece {
         geometry: u32,
@@ -153,7 +170,8 @@ shared! {
         first_morph: u32,
         flags: u32,
         scale: f32,
-        unused: [u32; 3],
+        joint_count: u32,
+        unused: [u32; 2],
     }
     struct Geometry {
         vertices: u32,
@@ -171,7 +189,20 @@ shared! {
         parts: u32,
         part_count: u32,
         morph_weights: u32,
-        unused: [u32; 4],
+        shards: u32,
+        shard_count: u32,
+        rest: u32,
+        fur_distance: f32,
+    }
+    struct Shard {
+        center: [f32; 3],
+        bone: u32,
+        half_size: [f32; 3],
+        flags: u32,
+        texels: u32,
+        surfels: u32,
+        resolution: u32,
+        part: u32,
     }
     struct Part {
         color: [f32; 4],
@@ -213,7 +244,8 @@ shared! {
         normal_scale: f32,
         occlusion_strength: f32,
         flags: u32,
-        unused: [u32; 3],
+        is_simple: u32,
+        unused: [u32; 2],
         textures: [TextureUse; 5],
     }
     struct Wind {
@@ -250,7 +282,8 @@ shared! {
     struct View {
         clip_from_relative: Matrix,
         relative_from_clip: Matrix,
-        planes: [[f32; 4]; 6],
+        cells_from_relative: Matrix,
+        planes: [[f32; 4]; MAX_PLANES as usize],
         eye: [f32; 3],
         pixel_size: f32,
         backward: [f32; 3],
@@ -259,7 +292,14 @@ shared! {
         origin: [i32; 2],
         size: [u32; 2],
         depth_range: [f32; 2],
-        first_pixel: u32,
+        first_cell: u32,
+        cells_per_pixel: u32,
+        plane_count: u32,
+        lod_error: f32,
+        history: Address,
+        depth_buffer: u32,
+        samples: u32,
+        depth_step: f32,
         unused: u32,
     }
     struct Stream {
@@ -272,6 +312,7 @@ shared! {
         map_from_relative: Matrix,
         origin: [f32; 3],
         texel_size: f32,
+        far_plane: [f32; 4],
     }
     struct Light {
         to_sun: [f32; 3],
@@ -303,6 +344,9 @@ shared! {
         capture: Address,
         small_parts: Address,
         visibility: Address,
+        impostors: Address,
+        impostor_rows: Address,
+        pyramid: Address,
         time: [u32; 2],
         row_count: u32,
         view_count: u32,
@@ -312,12 +356,18 @@ shared! {
         skinned_capacity: u32,
         chunk_capacity: u32,
         culls: u32,
-        lod_error: f32,
+        job_capacity: u32,
         captured_row: u32,
         small_capacity: u32,
         fur_quality: f32,
         culls_shells: u32,
         main_view: u32,
+        rations_jobs: u32,
+        shard_bits: u32,
+        debug_view: u32,
+        unused_a: u32,
+        unused_b: u32,
+        unused_c: u32,
         wind: Wind,
         light: Light,
         streams: [Stream; MAX_STREAMS as usize],
@@ -337,8 +387,13 @@ shared! {
         fallback_vertices: [u32; 2],
         triangles: [u32; 2],
         shells: u32,
-        small_end: u32,
-        resolves: [[u32; 4]; MAX_VIEWS as usize],
+        impostors: u32,
+        over_limit: u32,
+        hidden_pieces: u32,
+        reserved_small_parts: u32,
+        small_parts_done: u32,
+        tickets: u32,
+        regions: [[i32; 4]; MAX_VIEWS as usize],
         listed: [u32; (MAX_VIEWS * MAX_STREAMS) as usize],
     }
     struct Job {
@@ -346,15 +401,25 @@ shared! {
         wardrobe: u32,
         memory: u32,
         error: f32,
+        wanted: u32,
+        done: u32,
+        poses_impostor: u32,
+        unused: u32,
+    }
+    struct Impostor {
+        pose: Address,
+        views: u32,
+        dress: u32,
     }
     struct Sighting {
         character: u32,
         job: u32,
         view: u32,
         pixel: f32,
-        small_parts: u32,
+        is_small: u32,
         distance: f32,
-        unused: [u32; 2],
+        pieces: u32,
+        unused: u32,
     }
     struct Chunk {
         geometry: u32,

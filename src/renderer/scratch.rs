@@ -1,9 +1,11 @@
 //! The buffers that passes fill and read within a frame. Frames in flight share them, behind barriers.
 
+use glam::Vec4;
+
 use super::{
     Settings,
-    mirror::Mirror,
-    records::{self, Chunk, Command, Counters, Instance, Job, MAX_SMALL_TRIANGLES, Sighting, SmallPart, VIEW_RASTERS},
+    mirror::{Demand, Mirror},
+    records::{self, Chunk, Command, Counters, Instance, Job, MAX_SMALL_TRIANGLES, Impostor, PYRAMID_LEVELS, Sighting, SmallPart, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS},
     stream::Stream,
 };
 use crate::{
@@ -13,7 +15,7 @@ use crate::{
 
 const VECTOR_BYTES: u64 = 16;
 /// Over all views. Those past it are left to the hardware rasteriser.
-const MAX_VISIBILITY_PIXELS: u64 = 32 << 20;
+const MAX_CELLS: u64 = 64 << 20;
 /// Keeps a first vertex clear of the flags that share its word.
 const MAX_SKINNED_BYTES: u64 = 1 << 30;
 /// The list of chunks is sized for pieces that average this many vertices.
@@ -31,8 +33,9 @@ pub(super) struct Scratch {
     pub instances: Growable,
     pub small_parts: Growable,
     pub visibility: Growable,
-    /// How much of it this frame uses.
-    pub visibility_bytes: u64,
+    impostors: Growable,
+    impostor_rows: Growable,
+    pyramid: Growable,
 }
 
 impl Scratch {
@@ -50,7 +53,9 @@ impl Scratch {
             instances: buffer("draw lists"),
             small_parts: buffer("draw lists"),
             visibility: buffer("visibility"),
-            visibility_bytes: 0,
+            impostors: buffer("impostors"),
+            impostor_rows: buffer("impostors"),
+            pyramid: buffer("occlusion"),
         }
     }
 
@@ -63,7 +68,17 @@ impl Scratch {
         settings: &Settings,
         frame: &mut records::Frame,
     ) -> Result<()> {
-        let (demand, views) = (&mirror.demand, u64::from(frame.view_count));
+        let (mut demand, limit) = (mirror.demand, u64::from(settings.detail_limit) + 1);
+        let cells = share_out_cells(&mut frame.views[..frame.view_count as usize], &demand, demand.characters > limit);
+        let used = &frame.views[..frame.view_count as usize];
+        let count = |flag: u32| used.iter().filter(|view| view.flags & flag != 0).count() as u64;
+        let (views, rastered, has_impostors) = (used.len() as u64, count(VIEW_RASTERS), count(VIEW_DRAWS_IMPOSTORS) > 0);
+        if demand.characters > limit && count(VIEW_DRAWS_IMPOSTORS) == views {
+            demand.combine(&mirror.largest, |total, largest| total.min(limit * largest));
+            frame.rations_jobs = 1;
+        }
+        let tiles = used.iter().filter(|view| view.flags & VIEW_OCCLUDES != 0).map(pyramid_tiles).max().unwrap_or(0);
+        let impostors = if has_impostors { frame.row_count.into() } else { 0 };
         let vertices = demand.vertices.min(settings.skinning_budget.min(MAX_SKINNED_BYTES) / VECTOR_BYTES);
         let chunks = demand.chunks.min(vertices.div_ceil(VERTICES_IN_SMALL_PIECE));
         let (instances, mut listed) = (demand.instances.iter().sum::<u64>(), 0);
@@ -75,22 +90,9 @@ impl Scratch {
                 records::Stream { is_listed: 1, first: listed as u32, capacity: capacity as u32, unused: 0 };
             listed += capacity;
         }
-        let (mut pixels, mut small_parts) = (0, 0);
-        for view in &mut frame.views[..views as usize] {
-            // Clearing and resolving cost something for every pixel, which a few characters do not repay.
-            let own = u64::from(view.size[0]) * u64::from(view.size[1]);
-            if view.flags & VIEW_RASTERS != 0
-                && demand.simple_triangles > own / 2
-                && pixels + own <= MAX_VISIBILITY_PIXELS
-            {
-                view.first_pixel = pixels as u32;
-                pixels += own;
-                small_parts = (small_parts + instances).min((1 << 32) / u64::from(MAX_SMALL_TRIANGLES));
-            } else {
-                view.flags &= !VIEW_RASTERS;
-            }
-        }
-        (frame.small_capacity, self.visibility_bytes) = (small_parts as u32, pixels * 8);
+        // A key has 31 bits for the part and the triangle.
+        let small_parts = (instances * rastered).min((1 << 31) / u64::from(MAX_SMALL_TRIANGLES));
+        (frame.small_capacity, frame.job_capacity) = (small_parts as u32, demand.characters as u32);
         let mut fit = |buffer: &mut Growable, count: u64, each: usize| {
             buffer.fit(device, retired, count.saturating_mul(each as u64)).map(|_| buffer.address())
         };
@@ -104,9 +106,48 @@ impl Scratch {
         frame.listed = fit(&mut self.listed, listed * views, size_of::<Command>())?;
         frame.instances = fit(&mut self.instances, instances * views, size_of::<Instance>())?;
         frame.small_parts = fit(&mut self.small_parts, small_parts, size_of::<SmallPart>())?;
-        frame.visibility = fit(&mut self.visibility, pixels, 8)?;
+        frame.visibility = fit(&mut self.visibility, cells, 8)?;
+        frame.impostors = fit(&mut self.impostors, impostors, size_of::<Impostor>())?;
+        frame.impostor_rows = fit(&mut self.impostor_rows, impostors, 4)?;
+        frame.pyramid = fit(&mut self.pyramid, tiles, 4)?;
         (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =
             (vertices as u32, chunks as u32, listed as u32);
         Ok(())
     }
+}
+
+/// Gives each view its place in the visibility buffer, or takes away the flags that need one. Returns the total.
+fn share_out_cells(views: &mut [records::View], demand: &Demand, needs_impostors: bool) -> u64 {
+    let mut total = 0;
+    for view in views {
+        // A few characters do not repay the memory.
+        let pixels = u64::from(view.size[0]) * u64::from(view.size[1]);
+        if demand.simple_triangles <= pixels / 2 {
+            view.flags &= !VIEW_RASTERS;
+        }
+        if demand.triangles <= pixels / 2 && !needs_impostors {
+            view.flags &= !VIEW_DRAWS_IMPOSTORS;
+        }
+        if total + pixels > MAX_CELLS {
+            view.flags &= !(VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS);
+        }
+        if view.flags & (VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS) == 0 {
+            continue;
+        }
+        // Four cells in each pixel give impostors the antialiasing that triangles have.
+        if view.samples >= 4 && total + 4 * pixels <= MAX_CELLS / 2 {
+            let [x, y, _, w] = &mut view.cells_from_relative;
+            [*x, *y] = [*x, *y].map(|row| (Vec4::from(row) * 2.0 + Vec4::from(*w) * 0.5).into());
+            view.cells_per_pixel = 2;
+        }
+        view.first_cell = total as u32;
+        total += pixels * u64::from(view.cells_per_pixel.pow(2));
+    }
+    total
+}
+
+/// As `level_of_pyramid` in `shaders/pyramid.glsl` lays them out.
+fn pyramid_tiles(view: &records::View) -> u64 {
+    let [width, height] = view.size.map(|side| u64::from(side.div_ceil(1 << PYRAMID_LEVELS)));
+    width * height * ((1 << (2 * PYRAMID_LEVELS)) - 1) / 3
 }

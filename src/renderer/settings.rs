@@ -5,7 +5,7 @@ use crate::{Result, error::ensure};
 #[non_exhaustive]
 pub struct Settings {
     /// How far, in pixels, a drawn character may stray from the exact one. Zero turns off every approximation.
-    /// The default is 1.
+    /// Shadows, which are blurred, may stray twice as many texels. The default is 1.
     pub lod_error: f32,
     /// Whether characters that cannot be seen are skipped. It changes no pixel. The default is on.
     pub culling: bool,
@@ -19,8 +19,33 @@ pub struct Settings {
     /// Whether triangles of a few pixels are rasterised in compute and shaded once a pixel. It applies to targets
     /// with one sample, on devices with 64-bit buffer atomics. The default is on.
     pub compute_raster: bool,
-    /// Records a draw call for each part of each character. It is only a baseline to measure against.
+    /// Whether characters that are a few pixels tall are drawn as impostors in place of triangles. The default is on.
+    pub impostors: bool,
+    /// The most characters in a frame that get triangles or a pose of their own, which bounds a frame's memory. Past
+    /// it, those that are smallest on screen become impostors in a baked pose, and are counted in
+    /// [`Statistics::over_limit`](super::Statistics::over_limit). It does not apply when nothing can be an impostor.
+    /// The default is 20,000.
+    pub detail_limit: u32,
+    /// Colours that show how each part is drawn, in place of its own.
+    pub debug_view: DebugView,
+    /// Records a draw call for each part of each character, with no impostors, occlusion or rasterising in
+    /// compute. It is only a baseline to measure against.
     pub per_part_draws: bool,
+}
+
+/// What [`Settings::debug_view`] shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DebugView {
+    /// The usual picture.
+    #[default]
+    Off,
+    /// Red for full detail, then through yellow, green and blue, to pink for impostors.
+    DetailLevel,
+    /// Grey for no fur, then from blue for one shell to red for 64.
+    ShellCount,
+    /// A colour for each region of an outfit.
+    Region,
 }
 
 impl Default for Settings {
@@ -32,6 +57,9 @@ impl Default for Settings {
             fur_quality: 1.0,
             shell_culling: true,
             compute_raster: true,
+            impostors: true,
+            detail_limit: 20_000,
+            debug_view: DebugView::Off,
             per_part_draws: false,
         }
     }

@@ -6,8 +6,14 @@ use std::time::Duration;
 pub struct Statistics {
     /// The number that the host gave the frame.
     pub frame: u64,
-    /// Characters in any view that is not a shadow map.
+    /// Characters in the frustum of any view that is not a shadow map.
     pub visible: u64,
+    /// Characters that are impostors in any view.
+    pub impostors: u64,
+    /// Those of them that would have had more detail, but for [`Settings::detail_limit`](super::Settings::detail_limit).
+    pub over_limit: u64,
+    /// Meshes that occlusion kept from being drawn, over all characters and views.
+    pub occluded_meshes: u64,
     /// Triangles submitted, over all views.
     pub triangles: u64,
     /// Vertices skinned in compute.

@@ -12,7 +12,7 @@ pub(crate) enum Shading {
     FullCutout,
     Shells,
     Blended,
-    /// Not a stream: it shades the triangles that were rasterised in compute.
+    /// Not a stream: it shades the triangles and impostors that were rasterised in compute.
     Resolve,
 }
 
@@ -45,14 +45,7 @@ impl Stream {
 
     /// `can_be_simple` is false for a part with flat shading or fur.
     pub fn of(material: &Material, can_be_simple: bool) -> Self {
-        let is_plain = |&slot: &TextureSlot| {
-            material.texture(slot).is_none_or(|texture| {
-                slot == TextureSlot::BaseColor
-                    && texture.uv_set == UvSet::First
-                    && texture.transform == glam::Affine2::IDENTITY
-            })
-        };
-        let shading = match (material.alpha_mode(), can_be_simple && TextureSlot::ALL.iter().all(is_plain)) {
+        let shading = match (material.alpha_mode(), can_be_simple && is_simple(material)) {
             (AlphaMode::Blended, _) => return Self::BLENDED,
             (AlphaMode::Opaque, true) => Shading::Simple,
             (AlphaMode::Opaque, false) => Shading::Full,
@@ -86,4 +79,13 @@ impl Stream {
             Faces::Both | Faces::BothMirrored => Self { faces: Faces::BothMirrored, ..self },
         }
     }
+}
+
+/// Whether it has at most a base colour texture, on the first UV set as it is.
+pub(crate) fn is_simple(material: &Material) -> bool {
+    TextureSlot::ALL.iter().all(|&slot| {
+        material.texture(slot).is_none_or(|texture| {
+            slot == TextureSlot::BaseColor && texture.uv_set == UvSet::First && texture.transform == glam::Affine2::IDENTITY
+        })
+    })
 }

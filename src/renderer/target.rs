@@ -78,6 +78,15 @@ impl Target {
         Self { render_pass, subpass, ..self }
     }
 
+    /// The most that storing a depth changes it.
+    pub(crate) fn depth_step(&self) -> f32 {
+        match self.depth {
+            vk::Format::D32_SFLOAT | vk::Format::D32_SFLOAT_S8_UINT => 0.0,
+            vk::Format::D16_UNORM | vk::Format::D16_UNORM_S8_UINT => 1.0 / 65_535.0,
+            _ => 1.0 / 16_777_215.0,
+        }
+    }
+
     pub(crate) fn check(&self, device: &Device) -> Result<()> {
         use vk::FormatFeatureFlags as Can;
         let info = device.info();

@@ -12,7 +12,7 @@ use super::{
     resources::{Attachment, Resources, Use},
 };
 use crate::{
-    Camera, CharacterId, Color, Crowd, Error, Frame, Phase, PosedPart, Renderer, Result, Settings, ShadowMap, Target,
+    Camera, CharacterId, Color, Crowd, DepthBuffer, Error, Frame, Phase, PosedPart, Renderer, Result, Settings, ShadowMap, Target,
     ViewId, error::ensure,
 };
 
@@ -46,6 +46,7 @@ struct Targets {
     color: Attachment,
     multisampled: Option<Attachment>,
     depth: Attachment,
+    can_sample_depth: bool,
     resources: Resources,
 }
 
@@ -220,6 +221,10 @@ impl Offscreen {
         if let (Some(cameras), Some(shadows)) = (&cascades, &self.shadows) {
             frame = frame.shadow_map(ShadowMap::new(shadows.map.view, Use::SAMPLED.2, cameras));
         }
+        let depth = [DepthBuffer::new(self.view, self.targets.depth.view, Use::SAMPLED_IN_COMPUTE.2)];
+        if self.targets.can_sample_depth {
+            frame = frame.occlusion(&depth);
+        }
         if let Some(character) = capture {
             frame = frame.capture(character);
         }
@@ -259,7 +264,9 @@ impl Offscreen {
             self.shadows = Some(Shadows::new(&self.resources.gpu, &mut self.renderer)?);
         }
         let splits = SPLITS.map(|share| share * distance);
-        let cameras = views[0].1.shadow_cascades(stage.lighting.sun_direction, &splits, SHADOW_RESOLUTION);
+        let eye = views[0].1;
+        let cameras = eye.shadow_cascades(stage.lighting.sun_direction, &splits, SHADOW_RESOLUTION);
+        let cameras = cameras.zip(splits.windows(2)).map(|(cascade, ends)| cascade.only_for(&eye, ends[0], ends[1]));
         for ((view, &(id, _)), camera) in
             views[1..].iter_mut().zip(self.shadows.iter().flat_map(|shadows| &shadows.layers)).zip(cameras)
         {
@@ -286,12 +293,21 @@ impl Offscreen {
         };
         let background = if let Backdrop::Flat(color) = stage.backdrop { color } else { Color::BLACK };
         let clear = vk::ClearValue { color: vk::ClearColorValue { float32: background.to_linear() } };
-        let colors = [targets.multisampled.map_or(cleared(targets.color.view, clear), |multisampled| {
-            let attachment = cleared(multisampled.view, clear).store_op(vk::AttachmentStoreOp::DONT_CARE);
-            let attachment =
-                attachment.resolve_mode(vk::ResolveModeFlags::AVERAGE).resolve_image_view(targets.color.view);
-            attachment.resolve_image_layout(vk::ImageLayout::ATTACHMENT_OPTIMAL)
-        })];
+        let early_color = cleared(targets.multisampled.unwrap_or(targets.color).view, clear);
+        let early_depth = depth(targets.depth.view, 0.0);
+        let late_depth = early_depth.load_op(vk::AttachmentLoadOp::LOAD).store_op(vk::AttachmentStoreOp::DONT_CARE);
+        let mut late_color = early_color.load_op(vk::AttachmentLoadOp::LOAD);
+        if targets.multisampled.is_some() {
+            late_color = late_color
+                .store_op(vk::AttachmentStoreOp::DONT_CARE)
+                .resolve_mode(vk::ResolveModeFlags::AVERAGE)
+                .resolve_image_view(targets.color.view)
+                .resolve_image_layout(vk::ImageLayout::ATTACHMENT_OPTIMAL);
+        }
+        let begin = |color, depth| {
+            // SAFETY: it is called outside a pass, with the images in the layout named.
+            unsafe { gpu.raw().cmd_begin_rendering(commands, &pass(targets.size).color_attachments(&[color]).depth_attachment(&depth)) }
+        };
         // SAFETY: each transition names the image's use in the frame before, and each pass matches its view's target.
         unsafe {
             if let Some(shadows) = self.shadows.as_ref().filter(|_| has_shadows) {
@@ -309,13 +325,21 @@ impl Offscreen {
             targets.color.transition(gpu, commands, Use::COPIED_FROM.discarded(), Use::COLOR);
             targets.multisampled.inspect(|image| image.transition(gpu, commands, Use::COLOR.discarded(), Use::COLOR));
             targets.depth.transition(gpu, commands, Use::DEPTH.discarded(), Use::DEPTH);
-            let far = depth(targets.depth.view, 0.0).store_op(vk::AttachmentStoreOp::DONT_CARE);
-            gpu.raw()
-                .cmd_begin_rendering(commands, &pass(targets.size).color_attachments(&colors).depth_attachment(&far));
+            begin(early_color, early_depth);
             if stage.backdrop == Backdrop::Outdoors {
                 self.backdrop.draw(gpu, commands, &self.renderer, self.view)?;
             }
             self.renderer.draw(commands, self.view, Phase::Opaque)?;
+            gpu.raw().cmd_end_rendering(commands);
+            let between = if targets.can_sample_depth { Use::SAMPLED_IN_COMPUTE } else { Use::DEPTH };
+            targets.depth.transition(gpu, commands, Use::DEPTH, between);
+            if targets.can_sample_depth {
+                self.renderer.cull_hidden(commands, self.view)?;
+            }
+            targets.depth.transition(gpu, commands, between, Use::DEPTH);
+            targets.multisampled.unwrap_or(targets.color).transition(gpu, commands, Use::COLOR, Use::COLOR);
+            begin(late_color, late_depth);
+            self.renderer.draw(commands, self.view, Phase::Late)?;
             self.renderer.draw(commands, self.view, Phase::Blended)?;
             gpu.raw().cmd_end_rendering(commands);
             targets.color.transition(gpu, commands, Use::COLOR, Use::COPIED_FROM);
@@ -350,8 +374,10 @@ impl Targets {
         let multisampled = (samples != one)
             .then(|| resources.attachment(COLOR_FORMAT, size, samples, None, Usage::COLOR_ATTACHMENT))
             .transpose()?;
-        let depth = resources.attachment(DEPTH_FORMAT, size, samples, None, Usage::DEPTH_STENCIL_ATTACHMENT)?;
-        Ok(Self { size, color, multisampled, depth, resources })
+        let can_sample_depth = limits.sampled_image_depth_sample_counts.contains(samples);
+        let usage = Usage::DEPTH_STENCIL_ATTACHMENT | if can_sample_depth { Usage::SAMPLED } else { Usage::empty() };
+        let depth = resources.attachment(DEPTH_FORMAT, size, samples, None, usage)?;
+        Ok(Self { size, color, multisampled, depth, can_sample_depth, resources })
     }
 }
 

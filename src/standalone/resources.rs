@@ -169,6 +169,7 @@ impl Use {
         Layout::ATTACHMENT_OPTIMAL,
     );
     pub const SAMPLED: Self = Self(Stages::FRAGMENT_SHADER, Access::SHADER_READ, Layout::READ_ONLY_OPTIMAL);
+    pub const SAMPLED_IN_COMPUTE: Self = Self(Stages::COMPUTE_SHADER, Access::SHADER_READ, Layout::READ_ONLY_OPTIMAL);
     pub const COPIED_FROM: Self = Self(Stages::ALL_TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
 
     /// The same use, after which the contents are not needed.

@@ -7,16 +7,16 @@ use std::{
 
 use glam::{Vec3, Vec4};
 
-use super::reach::Limit;
+use super::{baked::BakedClip, impostors::StoredImpostor, reach::Limit};
 use crate::{
     animation::{BoneMask, MaskData},
-    asset::{AlphaMode, Clip, ClipData, Material, MaterialBuilder, Mesh, MeshData, Texture, TextureSlot, Track, Watch},
-    crowd::Crowd,
-    detail::{Geometry, Recipe},
+    asset::{AlphaMode, Clip, ClipData, Material, MaterialBuilder, Mesh, MeshData, Part, SkinData, Texture, TextureSlot, Track, Watch},
+    crowd::{Crowd, matrix_rows},
+    detail::{Geometry, Impostor, Recipe},
     gpu::{Block, GRANULE, Heap, Textures},
     renderer::{
         records::{self, NONE, flag},
-        stream::Stream,
+        stream::{Stream, is_simple},
     },
 };
 
@@ -27,7 +27,8 @@ pub(crate) struct StoredGeometry {
     pub vertices: u32,
     pub vertex_count: u32,
     pub surfaces: Vec<StoredSurface>,
-    pub skinned_of_source: Vec<u32>,
+    /// Kept for building impostors.
+    pub source: Arc<Geometry>,
     blocks: Vec<Block>,
 }
 
@@ -43,6 +44,7 @@ pub(super) struct StoredClip {
     /// For each bone.
     pub limits: Vec<Limit>,
     pub largest_morph_weight: f32,
+    pub baked: BakedClip,
     blocks: Vec<Block>,
 }
 
@@ -50,6 +52,8 @@ pub(crate) struct Assets {
     pub heap: Heap,
     geometries: HashMap<(Watch<MeshData>, Recipe), Arc<StoredGeometry>>,
     geometries_stored: u64,
+    /// By skin, geometry, surface and sidedness.
+    impostors: HashMap<(Watch<SkinData>, u64, usize, bool), Arc<StoredImpostor>>,
     clips: HashMap<Watch<ClipData>, StoredClip>,
     masks: HashMap<Watch<MaskData>, Block>,
     /// These are in the heap of records, since dressing makes them.
@@ -64,6 +68,7 @@ impl Assets {
             heap: Heap::new("meshes and clips"),
             geometries: HashMap::new(),
             geometries_stored: 0,
+            impostors: HashMap::new(),
             clips: HashMap::new(),
             masks: HashMap::new(),
             materials: HashMap::new(),
@@ -78,6 +83,13 @@ impl Assets {
             Arc::new(store_geometry(&mut self.heap, Geometry::build(mesh, recipe), self.geometries_stored))
         });
         stored.clone()
+    }
+
+    pub(super) fn impostor(&mut self, part: &Part, geometry: &StoredGeometry) -> Arc<StoredImpostor> {
+        let (skin, surface, is_double_sided) = (part.skin(), part.0.surface, part.material().is_double_sided());
+        let build = || Impostor::build(skin, &geometry.source, surface, is_double_sided);
+        let key = (skin.0.watch(), geometry.number, surface, is_double_sided);
+        self.impostors.entry(key).or_insert_with(|| Arc::new(StoredImpostor::store(&mut self.heap, build()))).clone()
     }
 
     pub(super) fn clip(&mut self, clip: &Clip) -> &StoredClip {
@@ -139,6 +151,7 @@ impl Assets {
     pub fn sweep(&mut self, records: &mut Heap) {
         let heap = &mut self.heap;
         self.geometries.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, stored)| heap.free_all(&stored.blocks));
+        self.impostors.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, stored)| heap.free_all(&stored.blocks));
         self.clips.extract_if(|key, _| !key.is_alive()).for_each(|(_, stored)| heap.free_all(&stored.blocks));
         self.masks.extract_if(|key, _| !key.is_alive()).for_each(|(_, block)| heap.free(block));
         self.materials.extract_if(|key, _| !key.is_alive()).for_each(|(_, block)| records.free(block));
@@ -169,7 +182,7 @@ impl Assets {
         clip.0.morphs.iter().for_each(|morph| add(Some(&morph.track), Vec4::ZERO));
         let names: Vec<_> = clip.0.morphs.iter().map(|morph| self.morph_name(&morph.name, morph.owner)).collect();
 
-        let (heap, mut blocks) = (&mut self.heap, Vec::new());
+        let (heap, mut blocks, baked) = (&mut self.heap, Vec::new(), BakedClip::new(clip));
         let record = records::Clip {
             duration: clip.duration(),
             tracks: heap.store_in(&mut blocks, &tracks),
@@ -178,12 +191,16 @@ impl Assets {
             morph_names: heap.store_in(&mut blocks, &names),
             first_morph_track: 3 * bones.len() as u32,
             morph_count: names.len() as u32,
-            unused: 0,
+            baked: heap.store_in(&mut blocks, &baked.matrices.iter().map(matrix_rows).collect::<Vec<_>>()),
+            baked_steps: baked.poses().len() as u32 - 1,
+            bone_count: bones.len() as u32,
+            unused: [0; 2],
         };
         StoredClip {
             pointer: heap.store_in(&mut blocks, &[record]),
             limits: (0..bones.len()).map(|bone| Limit::of_tracks(clip.0.tracks(bone), bones[bone].rest)).collect(),
             largest_morph_weight: clip.0.morphs.iter().map(|morph| morph.track.largest().x).fold(0.0, f32::max),
+            baked,
             blocks,
         }
     }
@@ -231,7 +248,7 @@ fn store_geometry(heap: &mut Heap, geometry: Geometry, number: u64) -> StoredGeo
         vertices: record.vertices,
         vertex_count: record.vertex_counts[0],
         surfaces,
-        skinned_of_source: geometry.skinned_of_source,
+        source: Arc::new(geometry),
         blocks,
     }
 }
@@ -250,7 +267,8 @@ fn material_record(material: &Material, textures: &mut Textures) -> records::Mat
         flags: flag(settings.alpha_mode != AlphaMode::Opaque, records::PART_CUTOUT)
             | flag(settings.unlit, records::PART_UNLIT)
             | flag(settings.double_sided, records::PART_DOUBLE_SIDED),
-        unused: [0; 3],
+        is_simple: is_simple(material).into(),
+        unused: [0; 2],
         textures: std::array::from_fn(|index| {
             texture_use(material.texture(TextureSlot::ALL[index]), TextureSlot::ALL[index].is_srgb(), textures)
         }),

@@ -8,7 +8,7 @@ use crate::{
     gpu::Textures,
     look::Fur,
     renderer::{
-        mirror::{assets::texture_use, extent::rest_scale},
+        mirror::assets::texture_use,
         records::{self, HAIR_OPACITY, NONE, ROOT_OCCLUSION, SHORTEST_HAIR, flag},
     },
 };
@@ -37,7 +37,7 @@ pub(super) fn record(fur: &Fur, dye: Option<Color>, piece: &Piece, textures: &mu
             | flag(fur.casts_shadows, records::FUR_CASTS_SHADOWS),
         pattern: fur.pattern.as_ref().map_or(NONE, |image| textures.slot(image, false, Sampler::default())),
         vertices: piece.geometry.vertices,
-        mesh_scale: rest_scale(&piece.skin),
+        mesh_scale: piece.skin.rest_scale(),
         wind: fur.wind.unwrap_or_default().into(),
         distribution: texture_use(fur.distribution.as_ref(), false, textures),
         chaos_map: texture_use(fur.chaos_map.as_ref(), false, textures),

@@ -6,10 +6,11 @@ use super::{
     Mirror,
     batches::Batch,
     coat,
+    impostors::{Figure, Shown},
     wardrobe::{Piece, Wardrobe},
 };
 use crate::{
-    asset::{Part, Skin, TextureSlot},
+    asset::{AlphaMode, Part, Skin, TextureSlot},
     detail::Recipe,
     gpu::{Block, Textures},
     look::{Look, Visibility, Worn},
@@ -26,6 +27,7 @@ pub(crate) struct Demand {
     pub pose_vectors: u64,
     pub vertices: u64,
     pub chunks: u64,
+    pub triangles: u64,
     /// Of the parts that could be rasterised in compute.
     pub simple_triangles: u64,
     /// For each stream, mirrored ones counted with the others.
@@ -33,20 +35,14 @@ pub(crate) struct Demand {
 }
 
 impl Demand {
-    pub(super) fn combine(&mut self, other: &Self, combine: fn(u64, u64) -> u64) {
-        let totals = [
-            &mut self.characters,
-            &mut self.pose_vectors,
-            &mut self.vertices,
-            &mut self.chunks,
-            &mut self.simple_triangles,
-        ];
-        let amounts = [other.characters, other.pose_vectors, other.vertices, other.chunks, other.simple_triangles];
-        for (total, amount) in
-            totals.into_iter().chain(&mut self.instances).zip(amounts.into_iter().chain(other.instances))
-        {
-            *total = combine(*total, amount);
-        }
+    pub fn combine(&mut self, other: &Self, combine: impl Fn(u64, u64) -> u64) {
+        let mut other = *other;
+        self.amounts().zip(other.amounts()).for_each(|(total, amount)| *total = combine(*total, *amount));
+    }
+
+    fn amounts(&mut self) -> impl Iterator<Item = &mut u64> {
+        let Self { characters, pose_vectors, vertices, chunks, triangles, simple_triangles, instances } = self;
+        [characters, pose_vectors, vertices, chunks, triangles, simple_triangles].into_iter().chain(instances)
     }
 }
 
@@ -54,6 +50,7 @@ pub(crate) struct Dress {
     pub look: Look,
     pub pointer: u32,
     pub wardrobe: Arc<Wardrobe>,
+    pub(super) figure: Arc<Figure>,
     pub demand: Demand,
     /// The greatest among its parts, for the bounds.
     pub(super) fur_length: f32,
@@ -79,7 +76,7 @@ impl Mirror {
         let mut pieces: Vec<(Piece, Recipe)> = Vec::new();
         let (mut parts, mut batches, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
         let mut demand = Demand { characters: 1, ..Demand::default() };
-        let (mut fur_length, mut sway) = (0.0f32, 0.0f32);
+        let (mut fur_length, mut fur_distance, mut sway, mut impostors) = (0.0f32, 0.0f32, 0.0f32, Vec::new());
         let outfit = look
             .0
             .outfit
@@ -99,10 +96,12 @@ impl Mirror {
             let fur = worn.fur.as_deref().filter(|fur| fur.shells > 0 && fur.length > 0.0);
             // Fur finds its smooth normal in the vertex's frame.
             piece.needs_tangents |= has_tangents || fur.is_some();
+            piece.has_fur |= fur.is_some();
             let color = worn.color * look.0.tint;
             let fur_pointer = fur.map_or(NOWHERE, |fur| {
                 demand.instances[Stream::FUR.index()] += 1;
                 (fur_length, sway) = (fur_length.max(fur.length), sway.max(fur.sway));
+                fur_distance = fur_distance.max(fur.draw_distance);
                 let dye = (!fur.uses_surface_color && !worn.shows_outfit(&look.0)).then_some(color);
                 self.records.store_in(&mut blocks, &[coat::record(fur, dye, piece, textures)])
             });
@@ -110,9 +109,17 @@ impl Mirror {
             demand.instances[stream.index()] += 1;
             let batch = self.batches.get(&piece.geometry, worn.part.0.surface, stream, &mut self.records);
             let surface = &piece.geometry.surfaces[worn.part.0.surface];
-            if stream.shading == Shading::Simple {
-                demand.simple_triangles += u64::from(surface.levels[0].index_count / 3);
-            }
+            let triangles = u64::from(surface.levels[0].index_count / 3);
+            demand.triangles += triangles;
+            demand.simple_triangles += if stream.shading == Shading::Simple { triangles } else { 0 };
+            impostors.push(Shown {
+                skin: skin.clone(),
+                impostor: self.assets.impostor(&worn.part, &piece.geometry),
+                hidden_zones: worn.hidden_zones,
+                flags: flag(worn.visibility == Visibility::ShadowOnly, records::SHARD_SHADOW_ONLY)
+                    | flag(matches!(material.alpha_mode(), AlphaMode::Cutout(_)), records::SHARD_CUTOUT)
+                    | flag(material.alpha_mode() == AlphaMode::Blended, records::SHARD_BLENDED),
+            });
             parts.push(records::Part {
                 color: color.to_linear(),
                 center: surface.center.into(),
@@ -137,6 +144,7 @@ impl Mirror {
 
         let pieces: Vec<_> = pieces.into_iter().map(|(piece, _)| piece).collect();
         let wardrobe = self.wardrobes.get(look.skeleton(), &pieces, &mut self.records, &mut self.assets);
+        let figure = self.figures.get(look.skeleton(), impostors, &mut self.records);
         demand.pose_vectors = wardrobe.pose_vectors;
         for piece in &pieces {
             demand.vertices += u64::from(piece.geometry.vertex_count);
@@ -150,10 +158,13 @@ impl Mirror {
             parts: self.records.store_in(&mut blocks, &parts),
             part_count: parts.len() as u32,
             morph_weights: self.records.store_in(&mut blocks, &morph_weights),
-            ..Default::default()
+            shards: figure.shards,
+            shard_count: figure.shard_count,
+            rest: figure.rest,
+            fur_distance,
         };
         let pointer = self.records.store_in(&mut blocks, &[record]);
-        Dress { look: look.clone(), pointer, wardrobe, demand, fur_length, sway, blocks, _batches: batches }
+        Dress { look: look.clone(), pointer, wardrobe, figure, demand, fur_length, sway, blocks, _batches: batches }
     }
 
     fn piece(&mut self, look: &Look, skin: &Skin) -> (Piece, Recipe) {
@@ -162,7 +173,7 @@ impl Mirror {
             Piece {
                 skin: skin.clone(),
                 geometry: self.assets.geometry(&skin.mesh, recipe.clone()),
-                needs_tangents: false,
+                needs_tangents: false, has_fur: false,
             },
             recipe,
         )

@@ -4,6 +4,7 @@ use super::{
     Mirror,
     dress::Dress,
     extent::Extent,
+    impostors::Stray,
     reach::{self, Limit},
 };
 use crate::{
@@ -70,8 +71,8 @@ impl Mirror {
         }
     }
 
-    /// Holds the character for as long as its entries stay as they are, morphs included.
-    pub(super) fn extent(&mut self, dress: &Dress, entries: &[Entry]) -> Extent {
+    /// Holds the character for as long as its entries stay as they are. Also returns how far morphs and sway move it.
+    pub(super) fn extent(&mut self, dress: &Dress, entries: &[Entry]) -> (Extent, f32) {
         let wardrobe = &*dress.wardrobe;
         let mut extent = match sole(entries) {
             _ if entries.is_empty() => wardrobe.at_rest,
@@ -90,6 +91,7 @@ impl Mirror {
                 Extent { mirrors: reach.mirrors || wardrobe.at_rest.mirrors, ..reach }
             }
         };
+        let mut morphing = 0.0;
         if extent.morph_reach > 0.0 {
             let mut weight = wardrobe.largest_default_weight;
             for Entry { playback, .. } in entries {
@@ -98,10 +100,28 @@ impl Mirror {
                 weight = if playback.is_additive { weight + 2.0 * own } else { weight.max(own) };
             }
             let weight = dress.look.0.morphs.iter().map(|(_, set)| set.abs()).fold(weight, f32::max);
-            extent.bounds = extent.bounds.padded(extent.morph_reach * weight);
+            morphing = extent.morph_reach * weight;
         }
-        extent.bounds = extent.bounds.padded(dress.fur_length + dress.sway * extent.bounds.max.y.max(0.0));
-        extent
+        let moving = morphing + dress.sway * (extent.bounds.max.y + morphing).max(0.0);
+        extent.bounds = extent.bounds.padded(moving + dress.fur_length);
+        (extent, moving)
+    }
+
+    /// How far the character's impostors stray: in its own pose, then in the nearest baked one.
+    pub(super) fn impostor_errors(&mut self, dress: &Dress, entries: &[Entry], unfollowed: f32) -> [f32; 2] {
+        let (figure, mut stray) = (&*dress.figure, Stray::default());
+        for Entry { playback, .. } in entries {
+            for (clip, _) in playback.clips() {
+                stray = stray.max(self.figures.stray(figure, Some((clip, &self.assets.clip(clip).baked))));
+            }
+            if matches!(playback.source, Source::Pose(_)) {
+                stray = stray.max(self.figures.stray(figure, None));
+            }
+        }
+        let own = figure.error.max(stray.bending).max(unfollowed);
+        let is_baked = entries.is_empty() || matches!(sole(entries), Some(Source::Clip(_)));
+        // Texels alone move a point by up to half of one.
+        [own, if is_baked { own.max(figure.error / 2.0 + stray.stepping) } else { f32::INFINITY }]
     }
 
     fn limits(&mut self, dress: &Dress, entries: &[Entry]) -> Vec<Limit> {

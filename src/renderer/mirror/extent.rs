@@ -32,12 +32,12 @@ impl Extent {
     }
 
     pub fn of_pose(skin: &Skin, model_from_bone: &[Affine3A]) -> Self {
-        Self::of_step(skin, rest_scale(skin), model_from_bone, model_from_bone)
+        Self::of_step(skin, skin.rest_scale(), model_from_bone, model_from_bone)
     }
 
     /// One for each skin.
     pub fn of_clip(skins: &[&Skin], clip: &Clip) -> Vec<Self> {
-        let scales: Vec<_> = skins.iter().map(|skin| rest_scale(skin)).collect();
+        let scales: Vec<_> = skins.iter().map(|skin| skin.rest_scale()).collect();
         let mut extents = vec![Self::EMPTY; skins.len()];
         let mut before = clip.pose_at(0.0).model_matrices();
         for time in sample_times(clip) {
@@ -78,14 +78,6 @@ impl Extent {
 /// The greatest distance from the origin in a box.
 pub(super) fn farthest(bounds: Bounds) -> f32 {
     Vec3::max(bounds.min.abs(), bounds.max.abs()).length()
-}
-
-/// Model units for each unit of the mesh, in the rest pose.
-pub(super) fn rest_scale(skin: &Skin) -> f32 {
-    let rest = skin.skeleton.rest_matrices();
-    let scales =
-        skin.joints.iter().map(|joint| largest_scale(&(rest[joint.bone.index()] * joint.bone_from_mesh).matrix3));
-    scales.fold(1e-15, f32::max)
 }
 
 /// Every key, with more times between keys that are far apart.

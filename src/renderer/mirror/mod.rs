@@ -3,19 +3,22 @@
 //! Nothing here can fail or calls Vulkan, so a frame that fails later leaves the copy whole, to be uploaded next time.
 
 mod assets;
+mod baked;
 mod batches;
 mod coat;
 mod dress;
 mod entries;
 mod extent;
+mod impostors;
 mod reach;
 mod wardrobe;
 
 use std::{collections::HashMap, sync::Arc};
 
 pub(crate) use dress::{Demand, Dress};
+pub(crate) use impostors::MAX_SHARDS;
 
-use self::{assets::Assets, batches::Batches, wardrobe::Wardrobes};
+use self::{assets::Assets, batches::Batches, impostors::Figures, wardrobe::Wardrobes};
 use super::records::{self, NOWHERE};
 use crate::{
     crowd::{Character, Crowd, Revision},
@@ -42,7 +45,10 @@ pub(crate) struct Mirror {
     pub character_table: Table,
     pub transform_table: Table,
     pub demand: Demand,
+    /// The most of each thing that any one character has asked since the crowd was last empty.
+    pub largest: Demand,
     wardrobes: Wardrobes,
+    figures: Figures,
     dresses: HashMap<Look, Arc<Dress>>,
     rows: Vec<Row>,
     crowd: u32,
@@ -61,7 +67,9 @@ impl Mirror {
             character_table: Table::new("characters"),
             transform_table: Table::new("transforms"),
             demand: Demand::default(),
+            largest: Demand::default(),
             wardrobes: Wardrobes::default(),
+            figures: Figures::default(),
             dresses: HashMap::new(),
             rows: Vec::new(),
             crowd: 0,
@@ -97,6 +105,7 @@ impl Mirror {
         if self.frames_until_sweep == 0 {
             self.frames_until_sweep = FRAMES_BETWEEN_SWEEPS;
             self.wardrobes.sweep(&mut self.records);
+            self.figures.sweep(&mut self.records);
             self.batches.sweep(&mut self.records);
             self.assets.sweep(&mut self.records);
             textures.sweep(retired);
@@ -142,13 +151,14 @@ impl Mirror {
         self.store_entries(&mut row.entries, entries);
         let mut record = records::Character { dress: NOWHERE, ..Default::default() };
         if let Some(dress) = &row.dress {
-            let extent = self.extent(dress, entries);
+            let (extent, unfollowed) = self.extent(dress, entries);
+            let errors = self.impostor_errors(dress, entries, unfollowed);
             if extent.mirrors {
                 self.batches.allow_mirrored();
             }
             let (center, size) = (extent.bounds.center(), extent.bounds.size());
-            // The margin covers rounding in the shaders.
-            let half_size = size / 2.0 + (size.length() + center.length()) * 1e-4;
+            // The margin covers impostors, and rounding in the shaders.
+            let half_size = size / 2.0 + dress.figure.error + (size.length() + center.length()) * 1e-4;
             let is_usable = half_size.cmplt(glam::Vec3::splat(HUGE)).all();
             record = records::Character {
                 center: if is_usable { center.into() } else { [0.0; 3] },
@@ -157,7 +167,8 @@ impl Mirror {
                 growth: extent.growth.min(HUGE),
                 entries: row.entries.start,
                 entry_count: entries.len() as u32,
-                unused: [0; 2],
+                impostor_error: errors[0].min(HUGE),
+                baked_error: errors[1].min(HUGE),
             };
         }
         self.characters[index] = record;
@@ -168,6 +179,7 @@ impl Mirror {
     fn put_on(&mut self, look: &Look, textures: &mut Textures) -> Arc<Dress> {
         let dress = self.dresses.get(look).cloned().unwrap_or_else(|| {
             let dress = Arc::new(self.store_dress(look, textures));
+            self.largest.combine(&dress.demand, u64::max);
             self.dresses.insert(look.clone(), dress.clone());
             dress
         });
@@ -177,6 +189,9 @@ impl Mirror {
 
     fn take_off(&mut self, dress: Arc<Dress>) {
         self.demand.combine(&dress.demand, u64::wrapping_sub);
+        if self.demand.characters == 0 {
+            self.largest = Demand::default();
+        }
         // The other holder is the map.
         if Arc::strong_count(&dress) == 2 {
             self.dresses.remove(&dress.look);

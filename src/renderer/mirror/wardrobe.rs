@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     assets::{Assets, StoredGeometry},
-    extent::{Extent, rest_scale},
+    extent::Extent,
     reach::Link,
 };
 use crate::{
@@ -22,6 +22,7 @@ pub(crate) struct Piece {
     pub skin: Skin,
     pub geometry: Arc<StoredGeometry>,
     pub needs_tangents: bool,
+    pub has_fur: bool,
 }
 
 pub(crate) struct Wardrobe {
@@ -39,7 +40,7 @@ pub(crate) struct Wardrobe {
 
 #[derive(Default)]
 pub(super) struct Wardrobes {
-    shared: HashMap<Vec<(Skin, u64, bool)>, Arc<Wardrobe>>,
+    shared: HashMap<Vec<(Skin, u64, [bool; 2])>, Arc<Wardrobe>>,
     extents: HashMap<(Watch<SkinData>, Watch<ClipData>), Extent>,
 }
 
@@ -52,7 +53,7 @@ impl Wardrobes {
         assets: &mut Assets,
     ) -> Arc<Wardrobe> {
         let key =
-            pieces.iter().map(|piece| (piece.skin.clone(), piece.geometry.number, piece.needs_tangents)).collect();
+            pieces.iter().map(|piece| (piece.skin.clone(), piece.geometry.number, [piece.needs_tangents, piece.has_fur])).collect();
         self.shared.entry(key).or_insert_with(|| Arc::new(Wardrobe::store(skeleton, pieces, records, assets))).clone()
     }
 
@@ -85,22 +86,28 @@ impl Wardrobe {
     fn store(skeleton: &Skeleton, pieces: &[Piece], records: &mut Heap, assets: &mut Assets) -> Self {
         let (mut links, link_of_bone) = needed_bones(skeleton, pieces);
         let (mut joints, mut morphs, mut piece_records) = (Vec::new(), Vec::new(), Vec::new());
-        for Piece { skin, geometry, needs_tangents } in pieces {
+        for Piece { skin, geometry, needs_tangents, has_fur } in pieces {
             piece_records.push(records::Piece {
                 geometry: geometry.pointer,
                 first_joint: joints.len() as u32,
                 first_morph: morphs.len() as u32,
-                flags: records::flag(*needs_tangents, records::PIECE_TANGENTS),
-                scale: rest_scale(skin),
-                unused: [0; 3],
+                flags: records::flag(*needs_tangents, records::PIECE_TANGENTS)
+                    | records::flag(*has_fur || skin.mesh.0.morph_reach > 0.0, records::PIECE_SWELLS),
+                scale: skin.rest_scale(),
+                joint_count: skin.joints.len() as u32,
+                unused: [0; 2],
             });
             for (index, joint) in skin.joints.iter().enumerate() {
                 let link = link_of_bone[joint.bone.index()];
                 links[link].carry(skin, index);
+                let bounds = skin.mesh.0.joints[index].bounds;
                 joints.push(records::Joint {
                     bone_from_mesh: matrix_rows(&joint.bone_from_mesh),
+                    center: bounds.center().into(),
                     bone: link as u32,
-                    unused: [0; 3],
+                    // The margin covers the rounding of weights.
+                    half_size: (bounds.size() / 2.0 + bounds.size().length() * 1e-4).into(),
+                    unused: 0,
                 });
             }
             for (index, (name, &default_weight)) in skin.mesh.morph_names().zip(&skin.default_morph_weights).enumerate()
@@ -117,7 +124,7 @@ impl Wardrobe {
             ..skeleton.list()[link.bone].rest.into()
         };
         let bones: Vec<_> = links.iter().map(bone).collect();
-        let mut blocks = Vec::new();
+        let (mut blocks, bone_span) = (Vec::new(), links.last().map_or(0, |link| link.bone + 1));
         let record = records::Wardrobe {
             bones: records.store_in(&mut blocks, &bones),
             bone_count: bones.len() as u32,
@@ -127,6 +134,8 @@ impl Wardrobe {
             piece_count: pieces.len() as u32,
             morphs: records.store_in(&mut blocks, &morphs),
             morph_count: morphs.len() as u32,
+            bone_span: bone_span as u32,
+            unused: [0; 3],
         };
         let at_rest = pieces.iter().map(|piece| Extent::of_pose(&piece.skin, skeleton.rest_matrices()));
         Self {
@@ -135,7 +144,7 @@ impl Wardrobe {
             links,
             at_rest: at_rest.fold(Extent::EMPTY, Extent::union),
             largest_default_weight: morphs.iter().map(|morph| morph.default_weight.abs()).fold(0.0, f32::max),
-            pose_vectors: (3 * (bones.len() + joints.len()) + pieces.len().div_ceil(4) + morphs.len().div_ceil(4))
+            pose_vectors: (3 * (bone_span + bones.len() + joints.len()) + pieces.len().div_ceil(4) + morphs.len().div_ceil(4))
                 as u64,
             extents: Mutex::default(),
             blocks,

@@ -8,7 +8,8 @@ use rspirv::{
 use super::*;
 use crate::{
     asset::{Interpolation, TextureSlot},
-    detail::{DrawVertex, MorphDelta, SkinVertex},
+    detail::{DrawVertex, MorphDelta, SkinVertex, Surfel},
+    renderer::DebugView,
 };
 
 /// A struct's name and size, and each field's name and offset.
@@ -17,6 +18,7 @@ pub(super) type Layout = (&'static str, usize, &'static [(&'static str, usize)])
 const VERTEX_LAYOUTS: &[Layout] = &[
     layout!(DrawVertex: skin_vertex details color uvs),
     layout!(SkinVertex: position frame influences),
+    layout!(Surfel: normal details color uvs),
     layout!(MorphDelta: position morph normal tangent),
 ];
 
@@ -81,6 +83,9 @@ fn host_and_shader_constants_are_equal() {
     };
     let derived = [
         ("SMALL_PART_BYTES", size_of::<SmallPart>() as u32),
+        ("DEBUG_OFF", DebugView::Off as u32),
+        ("DEBUG_SHELL_COUNT", DebugView::ShellCount as u32),
+        ("DEBUG_REGION", DebugView::Region as u32),
         ("MAX_SHELLS", crate::Fur::MAX_SHELLS),
         ("FUR_STREAM", crate::renderer::stream::Stream::FUR.index() as u32),
         ("MAX_LEVELS", MAX_LEVELS as u32),

@@ -1,0 +1,107 @@
+// Writes far characters into the cells: each shard of each, at the cells that its box covers. A character's shards are
+// shared out along the dispatch's third axis.
+//
+// With NARROW_ATOMICS it runs twice: first to find the nearest depth in each cell, then to leave that hit's id.
+#version 460
+#extension GL_EXT_nonuniform_qualifier : require
+#ifndef NARROW_ATOMICS
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_EXT_shader_atomic_int64 : require
+#endif
+#include "pyramid.glsl"
+#include "shard.glsl"
+
+layout(local_size_x = 64) in;
+
+layout(set = 0, binding = 0) uniform sampler2D textures[];
+
+// Only a character over the detail limit can be larger. This keeps its loop short.
+const float MAX_SHARD_CELLS = 2 * MAX_SMALL_PIXELS;
+
+#ifdef NARROW_ATOMICS
+void write(uvec2 cells, int index, uint nearness, uint id) {
+    if (pass.step == 0) atomicMax(States(cells).at[2 * index + 1], nearness);
+    else if (States(cells).at[2 * index + 1] == nearness) atomicMax(States(cells).at[2 * index], id);
+}
+#else
+ARRAY(Keys, uint64_t, 8, );
+
+void write(uvec2 cells, int index, uint nearness, uint id) {
+    atomicMax(Keys(cells).at[index], uint64_t(nearness) << 32 | id);
+}
+#endif
+
+// A blended part keeps as many of its cells as its alpha says.
+bool is_solid(Shard shard, uint dress, uint texel, ivec2 cell, bool is_dithered) {
+    Parts part = Parts(record(Dresses(record(dress)).at[0].parts + shard.part * PART_GRANULES));
+    Materials material = Materials(record(part.at[0].material));
+    Surfel surfel = surfel_of(shard.surfels, texel);
+    float alpha = part.at[0].color.a * material.at[0].base_color.a;
+    if ((part.at[0].flags & PART_OUTFIT) == 0) alpha *= unpackUnorm2x16(surfel.color.y).y;
+    TextureUse use = material.at[0].textures[TEXTURE_BASE_COLOR];
+    if (use.index != NONE) {
+        alpha *= textureLod(textures[nonuniformEXT(use.index)], mat2(use.axes) * (use.uv_set == 0 ? surfel.uvs.xy : surfel.uvs.zw) + use.offset, 0).a;
+    }
+    return is_dithered ? alpha > fract(dot(vec2(cell), vec2(0.7548777, 0.5698403))) : alpha >= material.at[0].cutoff;
+}
+
+void splat(Shards shards, uint index, Impostor impostor, Lens lens, uint id, uint view) {
+    Rows model_from_bone = Transforms(impostor.pose).at[shards.at[index].bone];
+    vec3 half_size = shards.at[index].half_size;
+    Spot spot = spot_of(lens, model_from_bone, shards.at[index].center);
+    vec2 reach = min(half_size * mat2x3(abs(spot.across), abs(spot.down)), MAX_SHARD_CELLS / 2);
+    ivec2 size = cell_count(view);
+    vec2 first = max(ceil(spot.center.xy - reach), 0), last = min(floor(spot.center.xy + reach), vec2(size - 1));
+    if (!(first.x <= last.x && first.y <= last.y && spot.w > 0 && abs(spot.center.x) + abs(spot.center.y) < 1e6)) return;
+
+    uint flags = shards.at[index].flags, view_flags = frame.views[view].flags;
+    bool is_shadow = (view_flags & VIEW_CASTS_SHADOWS) != 0, is_reversed = has_reversed_depth(view);
+    if (!is_shadow && (flags & ((view_flags & VIEW_HAS_COLOR) != 0 ? SHARD_SHADOW_ONLY : SHARD_SHADOW_ONLY | SHARD_BLENDED)) != 0) return;
+    Sheet sheet = sheet_of(spot, lens, model_from_bone, half_size, shards.at[index].texels, int(shards.at[index].resolution), view);
+    vec3 deeper = spot.deeper * sheet.bone_from_sheet;
+    deeper.z += dot(deeper.xy, sheet.drift);
+    // A shadow stands back by a texel, which does the work of the triangles' slope bias.
+    float base = spot.center.z - (is_shadow ? deeper.z * max(sheet.texel_size.x, sheet.texel_size.y) : 0);
+    uvec2 cells = cells_of(view);
+
+    ivec2 low = ivec2(first), high = ivec2(last), cell = low;
+    do {
+        vec2 place = sheet.place_from_offset * (cell - spot.center.xy);
+        uint texel = texel_at(sheet, place);
+        if (texel != 0) {
+            float depth = base + dot(deeper, vec3(place, refine(sheet, place, texel)));
+            uint nearness = nearness_of(depth, is_reversed);
+            int at = cell.y * size.x + cell.x;
+            bool is_kept = nearness >= Cells(cells).at[at].y;
+            if (is_kept && (flags & (SHARD_CUTOUT | SHARD_BLENDED)) != 0) {
+                is_kept = is_solid(shards.at[index], impostor.dress, texel, cell, !is_shadow && (flags & SHARD_BLENDED) != 0);
+            }
+            if (is_kept) write(cells, at, nearness, id);
+        }
+        cell = cell.x >= high.x ? ivec2(low.x, cell.y + 1) : ivec2(cell.x + 1, cell.y);
+    } while (cell.y <= high.y);
+}
+
+void main() {
+    uint view = dispatched_view();
+    bool occludes = (frame.views[view].flags & VIEW_OCCLUDES) != 0;
+    // A view that occludes waits for its pyramid.
+    if (occludes != (pass.late_view != NONE)) return;
+    for (uint index = gl_GlobalInvocationID.x; index < counters.impostors; index += gl_NumWorkGroups.x * 64) {
+        uint row = Words(frame.impostor_rows).at[index];
+        Impostor impostor = Impostors(frame.impostors).at[row];
+        if ((impostor.views >> view & 1) == 0) continue;
+        Lens lens = cells_from_model(row, view);
+        if (occludes) {
+            Span span = NO_SPAN;
+            include_box(span, lens, Characters(frame.characters).at[row].center, Characters(frame.characters).at[row].half_size);
+            if (is_occluded(span, view)) continue;
+        }
+        Dresses dress = Dresses(record(impostor.dress));
+        Shards shards = Shards(record(dress.at[0].shards));
+        uint count = min(dress.at[0].shard_count, 1u << frame.shard_bits);
+        for (uint shard = gl_WorkGroupID.z; shard < count; shard += gl_NumWorkGroups.z) {
+            splat(shards, shard, impostor, lens, IMPOSTOR_ID | row << frame.shard_bits | shard, view);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! What a part is drawn as when its triangles are smaller than pixels.
+//!
+//! The part is cut into shards, each rigid on one bone, and each shard is seen from every direction as a small depth
+//! map. None of that depends on the pose, the colours or the other parts, so any crowd shares it, however it is dressed.
+
+mod bake;
+mod cut;
+
+use glam::{Affine3A, Vec3};
+
+pub(crate) use self::bake::Shard;
+#[cfg(test)]
+pub(crate) use self::bake::Surfel;
+use self::cut::Patch;
+use super::{Geometry, SkinVertex};
+use crate::asset::{Bounds, Skin, largest_scale};
+
+/// Texels across a character, which is also about the pixels across it when impostors take over.
+const TEXELS_ACROSS: f32 = 32.0;
+
+pub(crate) struct Impostor {
+    pub shards: Vec<Shard>,
+    /// How far it strays from the part at rest, in model units.
+    pub error: f32,
+    patches: Vec<Patch>,
+}
+
+impl Impostor {
+    pub fn build(skin: &Skin, geometry: &Geometry, surface: usize, is_double_sided: bool) -> Self {
+        let texel = texel_size(skin);
+        // Levels shrink as they get coarser, so only one far finer than a texel will do.
+        let is_fine = |level: &super::geometry::Level| level.error * skin.rest_scale() <= texel / 4.0;
+        let range = &geometry.surfaces[surface].levels[geometry.levels.iter().rposition(is_fine).unwrap_or(0)];
+        let (chunks, patches) = cut::cut(skin, geometry, &geometry.indices[range.start as usize..range.end as usize], texel);
+        let (mut shards, mut error) = (Vec::new(), 0.0f32);
+        for chunk in chunks {
+            let scale = largest_scale(&skin.skeleton.rest_matrices()[chunk.bone].matrix3).max(1e-15);
+            if let Some(shard) = bake::bake(&chunk, texel / scale, is_double_sided, skin.mesh.0.normals.is_none()) {
+                error = error.max(shard.texel_size() * scale);
+                shards.push(shard);
+            }
+        }
+        Self { shards, error, patches }
+    }
+
+    /// How far the part strays from its shards in a pose, since it bends and they do not. It is the mean distance over
+    /// the triangles of one joint, for the worst joint.
+    pub fn bending(&self, skin: &Skin, model_from_bone: &[Affine3A]) -> f32 {
+        let palette: Vec<_> =
+            skin.joints.iter().map(|joint| model_from_bone[joint.bone.index()] * joint.bone_from_mesh).collect();
+        let skinned = |vertex: &SkinVertex| {
+            let share = |influence: u32| {
+                let place = palette[(influence >> 16) as usize].transform_point3(vertex.position.into());
+                (place * (influence & 0xffff) as f32).extend((influence & 0xffff) as f32)
+            };
+            let sum: glam::Vec4 = vertex.influences.into_iter().map(share).sum();
+            sum.truncate() / sum.w
+        };
+        let mean_distance = |patch: &Patch| {
+            let rigid = model_from_bone[patch.bone] * patch.bone_from_mesh;
+            let apart = |vertex: &SkinVertex| skinned(vertex) - rigid.transform_point3(vertex.position.into());
+            let total: f32 = patch.probes.iter().map(|corners| corners.iter().map(apart).sum::<Vec3>().length()).sum();
+            total / (3 * patch.probes.len()) as f32
+        };
+        self.patches.iter().map(mean_distance).fold(0.0, f32::max)
+    }
+}
+
+/// In model units. A part does not know what else is worn, so its skeleton stands for the character.
+fn texel_size(skin: &Skin) -> f32 {
+    let rest = skin.skeleton.rest_matrices();
+    let joints = skin.joints.iter().zip(&skin.mesh.0.joints);
+    let boxes = joints.map(|(joint, used)| used.bounds.transformed(&(rest[joint.bone.index()] * joint.bone_from_mesh)));
+    let own = boxes.fold(Bounds::EMPTY, Bounds::union);
+    let bones = Bounds::of(rest.iter().map(|bone| bone.translation.into()));
+    bones.size().length().max(own.size().max_element()) / TEXELS_ACROSS
+}
