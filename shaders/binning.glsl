@@ -19,8 +19,12 @@ struct Placement {
     bool is_small;
 };
 
-// Hardware is faster above about this many pixels along a triangle's side.
-const float SMALL_TRIANGLE_PIXELS = 4;
+// Hardware is faster above about this many cells along a triangle's side.
+const float SMALL_TRIANGLE_CELLS = 6;
+// A shadow has no shading to save.
+const float SMALL_SHADOW_TRIANGLE_CELLS = 4;
+// One invocation draws a whole triangle, so none may be much larger.
+const float LONGEST_EDGE_CELLS = 96;
 
 void place(Placement placement);
 
@@ -35,6 +39,7 @@ void main() {
         Layout memory = layout_of(wardrobe, job.memory);
         uint mirrored = determinant_of(Transforms(frame.transforms).at[sighting.character]) < 0 ? MIRRORED : 0;
         bool is_shadow = (frame.views[sighting.view].flags & VIEW_CASTS_SHADOWS) != 0;
+        float cell = sighting.pixel / frame.views[sighting.view].cells_per_pixel;
         Parts parts = Parts(record(dress.parts));
         for (uint part = 0; part < dress.part_count; part++) {
             if (!is_shadow && (parts.at[part].flags & PART_SHADOW_ONLY) != 0) continue;
@@ -46,8 +51,9 @@ void main() {
             uint choice = level + (vertices >= MIRRORED ? MAX_LEVELS : 0);
             uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];
             Slots slots = Slots(record(frame.slots));
-            bool is_small = sighting.is_small != 0 && slots.at[slot].triangles != NOWHERE
-                && slots.at[slot].triangle_size * piece.scale < SMALL_TRIANGLE_PIXELS * sighting.pixel;
+            bool is_small = sighting.subpixel_bits != 0 && slots.at[slot].triangles != NOWHERE
+                && slots.at[slot].triangle_size * piece.scale < (is_shadow ? SMALL_SHADOW_TRIANGLE_CELLS : SMALL_TRIANGLE_CELLS) * cell
+                && slots.at[slot].longest_edge * piece.scale < LONGEST_EDGE_CELLS * cell;
             uint palette = memory.palette + 3 * piece.first_joint;
             place(Placement(sighting, dress.parts + part * PART_GRANULES, vertices, slot, palette, level, is_small));
         }

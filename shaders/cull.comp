@@ -1,6 +1,7 @@
 // Finds the views that see each character, and how each will draw it: as triangles, which need a job, or as impostors.
 #version 460
 #include "clip.glsl"
+#include "packing.glsl"
 #include "visibility.glsl"
 
 layout(local_size_x = 64) in;
@@ -38,6 +39,7 @@ struct Sight {
     float distance;
     // Few pixels across, and between the near and far planes, since compute does not clip.
     bool is_small;
+    float pixels_across;
     // The cells that hold it.
     ivec4 region;
 };
@@ -68,14 +70,15 @@ Sight sight_of(Box box, uint view) {
     float pixels = radius * stretch / (frame.views[view].pixel_size * nearest);
     bool is_small = is_whole && 2 * pixels < MAX_SMALL_PIXELS;
 
-    // It is rounded to whole pixels, which the resolve draws.
-    float side = frame.views[view].cells_per_pixel;
-    vec2 size = frame.views[view].size;
-    vec2 middle = vec2(dot(rows[0], vec4(center, 1)), dot(rows[1], vec4(center, 1))) / (dot(rows[3], vec4(center, 1)) * side);
-    vec4 region = is_small ? clamp(floor(middle.xyxy + vec4(-1, -1, 1, 1) * (pixels + 2)), vec4(0), size.xyxy) : vec4(0, 0, size);
+    // It is rounded to whole pixels and whole cells.
+    float side = frame.views[view].cells_per_pixel, grain = max(side, 1);
+    vec4 whole = vec4(0, 0, cell_count(view));
+    vec2 middle = vec2(dot(rows[0], vec4(center, 1)), dot(rows[1], vec4(center, 1))) / dot(rows[3], vec4(center, 1));
+    vec4 region = floor((middle.xyxy + vec4(-1, -1, 1, 1) * (pixels * side)) / grain + vec4(-2, -2, 2, 2)) * grain;
+    region = is_small ? clamp(region, vec4(0), whole.zwzw) : whole;
     uint judge = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 ? frame.main_view : view;
     float pixel = min(frame.views[view].pixel_size * nearest / box.scale, 1e18);
-    return Sight(pixel, length(box.origin - frame.views[judge].eye), is_small, ivec4(region * side));
+    return Sight(pixel, length(box.origin - frame.views[judge].eye), is_small, 2 * pixels, ivec4(rounded(region.xy), rounded(region.zw)));
 }
 
 // Looking first spares nearly every atomic.
@@ -111,7 +114,7 @@ uvec2 baked_pose(Character character) {
     Entry entry = Entries(record(character.entries)).at[0];
     Clips clip = Clips(asset((entry.flags & ENTRY_POSE) != 0 ? NOWHERE : entry.first));
     if (clip.at[0].baked == NOWHERE) return record(Dresses(record(character.dress)).at[0].rest);
-    uint step = uint(phase_of(entry) * clip.at[0].baked_steps + 0.5);
+    uint step = min(rounded(vec2(phase_of(entry) * clip.at[0].baked_steps)).x, clip.at[0].baked_steps);
     return offset_by(asset(clip.at[0].baked), step * clip.at[0].bone_count * 48);
 }
 
@@ -130,11 +133,12 @@ uvec2 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) 
         finest = min(finest, sight.pixel * frame.views[view].lod_error);
         bool is_small = sight.is_small && (flags & VIEW_RASTERS) != 0 && reserve_small_parts(Dresses(record(dress)).at[0].part_count);
         if (is_small) use_cells(sight.region, view);
+        uint subpixels = !is_small ? 0 : sight.pixels_across < MAX_SMALL_PIXELS / 4 ? 8 : 6;
         uint pieces = ALL_PIECES;
         if ((flags & VIEW_OCCLUDES) != 0) pieces = ~States(frame.views[view].history).at[row];
         wanted |= pieces;
         uint sighting = atomicAdd(counters.sightings[3], 1);
-        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, sight.pixel, uint(is_small), sight.distance, pieces, 0);
+        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, sight.pixel, subpixels, sight.distance, pieces, 0);
         if (sighting % SIGHTINGS_PER_GROUP == 0) atomicMax(counters.sightings[0], min(sighting / SIGHTINGS_PER_GROUP + 1, MAX_GROUPS));
     }
     uint wardrobe = Dresses(record(dress)).at[0].wardrobe;
@@ -166,7 +170,8 @@ bool cull(uint row, inout uint visible) {
         Sight sight = sight_of(box, view);
         float allowed = sight.pixel * frame.views[view].lod_error;
         least_allowed = min(least_allowed, allowed);
-        if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && sight.is_small && character.impostor_error < allowed && sight.distance >= fur_distance) {
+        bool is_tiny = sight.is_small && sight.pixels_across < MAX_IMPOSTOR_PIXELS;
+        if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny && character.impostor_error < allowed && sight.distance >= fur_distance) {
             far |= 1u << view;
             needs_own_pose = needs_own_pose || character.baked_error >= allowed;
             use_cells(sight.region, view);

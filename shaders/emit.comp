@@ -24,7 +24,7 @@ float shell_count(Furs fur, Sighting sighting) {
     // Shells closer together than the allowed error look like one.
     float distinct = fur.at[0].hair_length / max(0.5 * sighting.pixel * frame.views[sighting.view].lod_error, 1e-20);
     float fade = min((1 - 1 / nearness) * 3, 1);
-    return min(min(count, max(distinct, 1)), all) * max(fade * fade, 1.0 / 256);
+    return min(min(count, max(distinct, 1)), all) * max(fade * fade, 1.0 / SHELL_STEPS);
 }
 
 void list(uint view, uint stream_index, Command command) {
@@ -44,11 +44,13 @@ void place(Placement placement) {
         bool is_drawn = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0
             ? (fur.at[0].flags & FUR_CASTS_SHADOWS) != 0
             : (frame.views[view].flags & VIEW_HAS_COLOR) != 0;
-        if (is_drawn) shells = uint(ceil(shell_count(fur, placement.sighting) * 256));
+        if (is_drawn) shells = uint(ceil(shell_count(fur, placement.sighting) * SHELL_STEPS));
     }
-    if (frame.debug_view != DEBUG_OFF) color.rgb = debug_color(placement.level, shells / 256.0);
+    if (frame.debug_view != DEBUG_OFF) color.rgb = debug_color(placement.level, float(shells) / SHELL_STEPS);
+    Rows matrix = relative_from_model(placement.sighting.character, view);
+    if (is_rigid(placement.vertices)) matrix = times(matrix, Matrices(pose_memory(placement.palette)).at[0]);
     Instance instance = Instance(
-        relative_from_model(placement.sighting.character, view), uvec2(packHalf2x16(color.rg), packHalf2x16(color.ba)),
+        matrix, uvec2(packHalf2x16(color.rg), packHalf2x16(color.ba)),
         part.material, part.flags | material.at[0].flags | shells << SHELLS_SHIFT,
         placement.sighting.character, placement.part, placement.sighting.job, placement.vertices
     );
@@ -58,7 +60,7 @@ void place(Placement placement) {
         uint place = atomicAdd(counters.small_parts[3], 1);
         atomicMax(counters.small_parts[0], min(place - counters.small_parts_done + 1, MAX_GROUPS));
         SmallParts(frame.small_parts).at[place] =
-            SmallPart(instance, slot.first_index, slot.vertex_offset, slot.triangles, count, view, uint[](0, 0, 0));
+            SmallPart(instance, slot.first_index, slot.vertex_offset, slot.triangles, count, view, placement.sighting.subpixel_bits, uint[](0, 0));
         ADD_WIDE(counters.triangles, count, 0)
         return;
     }
@@ -74,7 +76,7 @@ void place(Placement placement) {
     );
     if (is_listed) list(view, slot.stream, own);
     if (shells == 0) return;
-    own.instance_count = (shells + 255) / 256;
+    own.instance_count = (shells + SHELL_STEPS - 1) / SHELL_STEPS;
     own.first_instance = index * MAX_SHELLS;
     list(view, FUR_STREAM, own);
     atomicAdd(counters.shells, own.instance_count);

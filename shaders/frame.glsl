@@ -46,9 +46,9 @@ struct View {
     ivec2 origin;
     uvec2 size;
     vec2 depth_range;
-    // Its place in `visibility`, which has this many cells along a pixel's side.
+    // Its place in `visibility`, which has this many cells along a pixel's side: a half, one or two.
     uint first_cell;
-    uint cells_per_pixel;
+    float cells_per_pixel;
     uint plane_count;
     // The error that it allows, in pixels.
     float lod_error;
@@ -59,6 +59,8 @@ struct View {
     uint samples;
     float depth_step;
     uint unused;
+    ivec2 cell_count;
+    uvec2 unused_pair;
 };
 
 // Draws that share a pipeline and a winding. Each is one multi-draw.

@@ -16,7 +16,7 @@ layout(local_size_x = 64) in;
 layout(set = 0, binding = 0) uniform sampler2D textures[];
 
 // Only a character over the detail limit can be larger. This keeps its loop short.
-const float MAX_SHARD_CELLS = 2 * MAX_SMALL_PIXELS;
+const float MAX_SHARD_CELLS = 2 * MAX_IMPOSTOR_PIXELS;
 
 #ifdef NARROW_ATOMICS
 void write(uvec2 cells, int index, uint nearness, uint id) {
@@ -64,7 +64,7 @@ void splat(Shards shards, uint index, Impostor impostor, Lens lens, uint id, uin
     float base = spot.center.z - (is_shadow ? deeper.z * max(sheet.texel_size.x, sheet.texel_size.y) : 0);
     uvec2 cells = cells_of(view);
 
-    ivec2 low = ivec2(first), high = ivec2(last), cell = low;
+    ivec2 low = rounded(first), high = rounded(last), cell = low;
     do {
         vec2 place = sheet.place_from_offset * (cell - spot.center.xy);
         uint texel = texel_at(sheet, place);

@@ -2,6 +2,12 @@
 #ifndef PACKING_GLSL
 #define PACKING_GLSL
 
+// The nearest whole numbers, for values within 2^22 of zero. An addition is cheaper than a conversion.
+ivec2 rounded(vec2 value) {
+    precise vec2 shifted = value + 12582912.0;
+    return floatBitsToInt(shifted) - 0x4b400000;
+}
+
 vec2 fold(vec2 point, float size) {
     return (size - abs(point.yx)) * mix(vec2(-1), vec2(1), greaterThanEqual(point, vec2(0)));
 }
@@ -9,13 +15,13 @@ vec2 fold(vec2 point, float size) {
 // The direction need not be unit length.
 uint pack_direction(vec3 direction) {
     vec2 point = direction.xy / max(abs(direction.x) + abs(direction.y) + abs(direction.z), 1e-37);
-    uvec2 steps = uvec2((direction.z < 0 ? fold(point, 1) : point) * 1023 + 1023.5) & 0x7ffu;
+    uvec2 steps = uvec2(rounded((direction.z < 0 ? fold(point, 1) : point) * 1023) + 1023) & 0x7ffu;
     return steps.x | steps.y << 11;
 }
 
 // Not unit length.
 vec3 unpack_direction(uint bits) {
-    vec2 point = vec2(bits & 0x7ffu, bits >> 11 & 0x7ffu) - 1023;
+    vec2 point = ivec2(bits & 0x7ffu, bits >> 11 & 0x7ffu) - 1023;
     float z = 1023 - abs(point.x) - abs(point.y);
     return vec3(z < 0 ? fold(point, 1023) : point, z) * (1.0 / 1023);
 }

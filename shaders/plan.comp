@@ -40,8 +40,11 @@ void main() {
             if ((due & bit_of(number)) == 0) continue;
             Piece piece = Pieces(record(wardrobe.pieces)).at[number];
             uint count = Geometries(asset(piece.geometry)).at[0].vertex_counts[level_of(piece, job.error)];
-            uint first = reserve(piece, memory, count);
-            if (first == UNSKINNED) left_over += count; else skinned += count;
+            uint first = RIGID | Geometries(asset(piece.geometry)).at[0].vertices;
+            if (piece.joint_count > 1 || (piece.flags & PIECE_SWELLS) != 0) {
+                first = reserve(piece, memory, count);
+                if (first == UNSKINNED) left_over += count; else skinned += count;
+            }
             bool is_mirrored = determinant_of(Matrices(pose_memory(memory.palette)).at[piece.first_joint]) < 0;
             States(pose_memory(memory.states)).at[number] = first | (is_mirrored ? MIRRORED : 0);
         }

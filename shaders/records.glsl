@@ -227,6 +227,7 @@ const uint PART_ZONES = 0x3f;
 const uint PART_FUR = 0x40;
 const uint PART_SHADOW_ONLY = 0x100;
 const uint PART_SLEEVES = 0x200;
+const uint PART_COLORED = 0x8000;
 const uint PART_FLAT = 0x400;
 const uint PART_TANGENTS = 0x800;
 const uint PART_OUTFIT = 0x1000;
@@ -234,8 +235,9 @@ const uint PART_OUTFIT = 0x1000;
 const uint PART_UNLIT = 0x2000;
 const uint PART_DOUBLE_SIDED = 0x4000;
 const uint PART_CUTOUT = 0x80;
-// In an instance, the next sixteen bits are its shells, with eight after the point.
-const uint SHELLS_SHIFT = 15;
+// In an instance, the next fifteen bits are its shells, with seven after the point.
+const uint SHELLS_SHIFT = 16;
+const uint SHELL_STEPS = 128;
 
 struct Part {
     vec4 color;
@@ -269,7 +271,8 @@ struct Slot {
     uint triangles;
     // The side of a square with the mean triangle's area, in the mesh's units.
     float triangle_size;
-    uint unused[2];
+    float longest_edge;
+    uint unused;
 };
 
 const uint TEXTURE_BASE_COLOR = 0;

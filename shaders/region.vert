@@ -9,7 +9,7 @@ layout(push_constant) uniform Draw {
 layout(location = 0) flat out int cell_in_pixel;
 
 void main() {
-    vec4 region = region_of(draw.view) / float(frame.views[draw.view].cells_per_pixel);
+    vec4 region = region_of(draw.view) / frame.views[draw.view].cells_per_pixel;
     // An empty region starts after its end.
     vec2 corner = mix(min(region.xy, region.zw), region.zw, bvec2(0x32 >> gl_VertexIndex & 1, 0x2c >> gl_VertexIndex & 1));
     vec4 viewport = frame.views[draw.view].viewport;

@@ -26,14 +26,6 @@ bool is_simple;
 
 layout(location = 0) out vec4 target;
 
-vec3 weights_at(Projected corners[3], vec2 point) {
-    vec2 a = vec2(corners[0].point) - point, b = vec2(corners[1].point) - point, c = vec2(corners[2].point) - point;
-    vec3 weights = vec3(b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
-    weights *= vec3(corners[0].inverse_w, corners[1].inverse_w, corners[2].inverse_w);
-    float sum = weights.x + weights.y + weights.z;
-    return sum == 0 ? vec3(1, 0, 0) : weights / sum;
-}
-
 vec4 unpack_color(uvec2 bits) {
     return vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y));
 }
@@ -43,27 +35,40 @@ void read_triangle(uint id, ivec2 pixel) {
     Instance instance = part.at[0].instance;
     Words indices = Words(offset_by(frame.assets, (part.at[0].first_index + id % MAX_SMALL_TRIANGLES * 3) * 4));
     DrawVertices vertices = DrawVertices(asset(part.at[0].vertex_offset));
-    Projected corners[3];
-    mat3 positions, normals, colors;
+    Lens lens = cells_from_relative(draw.view);
+    // For each corner: its offset from the pixel times w, and w.
+    mat3 positions, normals, corners;
     mat3x2 coordinates;
+    uvec3 numbers;
     [[unroll]] for (uint corner = 0; corner < 3; corner++) {
-        DrawVertex vertex = vertices.at[indices.at[corner]];
-        uvec4 posed = posed_vertex(instance, vertex.skin_vertex);
-        positions[corner] = transform_point(instance.relative_from_model, uintBitsToFloat(posed.xyz));
-        corners[corner] = project(positions[corner], draw.view);
+        numbers[corner] = indices.at[corner];
+        uvec4 posed = posed_vertex(instance, vertices.at[numbers[corner]].skin_vertex);
+        vec4 point = vec4(transform_point(instance.relative_from_model, uintBitsToFloat(posed.xyz)), 1);
+        float w = dot(lens.w, point);
+        positions[corner] = point.xyz;
+        corners[corner] = vec3(vec2(dot(lens.x, point), dot(lens.y, point)) - pixel * w, w);
         normals[corner] = normalize(unpack_direction(posed.w));
-        colors[corner] = painted_color(instance.part, instance.flags, unpack_color(vertex.color), vertex.details).rgb;
-        coordinates[corner] = vertex.uvs.xy;
+        coordinates[corner] = vertices.at[numbers[corner]].uvs.xy;
     }
-    vec2 point = pixel * SUBPIXELS;
-    vec3 weights = weights_at(corners, point);
-    color = vec4(colors * weights, 1) * color_of(instance);
-    material_and_flags = uvec3(instance.material, instance.flags, instance.part);
+    // Each corner's weight is in proportion to a linear function of the pixel.
+    mat3 linear = transpose(mat3(cross(corners[1], corners[2]), cross(corners[2], corners[0]), cross(corners[0], corners[1])));
+    float area = dot(linear[2], vec3(1));
+    // Snapping may have put the pixel just outside.
+    vec3 weights = max(linear[2] * sign(area), 1e-30);
+    weights /= dot(weights, vec3(1));
     uvs = vec4(coordinates * weights, 0, 0);
-    uv_slopes = coordinates * mat2x3(weights_at(corners, point + vec2(SUBPIXELS, 0)) - weights, weights_at(corners, point + vec2(0, SUBPIXELS)) - weights);
+    mat2x3 changes = mat2x3(linear[0] - weights * dot(linear[0], vec3(1)), linear[1] - weights * dot(linear[1], vec3(1)));
+    uv_slopes = coordinates * changes / max(abs(area), 1e-30);
+    color = color_of(instance);
+    if ((instance.flags & (PART_OUTFIT | PART_COLORED)) != 0 || frame.debug_view != DEBUG_OFF) {
+        vec4 own = vec4(0);
+        [[unroll]] for (uint corner = 0; corner < 3; corner++) own += unpack_color(vertices.at[numbers[corner]].color) * weights[corner];
+        color *= painted_color(instance.part, instance.flags, own, vertices.at[numbers.x].details);
+    }
+    material_and_flags = uvec3(instance.material, instance.flags, instance.part);
     position = positions * weights;
     normal = transform_normal(instance.relative_from_model, normals * weights);
-    front_facing = faces_front(cross_of(corners[1].point - corners[0].point, corners[2].point - corners[0].point), instance, draw.view);
+    front_facing = faces_front(area, instance, draw.view);
     is_simple = true;
 }
 
@@ -88,7 +93,9 @@ void read_impostor(uint id, ivec2 cell) {
     material_and_flags = uvec3(part.at[0].material, part.at[0].flags | material.at[0].flags, pointer);
     color = part.at[0].color * material.at[0].base_color;
     if (frame.debug_view != DEBUG_OFF) color.rgb = debug_color(MAX_LEVELS, 0);
-    color *= painted_color(pointer, material_and_flags.y, unpack_color(surfel.color), surfel.details);
+    vec4 own = vec4(1);
+    if ((material_and_flags.y & PART_COLORED) != 0) own = unpack_color(surfel.color);
+    color *= painted_color(pointer, material_and_flags.y, own, surfel.details);
     uvs = surfel.uvs;
     uv_slopes = mat2(uintBitsToFloat(surfel.details << 16) * frame.views[draw.view].cells_per_pixel * inversesqrt(dot(spot.across, spot.across)));
     Rows relative_from_bone = times(relative_from_model(row, draw.view), model_from_bone);
@@ -101,10 +108,10 @@ void read_impostor(uint id, ivec2 cell) {
 
 void main() {
     uint view = draw.view;
-    int side = int(frame.views[view].cells_per_pixel);
+    float side = frame.views[view].cells_per_pixel;
     ivec4 region = region_of(view);
     // A helper invocation may lie outside the region.
-    ivec2 cell = (ivec2(gl_FragCoord.xy) - frame.views[view].origin) * side + ivec2(cell_in_pixel & 1, cell_in_pixel >> 1);
+    ivec2 cell = rounded((gl_FragCoord.xy - frame.views[view].origin - 0.25) * side - 0.5) + ivec2(cell_in_pixel & 1, cell_in_pixel >> 1);
     cell = clamp(cell, region.xy, region.zw - 1);
     uvec2 key = Cells(cells_of(view)).at[cell.y * cell_count(view).x + cell.x];
     bool is_drawn = key.y != 0 && key.x != NONE;
@@ -112,7 +119,7 @@ void main() {
     vec2 range = frame.views[view].depth_range;
     gl_FragDepth = mix(range.x, range.y, uintBitsToFloat(has_reversed_depth(view) ? key.y : ~key.y));
     // The standard four samples lie in the four cells, in this order.
-    gl_SampleMask[0] = side == 1 ? -1 : 0x11111111 << cell_in_pixel;
+    gl_SampleMask[0] = side < 2 ? -1 : 0x11111111 << cell_in_pixel;
 #ifndef DEPTH
     // A discarded fragment may run on as a helper, and has nothing to read.
     if (is_drawn) {

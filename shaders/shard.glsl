@@ -26,6 +26,8 @@ Spot spot_of(Lens lens, Rows model_from_bone, vec3 center) {
 struct Sheet {
     Words texels;
     int resolution;
+    // From the first texel's centre.
+    float middle;
     mat2 place_from_offset;
     // How a ray's place changes with height, since it is not quite along the baked direction.
     vec2 drift;
@@ -41,7 +43,7 @@ Sheet sheet_of(Spot spot, Lens lens, Rows model_from_bone, vec3 half_size, uint 
 
     float size = resolution;
     vec2 point = along.xy / max(abs(along.x) + abs(along.y) + abs(along.z), 1e-37);
-    ivec2 cell = clamp(ivec2(((along.z < 0 ? fold(point, 1) : point) * 0.5 + 0.5) * size), 0, resolution - 1);
+    ivec2 cell = clamp(rounded(((along.z < 0 ? fold(point, 1) : point) * 0.5 + 0.5) * size - 0.5), 0, resolution - 1);
     point = vec2(2 * cell + 1 - resolution);
     float z = size - abs(point.x) - abs(point.y);
     vec3 direction = normalize(vec3(z < 0 ? fold(point, size) : point, z));
@@ -52,32 +54,29 @@ Sheet sheet_of(Spot spot, Lens lens, Rows model_from_bone, vec3 half_size, uint 
     vec3 across = spot.across * bone_from_sheet, down = spot.down * bone_from_sheet;
     mat2 place_from_offset = mat2(down.y, -down.x, -across.y, across.x) * (1 / (across.x * down.y - across.y * down.x));
     Words first = Words(offset_by(asset(texels), (cell.y * resolution + cell.x) * resolution * resolution * 4));
-    return Sheet(first, resolution, place_from_offset, place_from_offset * -vec2(across.z, down.z), texel_size, dot(half_size, abs(direction)), bone_from_sheet);
+    return Sheet(first, resolution, 0.5 * size - 0.5, place_from_offset, place_from_offset * -vec2(across.z, down.z), texel_size, dot(half_size, abs(direction)), bone_from_sheet);
 }
 
 // Zero where there is nothing.
 uint texel_at(Sheet sheet, vec2 place) {
-    uvec2 texel = uvec2(ivec2(floor(place + 0.5 * sheet.resolution)));
-    uint bits = 0;
-    if (max(texel.x, texel.y) < sheet.resolution) bits = sheet.texels.at[texel.y * sheet.resolution + texel.x];
-    return bits;
+    uvec2 texel = uvec2(rounded(place + sheet.middle));
+    uint bits = sheet.texels.at[min(texel.y, sheet.resolution - 1) * sheet.resolution + min(texel.x, sheet.resolution - 1)];
+    return max(texel.x, texel.y) < sheet.resolution ? bits : 0;
 }
 
 float height_of(Sheet sheet, uint texel) {
-    return (float(texel >> 24) * (2.0 / 255) - 1) * sheet.half_height;
+    return (float(int(texel >> 24)) * (2.0 / 255) - 1) * sheet.half_height;
 }
 
 // Follows a ray from its `place` at a height of zero, where it found `texel`, to the surface. Returns that height.
 float refine(Sheet sheet, vec2 place, inout uint texel) {
     vec2 moved = place + sheet.drift * height_of(sheet, texel);
     uint better = texel_at(sheet, moved);
-    if (better != 0) {
-        texel = better;
-        place = moved;
-    }
+    texel = better != 0 ? better : texel;
+    place = better != 0 ? moved : place;
     // Without the slope, a head would show through its helmet wherever their texels do not line up.
-    vec2 slope = (vec2(texel >> 16 & 15, texel >> 20 & 15) - 7) * 0.5;
-    return height_of(sheet, texel) + dot(slope * sheet.texel_size, fract(place + 0.5 * sheet.resolution) - 0.5);
+    vec2 slope = (vec2(ivec2(texel >> 16 & 15, texel >> 20 & 15) - 7)) * 0.5;
+    return height_of(sheet, texel) + dot(slope * sheet.texel_size, fract(place + sheet.middle + 0.5) - 0.5);
 }
 
 // A shard has at least one, so an empty texel reads that.

@@ -6,9 +6,11 @@
 #include "packing.glsl"
 #include "work.glsl"
 
+ARRAY(Vertices, uvec4, 16, readonly);
+
 void add_influence(inout Rows sum, Matrices palette, uint influence) {
     Rows joint = palette.at[influence >> 16];
-    float weight = float(influence & 0xffffu) * (1.0 / 65535);
+    float weight = float(int(influence & 0xffffu)) * (1.0 / 65535);
     sum.x += joint.x * weight;
     sum.y += joint.y * weight;
     sum.z += joint.z * weight;
@@ -68,14 +70,23 @@ uvec4 skin_left_over(uint index, uint job_index, uint piece_index) {
     return skin_vertex(piece.geometry, index, palette, 4 * memory.morph_weights + piece.first_morph, piece.flags);
 }
 
-// From the skin pass if the piece fitted the budget, or else skinned here.
+// Where a piece's posed vertices are, unless it is UNSKINNED. Those of a rigid piece are twice as far apart.
+Vertices posed_vertices(uint vertices) {
+    uint first = vertices & ~(MIRRORED | RIGID);
+    return Vertices((vertices & RIGID) != 0 ? asset(first) : offset_by(frame.skinned, first * 16));
+}
+
+uint spacing_of(uint vertices) {
+    return (vertices & RIGID) != 0 ? 2 : 1;
+}
+
+// As it is stored, or skinned here if the piece did not fit the budget.
 uvec4 posed_vertex(Instance instance, uint index) {
-    uint first = instance.vertices & ~MIRRORED;
     uvec4 posed;
-    if (first == UNSKINNED) {
+    if ((instance.vertices & ~MIRRORED) == UNSKINNED) {
         posed = skin_left_over(index, instance.job, Parts(record(instance.part)).at[0].piece);
     } else {
-        posed = Skinned(frame.skinned).at[first + index];
+        posed = posed_vertices(instance.vertices).at[index * spacing_of(instance.vertices)];
     }
     return posed;
 }

@@ -6,29 +6,12 @@
 #include "skinning.glsl"
 #include "visibility.glsl"
 
-// Vertices snap to this grid, as they do in hardware.
-const int SUBPIXELS = 256;
-
-struct Projected {
-    // In subpixels from the centre of the view's first pixel.
-    ivec2 point;
-    float depth;
-    float inverse_w;
-};
-
-Projected project(vec3 relative, uint view) {
-    vec4 clip = frame.views[view].clip_from_relative * vec4(relative, 1);
-    float inverse_w = 1 / clip.w;
-    vec4 viewport = frame.views[view].viewport;
-    return Projected(ivec2(roundEven((clip.xy * inverse_w * viewport.xy + viewport.zw) * SUBPIXELS)), clip.z * inverse_w, inverse_w);
-}
-
 int cross_of(ivec2 a, ivec2 b) {
     return a.x * b.y - a.y * b.x;
 }
 
 // `area` is twice the signed area on screen, where Y points down.
-bool faces_front(int area, Instance instance, uint view) {
+bool faces_front(float area, Instance instance, uint view) {
     return (area < 0) == (((frame.views[view].flags & VIEW_CLOCKWISE) != 0) == (instance.vertices >= MIRRORED));
 }
 

@@ -22,7 +22,7 @@ bool has_reversed_depth(uint view) {
 }
 
 ivec2 cell_count(uint view) {
-    return ivec2(frame.views[view].size * frame.views[view].cells_per_pixel);
+    return frame.views[view].cell_count;
 }
 
 uvec2 cells_of(uint view) {
@@ -38,9 +38,13 @@ Lens times(Lens lens, Rows matrix) {
     return Lens(times(lens.x, matrix), times(lens.y, matrix), times(lens.z, matrix), times(lens.w, matrix));
 }
 
-Lens cells_from_model(uint character, uint view) {
+Lens cells_from_relative(uint view) {
     vec4 rows[4] = frame.views[view].cells_from_relative;
-    return times(Lens(rows[0], rows[1], rows[2], rows[3]), relative_from_model(character, view));
+    return Lens(rows[0], rows[1], rows[2], rows[3]);
+}
+
+Lens cells_from_model(uint character, uint view) {
+    return times(cells_from_relative(view), relative_from_model(character, view));
 }
 
 #endif

@@ -35,7 +35,9 @@ const uint CHUNK_VERTICES = 256;
 // The most triangles in a part that is rasterised in compute, and the most pixels across its character. The second
 // keeps edge equations within 32 bits.
 const uint MAX_SMALL_TRIANGLES = 16384;
-const uint MAX_SMALL_PIXELS = 180;
+const uint MAX_SMALL_PIXELS = 720;
+// The most pixels across a character that is drawn as impostors by choice.
+const uint MAX_IMPOSTOR_PIXELS = 180;
 
 layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Counters {
     // Arguments of indirect dispatches, each with the length of its list as the fourth word.
@@ -113,8 +115,8 @@ struct Sighting {
     uint view;
     // Model units that a pixel spans, at the character's nearest point.
     float pixel;
-    // Whether there is room for its parts among the small ones.
-    uint is_small;
+    // As in SmallPart, or zero if its parts cannot be small ones.
+    uint subpixel_bits;
     // World units from the eye, or for a shadow from the main view's.
     float distance;
     // A mask of the pieces that this phase draws.
@@ -137,6 +139,12 @@ struct Chunk {
 const uint MIRRORED = 0x80000000u;
 // In place of a first vertex: the piece was not skinned in compute.
 const uint UNSKINNED = 0x7fffffffu;
+// With this bit, the rest points to the piece's own vertices: it has one joint, which joins the instance's matrix.
+const uint RIGID = 0x40000000u;
+
+bool is_rigid(uint vertices) {
+    return (vertices & RIGID) != 0 && (vertices & ~MIRRORED) != UNSKINNED;
+}
 
 // One part of one character in one view. It holds all that the vertex shader usually needs, so that it arrives as
 // vertex attributes and no vertex has to follow pointers.
@@ -161,7 +169,9 @@ struct SmallPart {
     uint triangles;
     uint triangle_count;
     uint view;
-    uint unused[3];
+    // Vertices snap to a grid this fine: that of most hardware, unless edge equations would overflow.
+    uint subpixel_bits;
+    uint unused[2];
 };
 const uint SMALL_PART_BYTES = 112;
 

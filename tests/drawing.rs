@@ -13,6 +13,9 @@ mod drawing {
     mod dressing;
     mod embedding;
     mod fur;
+    mod impostors;
     mod materials;
+    mod occlusion;
     mod shadows;
+    mod steady;
 }

@@ -163,15 +163,18 @@ impl Geometry {
         (self.skin_vertices.len() <= 1 << 20).then(|| indices.chunks_exact(3).map(pack).collect())
     }
 
-    /// The side of a square with the mean triangle's area.
-    pub fn triangle_size(&self, indices: &[u32]) -> f32 {
+    /// The side of a square with the mean triangle's area, and the longest edge.
+    pub fn triangle_sizes(&self, indices: &[u32]) -> [f32; 2] {
         let position = |index: u32| {
             Vec3::from(self.skin_vertices[self.draw_vertices[index as usize].skin_vertex as usize].position)
         };
         let area = |one: &[u32]| {
             (position(one[1]) - position(one[0])).cross(position(one[2]) - position(one[0])).length() / 2.0
         };
-        (indices.chunks_exact(3).map(area).sum::<f32>() / (indices.len() / 3) as f32).sqrt()
+        let edges =
+            |one: &[u32]| [0, 1, 2].map(|corner| position(one[corner]).distance(position(one[(corner + 1) % 3])));
+        let mean_area = indices.chunks_exact(3).map(area).sum::<f32>() / (indices.len() / 3) as f32;
+        [mean_area.sqrt(), indices.chunks_exact(3).flat_map(edges).fold(0.0, f32::max)]
     }
 
     /// Orders vertices by first use from the coarsest level on, so that each level reads a prefix of them.

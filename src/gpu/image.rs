@@ -93,8 +93,11 @@ impl SampledImage {
         let (raw, image) = (device.raw(), *self.image);
         let written = (Stages::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL);
         let read = (Stages::ALL_TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
-        let sampled =
-            (Stages::VERTEX_SHADER | Stages::FRAGMENT_SHADER | Stages::COMPUTE_SHADER, Access::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
+        let sampled = (
+            Stages::VERTEX_SHADER | Stages::FRAGMENT_SHADER | Stages::COMPUTE_SHADER,
+            Access::SHADER_READ,
+            Layout::SHADER_READ_ONLY_OPTIMAL,
+        );
         let transition = |range, from: (Stages, Access, Layout), to: (Stages, Access, Layout)| {
             let barrier = vk::ImageMemoryBarrier2::default().image(image).subresource_range(range);
             let barrier = barrier.src_stage_mask(from.0).src_access_mask(from.1).old_layout(from.2);

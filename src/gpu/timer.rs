@@ -24,8 +24,9 @@ pub(crate) struct Timer {
 
 impl Timer {
     pub fn new(device: &Device) -> Result<Self> {
-        let info =
-            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count((STAMPS * MAX_SPANS) as u32);
+        let info = vk::QueryPoolCreateInfo::default()
+            .query_type(vk::QueryType::TIMESTAMP)
+            .query_count((STAMPS * MAX_SPANS) as u32);
         // SAFETY: the description is valid on every device.
         let create = || device.own("vkCreateQueryPool", unsafe { device.raw().create_query_pool(&info, None) });
         Ok(Self { pool: (device.info().timestamp_bits > 0).then(create).transpose()?, spans: Mutex::default() })

@@ -128,7 +128,11 @@ impl Camera {
     pub(crate) fn check(&self, limits: &vk::PhysicalDeviceLimits) -> Result<()> {
         let invertible = self.clip_from_relative().as_dmat4().determinant().is_normal();
         ensure!(self.world_from_view.is_finite() && invertible, "camera", "its matrices must be finite and invertible");
-        ensure!(self.far_plane().is_finite(), "cascade", "the slice that it is only for must be finite, and end past the eye");
+        ensure!(
+            self.far_plane().is_finite(),
+            "cascade",
+            "the slice that it is only for must be finite, and end past the eye"
+        );
         let vk::Viewport { x, y, width, height, min_depth, max_depth } = self.viewport;
         let [widest, tallest] = limits.max_viewport_dimensions.map(|limit| limit as f32);
         let [low, high] = limits.viewport_bounds_range;
@@ -147,7 +151,7 @@ impl Camera {
         2.0 / across.max(rows.y_axis.xyz().length() * self.viewport.height.abs()).max(1e-20)
     }
 
-    pub(crate) fn record(&self, target: &Target) -> records::View {
+    pub(crate) fn record(&self, target: &Target, lod_error: f32) -> records::View {
         let (reversed_depth, viewport, vk::Rect2D { offset, extent }) =
             (target.reversed_depth, self.viewport, self.scissor());
         let [half_width, half_height] = [viewport.width / 2.0, viewport.height / 2.0];
@@ -157,17 +161,31 @@ impl Camera {
         let forward =
             if is_orthographic { z.xyz().normalize() * if reversed_depth { -1.0 } else { 1.0 } } else { w.xyz() };
         let handedness = x.xyz().normalize().cross(y.xyz().normalize()).dot(forward) * self.viewport.height;
-        let frustum = if self.is_empty() { [Vec4::NEG_W; 6] } else { [w + x, w - x, w + y, w - y, z, w - z] };
+        // What is drawn may stray into the view by the allowed error.
+        let [wide, tall] = [half_width, half_height].map(|half| w * (1.0 + lod_error / half.abs()));
+        let frustum =
+            if self.is_empty() { [Vec4::NEG_W; 6] } else { [wide + x, wide - x, tall + y, tall - y, z, w - z] };
         // Filtering and bias read a few texels past a receiver.
-        let outline = self.receivers.iter().filter(|_| is_orthographic).flat_map(|slice| slice.outline(forward, 6.0 * self.pixel_size()));
+        let outline = self
+            .receivers
+            .iter()
+            .filter(|_| is_orthographic)
+            .flat_map(|slice| slice.outline(forward, 6.0 * self.pixel_size()));
         let mut planes = [[0.0; 4]; records::MAX_PLANES as usize];
-        let plane_count = planes.iter_mut().zip(frustum.into_iter().chain(outline)).map(|(place, plane)| *place = plane.into()).count();
-        let center = [viewport.x + half_width - offset.x as f32 - 0.5, viewport.y + half_height - offset.y as f32 - 0.5];
+        let plane_count = planes
+            .iter_mut()
+            .zip(frustum.into_iter().chain(outline))
+            .map(|(place, plane)| *place = plane.into())
+            .count();
+        let center =
+            [viewport.x + half_width - offset.x as f32 - 0.5, viewport.y + half_height - offset.y as f32 - 0.5];
         records::View {
             clip_from_relative: clip_from_relative.to_cols_array_2d(),
             relative_from_clip: clip_from_relative.as_dmat4().inverse().as_mat4().to_cols_array_2d(),
-            cells_from_relative: [x * half_width + w * center[0], y * half_height + w * center[1], z, w].map(Vec4::into),
-            cells_per_pixel: 1,
+            cells_from_relative: [x * half_width + w * center[0], y * half_height + w * center[1], z, w]
+                .map(Vec4::into),
+            cells_per_pixel: 1.0,
+            lod_error,
             planes,
             plane_count: plane_count as u32,
             samples: target.samples.as_raw(),

@@ -1,6 +1,9 @@
 //! What is recorded inside the host's render pass.
 
-use std::{mem::offset_of, sync::atomic::{AtomicBool, Ordering}};
+use std::{
+    mem::offset_of,
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use ash::vk;
 
@@ -76,6 +79,12 @@ impl Renderer {
             Phase::Late => c"late",
             Phase::Blended => c"blended",
         };
+        // With the small triangles gone to compute, those left are few and cover many pixels each.
+        let has_large_triangles = phase == Phase::Opaque && target.color.is_some() && record.flags & VIEW_RASTERS != 0;
+        let depth_first = streams
+            .clone()
+            .filter(|stream| has_large_triangles && stream.shading == Shading::Simple)
+            .map(|stream| (Shading::DepthFirst, stream));
         let meshes = self.mirror.assets.heap.table.buffer.raw();
         // SAFETY: the caller vouches for the pass and the order; `prepare` filled these buffers and left them readable.
         unsafe {
@@ -83,11 +92,11 @@ impl Renderer {
             raw.cmd_bind_index_buffer(commands, meshes, 0, vk::IndexType::UINT32);
             raw.cmd_bind_vertex_buffers(commands, 0, &[meshes, self.scratch.instances.raw()], &[0, 0]);
             slot.timer.span(&self.device, commands, name, || {
-                for stream in streams {
+                for (shading, stream) in depth_first.chain(streams.map(|stream| (stream.shading, stream))) {
                     raw.cmd_bind_pipeline(
                         commands,
                         vk::PipelineBindPoint::GRAPHICS,
-                        *self.pipelines[&target][stream.shading as usize],
+                        *self.pipelines[&target][shading as usize],
                     );
                     let culls = matches!(stream.faces, Faces::Front | Faces::Mirrored);
                     raw.cmd_set_cull_mode(
@@ -109,7 +118,7 @@ impl Renderer {
                         *self.pipelines[&target][Shading::Resolve as usize],
                     );
                     raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
-                    raw.cmd_draw(commands, 6, record.cells_per_pixel.pow(2), 0, 0);
+                    raw.cmd_draw(commands, 6, record.cells_per_pixel.powi(2).ceil() as u32, 0, 0);
                     slot.draw_calls.fetch_add(1, Ordering::Relaxed);
                 }
             });

@@ -25,7 +25,10 @@ impl Capture {
         let first_of = |piece: usize| pieces[..piece].iter().map(|piece| piece.geometry.vertex_count).sum::<u32>();
         let places = |(part, piece): (&Part, usize)| {
             let first = first_of(piece);
-            (part.clone(), pieces[piece].geometry.source.skinned_of_source.iter().map(|vertex| first + vertex).collect())
+            (
+                part.clone(),
+                pieces[piece].geometry.source.skinned_of_source.iter().map(|vertex| first + vertex).collect(),
+            )
         };
         Self { parts: dress.parts().map(places).collect(), vertex_count: first_of(pieces.len()) }
     }
@@ -50,7 +53,8 @@ pub(super) struct InFlight {
 impl InFlight {
     pub fn new(device: &Device, layouts: &Layouts) -> Result<Self> {
         let uniforms = Buffer::new(device, "frames", size_of::<records::Frame>() as u64, MemoryLocation::Upload)?;
-        let sizes = Layouts::FRAME_BINDINGS.map(|(ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count });
+        let sizes =
+            Layouts::FRAME_BINDINGS.map(|(ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count });
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
         // SAFETY: the pool has room for exactly this set, which nothing uses yet, and the buffer outlives it.
         let (pool, set) = unsafe {
@@ -92,6 +96,7 @@ impl InFlight {
         let wide = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
         statistics.frame = self.frame.take().unwrap_or(0);
         statistics.visible = counters.visible.into();
+        statistics.posed = counters.jobs[3].into();
         statistics.impostors = counters.impostors.into();
         statistics.over_limit = counters.over_limit.into();
         statistics.occluded_meshes = counters.hidden_pieces.into();

@@ -215,6 +215,9 @@ impl Renderer {
 
 impl fmt::Debug for Renderer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Renderer").field("settings", &self.settings).field("views", &self.views.keys()).finish_non_exhaustive()
+        f.debug_struct("Renderer")
+            .field("settings", &self.settings)
+            .field("views", &self.views.keys())
+            .finish_non_exhaustive()
     }
 }

@@ -48,17 +48,32 @@ impl Renderer {
         let (raw, counters) = (self.device.raw(), self.scratch.counters.raw());
         let commands_bytes = u64::from(self.uniforms.slot_count) * size_of::<Command>() as u64;
         let small_parts = offset_of!(Counters, small_parts) as u64;
-        let done = vk::BufferCopy { src_offset: small_parts + 12, dst_offset: offset_of!(Counters, small_parts_done) as u64, size: 4 };
+        let done = vk::BufferCopy {
+            src_offset: small_parts + 12,
+            dst_offset: offset_of!(Counters, small_parts_done) as u64,
+            size: 4,
+        };
         let mut recorder = Recorder::new(&self.device, commands);
         // SAFETY: the buffer is recording outside a render pass. The early draws are done with the view's commands, and
         // the skin pass with its chunks, so both lists start again; the others have room for every piece once.
         unsafe {
             recorder.wait(passes::RESTART);
-            raw.cmd_update_buffer(commands, counters, offset_of!(Counters, chunks) as u64, bytemuck::bytes_of(&passes::NO_GROUPS));
+            raw.cmd_update_buffer(
+                commands,
+                counters,
+                offset_of!(Counters, chunks) as u64,
+                bytemuck::bytes_of(&passes::NO_GROUPS),
+            );
             raw.cmd_fill_buffer(commands, counters, small_parts, 4, 0);
             raw.cmd_copy_buffer(commands, counters, counters, &[done]);
             if commands_bytes > 0 {
-                raw.cmd_fill_buffer(commands, self.scratch.commands.raw(), index as u64 * commands_bytes, commands_bytes, 0);
+                raw.cmd_fill_buffer(
+                    commands,
+                    self.scratch.commands.raw(),
+                    index as u64 * commands_bytes,
+                    commands_bytes,
+                    0,
+                );
             }
             recorder.run_passes(self, slot, Some(index as u32));
         }

@@ -49,7 +49,8 @@ pub(super) struct Work<'a> {
 
 impl Work<'_> {
     fn views(&self) -> &[records::View] {
-        &self.frame.views[self.late_view.map_or(0..self.frame.view_count as usize, |view| view as usize..view as usize + 1)]
+        &self.frame.views
+            [self.late_view.map_or(0..self.frame.view_count as usize, |view| view as usize..view as usize + 1)]
     }
 
     fn any_view(&self, flags: u32) -> bool {
@@ -200,19 +201,28 @@ fn pyramid<const MULTISAMPLED: bool>(work: Work<'_>, run: Run<'_>) {
 
 /// A bitonic sort of the fur and blended streams. A view that occludes waits until its lists are whole.
 fn sort(work: Work<'_>, run: Run<'_>) {
-    let is_due = |view: &records::View| view.flags & records::VIEW_HAS_COLOR != 0 && (view.flags & VIEW_OCCLUDES != 0) == work.late_view.is_some();
-    for stream in [Stream::FUR, Stream::BLENDED].map(Stream::index).into_iter().filter(|_| work.views().iter().any(is_due)) {
+    let is_due = |view: &records::View| {
+        view.flags & records::VIEW_HAS_COLOR != 0 && (view.flags & VIEW_OCCLUDES != 0) == work.late_view.is_some()
+    };
+    for stream in
+        [Stream::FUR, Stream::BLENDED].map(Stream::index).into_iter().filter(|_| work.views().iter().any(is_due))
+    {
         let count = work.frame.streams[stream].capacity;
         for stage in 1..=count.next_power_of_two().ilog2() {
             for gap in (0..stage).rev() {
-                run(Step { constants: [stream as u32, 1 << stage, 1 << gap], ..work.in_each_view(count.div_ceil(128)) });
+                run(Step {
+                    constants: [stream as u32, 1 << stage, 1 << gap],
+                    ..work.in_each_view(count.div_ceil(128))
+                });
             }
         }
     }
 }
 
 fn impostors<const TIMES: u32>(work: Work<'_>, run: Run<'_>) {
-    let is_due = |view: &records::View| view.flags & VIEW_DRAWS_IMPOSTORS != 0 && (view.flags & VIEW_OCCLUDES != 0) == work.late_view.is_some();
+    let is_due = |view: &records::View| {
+        view.flags & VIEW_DRAWS_IMPOSTORS != 0 && (view.flags & VIEW_OCCLUDES != 0) == work.late_view.is_some()
+    };
     let rows = work.frame.row_count.min(4 * INVOCATIONS);
     for time in (0..TIMES).filter(|_| work.views().iter().any(is_due)) {
         let groups = [rows.div_ceil(64), work.views().len() as u32, (INVOCATIONS / rows.max(1)).clamp(1, 8)];

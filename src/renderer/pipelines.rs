@@ -4,7 +4,11 @@ use std::{io::Cursor, mem::offset_of};
 
 use ash::vk;
 
-use super::{Target, records::{Instance, MAX_DEPTH_BUFFERS}, stream::Shading};
+use super::{
+    Target,
+    records::{Instance, MAX_DEPTH_BUFFERS},
+    stream::Shading,
+};
 use crate::{
     Error, Result,
     detail::DrawVertex,
@@ -65,7 +69,8 @@ impl Layouts {
             let pipeline = device.own("vkCreatePipelineLayout", device.raw().create_pipeline_layout(&info, None))?;
             let [standard, reversed] = [vk::CompareOp::LESS_OR_EQUAL, vk::CompareOp::GREATER_OR_EQUAL]
                 .map(|compare| device.own("vkCreateSampler", device.raw().create_sampler(&comparing(compare), None)));
-            let depth_sampler = device.own("vkCreateSampler", device.raw().create_sampler(&Default::default(), None))?;
+            let depth_sampler =
+                device.own("vkCreateSampler", device.raw().create_sampler(&Default::default(), None))?;
             Ok(Self { frame, pipeline, shadow_samplers: [standard?, reversed?], depth_sampler })
         }
     }
@@ -95,7 +100,7 @@ impl Layouts {
             (_, Shading::Shells) => (spirv!("shell.vert"), Some(spirv!("shell.frag"))),
             (None, Shading::Resolve) => (spirv!("region.vert"), Some(spirv!("resolve_depth.frag"))),
             (_, Shading::Resolve) => (spirv!("region.vert"), Some(spirv!("resolve.frag"))),
-            (None, Shading::Simple | Shading::Full) => (spirv!("depth.vert"), None),
+            (None, Shading::Simple | Shading::Full) | (_, Shading::DepthFirst) => (spirv!("depth.vert"), None),
             (None, _) => (spirv!("depth_cutout.vert"), Some(spirv!("depth_cutout.frag"))),
             (_, Shading::Simple) => (spirv!("simple.vert"), Some(spirv!("simple.frag"))),
             (_, Shading::SimpleCutout) => (spirv!("simple.vert"), Some(spirv!("simple_cutout.frag"))),
@@ -159,7 +164,11 @@ impl Layouts {
                 vk::CompareOp::LESS_OR_EQUAL
             });
         let attachments = [vk::PipelineColorBlendAttachmentState::default()
-            .color_write_mask(vk::ColorComponentFlags::RGBA)
+            .color_write_mask(if fragment.is_some() {
+                vk::ColorComponentFlags::RGBA
+            } else {
+                vk::ColorComponentFlags::empty()
+            })
             .blend_enable(blends)
             .src_color_blend_factor(vk::BlendFactor::SRC_ALPHA)
             .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)

@@ -13,15 +13,12 @@ use super::{
     recorder::Recorder,
     records::{self, Command, Counters, MAX_DEPTH_BUFFERS, MAX_VIEWS, NONE, flag},
 };
-use crate::{
-    Result,
-    crowd::Crowd,
-    error::ensure,
-    gpu::Staging,
-};
+use crate::{Result, crowd::Crowd, error::ensure, gpu::Staging};
 
 /// Shadows are read through a filter three texels wide, which hides an error of this many.
 const SHADOW_ERROR: f32 = 2.0;
+/// Keeps subpixel coordinates within what `rounded` in `shaders/packing.glsl` takes.
+const MAX_RASTER_SIDE: u32 = 15_000;
 
 impl Renderer {
     /// Records a frame's uploads, culling, posing and skinning. After an error nothing has been recorded, nothing is
@@ -93,9 +90,13 @@ impl Renderer {
             let target = self.target(id)?;
             ensure!(self.prepared.iter().all(|view| view.id != id), "views", "one is listed twice");
             camera.check(limits)?;
-            *record = camera.record(&target);
+            *record =
+                camera.record(&target, self.settings.lod_error * if target.casts_shadows { SHADOW_ERROR } else { 1.0 });
             let Settings { lod_error, culling, compute_raster, impostors, per_part_draws, .. } = self.settings;
-            let can_raster = compute_raster && self.device.info().features.atomics_64 && record.samples == 1;
+            let can_raster = compute_raster
+                && self.device.info().features.atomics_64
+                && record.samples == 1
+                && record.size.iter().all(|&side| side <= MAX_RASTER_SIDE);
             let depth_buffer = frame.depth_buffers.iter().position(|lent| lent.view == id);
             let has_depth_range = record.depth_range[0] != record.depth_range[1];
             if !per_part_draws && !camera.is_empty() {
@@ -103,12 +104,20 @@ impl Renderer {
                     | flag(impostors && lod_error > 0.0, records::VIEW_DRAWS_IMPOSTORS)
                     | flag(culling && depth_buffer.is_some() && has_depth_range, records::VIEW_OCCLUDES);
             }
-            record.lod_error = lod_error * if target.casts_shadows { SHADOW_ERROR } else { 1.0 };
             record.depth_buffer = depth_buffer.unwrap_or(0) as u32;
-            self.prepared.push(PreparedView { id, camera, lends_depth: depth_buffer.is_some(), is_culled: false.into() });
+            self.prepared.push(PreparedView {
+                id,
+                camera,
+                lends_depth: depth_buffer.is_some(),
+                is_culled: false.into(),
+            });
         }
         let lent = frame.depth_buffers.len();
-        ensure!(lent <= MAX_DEPTH_BUFFERS as usize, "depth buffers", "there are {lent}; a frame takes {MAX_DEPTH_BUFFERS}");
+        ensure!(
+            lent <= MAX_DEPTH_BUFFERS as usize,
+            "depth buffers",
+            "there are {lent}; a frame takes {MAX_DEPTH_BUFFERS}"
+        );
         let owners = self.prepared.iter().filter(|view| view.lends_depth).count();
         ensure!(owners == lent, "depth buffers", "each must belong to a different one of the frame's views");
         self.has_per_part_draws = self.settings.per_part_draws;
@@ -128,7 +137,8 @@ impl Renderer {
         (uniforms.slots, uniforms.slot_count) = (self.mirror.batches.slots.start, self.mirror.batches.slot_count);
         self.scratch.fit(device, retired, &self.mirror, &self.settings, uniforms)?;
         for (prepared, record) in self.prepared.iter().zip(&mut uniforms.views) {
-            if let Some(view) = self.views.get_mut(&prepared.id).filter(|_| record.flags & records::VIEW_OCCLUDES != 0) {
+            if let Some(view) = self.views.get_mut(&prepared.id).filter(|_| record.flags & records::VIEW_OCCLUDES != 0)
+            {
                 view.has_new_history |= view.history.fit(device, retired, 4 * u64::from(uniforms.row_count))?;
                 record.history = view.history.address();
             }
@@ -187,7 +197,8 @@ impl Renderer {
             slot.uniforms.bytes().copy_from_slice(bytemuck::bytes_of(uniforms));
             let lend = |binding, element, sampler, image_view, image_layout| {
                 let image = [vk::DescriptorImageInfo { sampler, image_view, image_layout }];
-                let write = vk::WriteDescriptorSet::default().dst_set(slot.set).dst_binding(binding).dst_array_element(element);
+                let write =
+                    vk::WriteDescriptorSet::default().dst_set(slot.set).dst_binding(binding).dst_array_element(element);
                 let write = write.descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER).image_info(&image);
                 device.raw().update_descriptor_sets(&[write], &[]);
             };

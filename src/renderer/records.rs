@@ -71,6 +71,7 @@ shared! {
     const PART_SHADOW_ONLY = 0x100;
     const PART_SLEEVES = 0x200;
     const PART_OUTFIT = 0x1000;
+    const PART_COLORED = 0x8000;
     const PART_FLAT = 0x400;
     const PART_TANGENTS = 0x800;
     const PART_UNLIT = 0x2000;
@@ -227,7 +228,8 @@ shared! {
         stream: u32,
         triangles: u32,
         triangle_size: f32,
-        unused: [u32; 2],
+        longest_edge: f32,
+        unused: u32,
     }
     struct TextureUse {
         axes: [f32; 4],
@@ -293,7 +295,7 @@ shared! {
         size: [u32; 2],
         depth_range: [f32; 2],
         first_cell: u32,
-        cells_per_pixel: u32,
+        cells_per_pixel: f32,
         plane_count: u32,
         lod_error: f32,
         history: Address,
@@ -301,6 +303,8 @@ shared! {
         samples: u32,
         depth_step: f32,
         unused: u32,
+        cell_count: [u32; 2],
+        unused_pair: [u32; 2],
     }
     struct Stream {
         is_listed: u32,
@@ -416,7 +420,7 @@ shared! {
         job: u32,
         view: u32,
         pixel: f32,
-        is_small: u32,
+        subpixel_bits: u32,
         distance: f32,
         pieces: u32,
         unused: u32,
@@ -448,7 +452,8 @@ shared! {
         triangles: u32,
         triangle_count: u32,
         view: u32,
-        unused: [u32; 3],
+        subpixel_bits: u32,
+        unused: [u32; 2],
     }
     struct Command {
         index_count: u32,

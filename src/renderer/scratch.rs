@@ -5,7 +5,10 @@ use glam::Vec4;
 use super::{
     Settings,
     mirror::{Demand, Mirror},
-    records::{self, Chunk, Command, Counters, Instance, Job, MAX_SMALL_TRIANGLES, Impostor, PYRAMID_LEVELS, Sighting, SmallPart, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS},
+    records::{
+        self, Chunk, Command, Counters, Impostor, Instance, Job, MAX_SMALL_TRIANGLES, PYRAMID_LEVELS, Sighting,
+        SmallPart, VIEW_CASTS_SHADOWS, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS,
+    },
     stream::Stream,
 };
 use crate::{
@@ -72,7 +75,8 @@ impl Scratch {
         let cells = share_out_cells(&mut frame.views[..frame.view_count as usize], &demand, demand.characters > limit);
         let used = &frame.views[..frame.view_count as usize];
         let count = |flag: u32| used.iter().filter(|view| view.flags & flag != 0).count() as u64;
-        let (views, rastered, has_impostors) = (used.len() as u64, count(VIEW_RASTERS), count(VIEW_DRAWS_IMPOSTORS) > 0);
+        let (views, rastered, has_impostors) =
+            (used.len() as u64, count(VIEW_RASTERS), count(VIEW_DRAWS_IMPOSTORS) > 0);
         if demand.characters > limit && count(VIEW_DRAWS_IMPOSTORS) == views {
             demand.combine(&mirror.largest, |total, largest| total.min(limit * largest));
             frame.rations_jobs = 1;
@@ -128,20 +132,24 @@ fn share_out_cells(views: &mut [records::View], demand: &Demand, needs_impostors
         if demand.triangles <= pixels / 2 && !needs_impostors {
             view.flags &= !VIEW_DRAWS_IMPOSTORS;
         }
-        if total + pixels > MAX_CELLS {
+        let side = match view.flags & (VIEW_CASTS_SHADOWS | VIEW_OCCLUDES) {
+            // Four cells in each pixel give impostors the antialiasing that triangles have.
+            _ if view.samples >= 4 && total + 4 * pixels <= MAX_CELLS / 2 => 2.0,
+            // A cell of four texels moves a shadow's edge by less than its allowed error.
+            VIEW_CASTS_SHADOWS if view.lod_error >= 2.0 => 0.5,
+            _ => 1.0,
+        };
+        let cell_count = view.size.map(|pixels| (pixels as f32 * side).ceil() as u32);
+        let cells = u64::from(cell_count[0]) * u64::from(cell_count[1]);
+        if total + cells > MAX_CELLS {
             view.flags &= !(VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS);
         }
-        if view.flags & (VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS) == 0 {
-            continue;
-        }
-        // Four cells in each pixel give impostors the antialiasing that triangles have.
-        if view.samples >= 4 && total + 4 * pixels <= MAX_CELLS / 2 {
+        if view.flags & (VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS) != 0 {
             let [x, y, _, w] = &mut view.cells_from_relative;
-            [*x, *y] = [*x, *y].map(|row| (Vec4::from(row) * 2.0 + Vec4::from(*w) * 0.5).into());
-            view.cells_per_pixel = 2;
+            [*x, *y] = [*x, *y].map(|row| (Vec4::from(row) * side + Vec4::from(*w) * (side - 1.0) / 2.0).into());
+            (view.first_cell, view.cell_count, view.cells_per_pixel) = (total as u32, cell_count, side);
+            total += cells;
         }
-        view.first_cell = total as u32;
-        total += pixels * u64::from(view.cells_per_pixel.pow(2));
     }
     total
 }

@@ -8,6 +8,8 @@ pub struct Statistics {
     pub frame: u64,
     /// Characters in the frustum of any view that is not a shadow map.
     pub visible: u64,
+    /// Characters whose poses were worked out. The others share baked ones.
+    pub posed: u64,
     /// Characters that are impostors in any view.
     pub impostors: u64,
     /// Those of them that would have had more detail, but for [`Settings::detail_limit`](super::Settings::detail_limit).

@@ -14,11 +14,21 @@ pub(crate) enum Shading {
     Blended,
     /// Not a stream: it shades the triangles and impostors that were rasterised in compute.
     Resolve,
+    /// Not a stream: it lays down the depth of simple parts, so that each of their pixels is shaded once.
+    DepthFirst,
 }
 
 impl Shading {
-    pub const ALL: [Self; 7] =
-        [Self::Simple, Self::Full, Self::SimpleCutout, Self::FullCutout, Self::Shells, Self::Blended, Self::Resolve];
+    pub const ALL: [Self; 8] = [
+        Self::Simple,
+        Self::Full,
+        Self::SimpleCutout,
+        Self::FullCutout,
+        Self::Shells,
+        Self::Blended,
+        Self::Resolve,
+        Self::DepthFirst,
+    ];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,7 +66,7 @@ impl Stream {
     }
 
     /// Every stream, in the order of [`index`](Self::index).
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
         let faces = [Faces::Front, Faces::Mirrored, Faces::Both, Faces::BothMirrored];
         let solid = Shading::ALL[..4].iter().flat_map(move |&shading| faces.map(|faces| Self { shading, faces }));
         solid.chain([Self::FUR, Self::BLENDED])
@@ -85,7 +95,9 @@ impl Stream {
 pub(crate) fn is_simple(material: &Material) -> bool {
     TextureSlot::ALL.iter().all(|&slot| {
         material.texture(slot).is_none_or(|texture| {
-            slot == TextureSlot::BaseColor && texture.uv_set == UvSet::First && texture.transform == glam::Affine2::IDENTITY
+            slot == TextureSlot::BaseColor
+                && texture.uv_set == UvSet::First
+                && texture.transform == glam::Affine2::IDENTITY
         })
     })
 }

@@ -12,8 +12,8 @@ use super::{
     resources::{Attachment, Resources, Use},
 };
 use crate::{
-    Camera, CharacterId, Color, Crowd, DepthBuffer, Error, Frame, Phase, PosedPart, Renderer, Result, Settings, ShadowMap, Target,
-    ViewId, error::ensure,
+    Camera, CharacterId, Color, Crowd, DepthBuffer, Error, Frame, Phase, PosedPart, Renderer, Result, Settings,
+    ShadowMap, Target, ViewId, error::ensure,
 };
 
 pub(super) const FRAMES_IN_FLIGHT: usize = 2;
@@ -306,7 +306,12 @@ impl Offscreen {
         }
         let begin = |color, depth| {
             // SAFETY: it is called outside a pass, with the images in the layout named.
-            unsafe { gpu.raw().cmd_begin_rendering(commands, &pass(targets.size).color_attachments(&[color]).depth_attachment(&depth)) }
+            unsafe {
+                gpu.raw().cmd_begin_rendering(
+                    commands,
+                    &pass(targets.size).color_attachments(&[color]).depth_attachment(&depth),
+                )
+            }
         };
         // SAFETY: each transition names the image's use in the frame before, and each pass matches its view's target.
         unsafe {

@@ -38,7 +38,11 @@ fn draw_calls_do_not_grow_with_the_crowd_or_its_variety() {
 fn a_vertex_is_skinned_once_whatever_the_views() {
     let (mut studio, look) = (plaza([96, 54]), builtin::look(3));
     studio.set(|settings| (settings.lod_error, settings.culling) = (0.0, false));
-    let each: usize = look.detail_levels().iter().map(|levels| levels[0].skinned_vertices).sum();
+    // Parts on one joint need no skinning.
+    let all: usize = look.detail_levels().iter().map(|levels| levels[0].skinned_vertices).sum();
+    studio.shoot(&look);
+    let each = studio.statistics().skinned_vertices as usize;
+    assert!(each > all / 4 && each < all, "{each} of {all}");
     let triangles: usize = look.parts().map(|part| part.indices().len() / 3).sum();
     for (shadow_distance, views) in [(None, 1), (Some(40.0), 5)] {
         studio.stage.shadow_distance = shadow_distance;
@@ -83,8 +87,10 @@ fn budgets_and_baselines_draw_the_same_picture() {
         assert!(studio.statistics().fallback_vertices > 0 && studio.statistics().skinned_vertices <= budget / 16);
     }
     // The hardware's rasteriser and the compute one round depth and interpolants differently.
+    studio.set(|settings| settings.lod_error = 0.0);
+    let exact = studio.render(&crowd);
     studio.set(|settings| settings.per_part_draws = true);
-    assert!(differing(&usual, &studio.render(&crowd), 8) < covered(&usual) / 100);
+    assert!(differing(&exact, &studio.render(&crowd), 8) < covered(&exact) / 100);
     let parts: usize = crowd.ids().map(|id| crowd.look(id).unwrap().parts().len()).sum();
     assert_eq!(studio.statistics().draw_calls, 5 * parts as u64);
 }

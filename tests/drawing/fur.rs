@@ -199,7 +199,7 @@ fn shells_drop_out_with_distance_and_nothing_pops() {
 #[test]
 fn fur_adds_no_skinning_and_one_draw_for_any_crowd() {
     let mut studio = Studio::new([32, 18]);
-    studio.set(|settings| (settings.culling, settings.fur_quality) = (false, 1.0));
+    studio.set(|settings| (settings.culling, settings.impostors) = (false, false));
     let mut measure = |count: usize, shells: u32| {
         let (mut fur, mut crowd) = (Fur::default(), Crowd::new());
         fur.shells = shells;

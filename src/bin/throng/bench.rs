@@ -3,6 +3,7 @@ mod report;
 mod sweep;
 
 use std::{
+    hint::black_box,
     path::PathBuf,
     time::{Duration, Instant},
 };
@@ -23,6 +24,7 @@ use crate::{
 };
 
 const FRAMES_PER_SECOND: f64 = 60.0;
+const TRANSFORM_BYTES: usize = 48;
 
 #[derive(clap::Args, Clone)]
 pub struct Arguments {
@@ -95,6 +97,9 @@ struct Workload {
     /// Two places for each moved character, taken in turn.
     places: [Vec<Affine3A>; 2],
     redressed: Vec<CharacterId>,
+    /// A transform's bytes for each moved character, and where they are copied to: the least that moving could cost.
+    yardstick: [Vec<u8>; 2],
+    copy_time: Duration,
 }
 
 impl Workload {
@@ -114,11 +119,24 @@ impl Workload {
         let home: Vec<_> = moved.iter().map(|&id| show.crowd.transform(id)).collect::<Result<_, _>>()?;
         let nudged =
             home.iter().map(|place| Affine3A { translation: place.translation + Vec3A::X * 0.01, ..*place }).collect();
-        Ok(Self { show, frame: 0, start: arguments.show.time, moved, places: [home, nudged], redressed })
+        let (yardstick, copy_time) = ([1, 2].map(|byte| vec![byte; TRANSFORM_BYTES * moved.len()]), Duration::ZERO);
+        Ok(Self {
+            show,
+            frame: 0,
+            start: arguments.show.time,
+            moved,
+            places: [home, nudged],
+            redressed,
+            yardstick,
+            copy_time,
+        })
     }
 
     /// Returns the host's time.
     fn step(&mut self, offscreen: &mut Offscreen) -> Result<Duration> {
+        let (started, [from, to]) = (Instant::now(), black_box(&mut self.yardstick));
+        to.copy_from_slice(from);
+        self.copy_time += started.elapsed();
         let started = Instant::now();
         self.show.set_time(self.start + f64::from(self.frame) / FRAMES_PER_SECOND)?;
         self.show.crowd.set_transforms(&self.moved, &self.places[self.frame as usize % 2])?;
@@ -153,6 +171,7 @@ fn measure(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
         let newest = frames.last().map_or(last_warm, |statistics| statistics.frame);
         frames.extend(offscreen.renderer().statistics().filter(|statistics| statistics.frame > newest).cloned());
     };
+    workload.copy_time = Duration::ZERO;
     let (started, mut cpu_time) = (Instant::now(), Duration::ZERO);
     for _ in 0..arguments.frames {
         cpu_time += workload.step(&mut offscreen)?;
@@ -186,10 +205,12 @@ fn measure(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
         "driver": gpu.info().driver,
         "frame_ms": per_frame(wall_time),
         "cpu_ms": per_frame(cpu_time),
+        "copy_ms": per_frame(workload.copy_time),
         "gpu_ms": gpu_ms,
         "passes": passes,
         "draw_calls": mean(|frame| frame.draw_calls),
         "visible": mean(|frame| frame.visible),
+        "posed": mean(|frame| frame.posed),
         "impostors": mean(|frame| frame.impostors),
         "over_limit": mean(|frame| frame.over_limit),
         "occluded_meshes": mean(|frame| frame.occluded_meshes),

@@ -13,6 +13,8 @@ use super::cut::{Chunk, Face};
 use crate::detail::frame::{fold, pack_direction};
 
 const RESOLUTIONS: std::ops::RangeInclusive<usize> = 4..=28;
+/// Up to this a shard gets twice what it needs, since a thin limb turned to a coarse direction leaves its own box.
+const CHEAP_RESOLUTION: f32 = 12.0;
 /// The most triangles drawn for one shard, over all its directions. A denser shard gets fewer directions.
 const MOST_WORK: usize = 1 << 23;
 /// The most surfels along a triangle's side.
@@ -65,10 +67,13 @@ pub(super) fn bake(chunk: &Chunk, texel: f32, is_double_sided: bool, is_flat: bo
     if !(radius * radius).is_normal() {
         return None;
     }
-    let wanted = ((2.0 * radius / texel).ceil() as usize).min((MOST_WORK / chunk.faces.len()).isqrt());
+    let needed = (2.0 * radius / texel).ceil();
+    let wanted =
+        (needed.max((2.0 * needed).min(CHEAP_RESOLUTION)) as usize).min((MOST_WORK / chunk.faces.len()).isqrt());
     let resolution = wanted.clamp(*RESOLUTIONS.start(), *RESOLUTIONS.end());
     // Even a flat shard needs some height, to measure its texels' heights by.
-    let (center, half_size, size) = (bounds.center(), (bounds.size() / 2.0).max(Vec3::splat(radius / 64.0)), resolution as f32);
+    let (center, half_size, size) =
+        (bounds.center(), (bounds.size() / 2.0).max(Vec3::splat(radius / 64.0)), resolution as f32);
     let corners: Vec<_> = chunk.faces.iter().map(|face| face.positions.map(|point| point - center)).collect();
     let facing: Vec<_> = chunk.faces.iter().map(|face| face.across().normalize_or_zero()).collect();
     let mut surfels = Surfels { texel: 2.0 * radius / size, is_flat, numbers: HashMap::new(), all: Vec::new() };
@@ -81,7 +86,9 @@ pub(super) fn bake(chunk: &Chunk, texel: f32, is_double_sided: bool, is_flat: bo
         let (side, up) = direction.any_orthonormal_pair();
         let [to_x, to_y] = [side, up].map(|axis| axis * (size / 2.0 / half_size.dot(axis.abs())));
         // The middle of the first texel is at zero.
-        let place = |point: Vec3| Vec3::new(point.dot(to_x) + (size - 1.0) / 2.0, point.dot(to_y) + (size - 1.0) / 2.0, point.dot(direction));
+        let place = |point: Vec3| {
+            Vec3::new(point.dot(to_x) + (size - 1.0) / 2.0, point.dot(to_y) + (size - 1.0) / 2.0, point.dot(direction))
+        };
         hits.fill(MISS);
         for (face, (corners, facing)) in corners.iter().zip(&facing).enumerate() {
             if is_double_sided || facing.dot(direction) > 0.0 {
@@ -114,7 +121,8 @@ fn rasterise([a, b, c]: [Vec3; 3], face: usize, hits: &mut [Hit], resolution: us
         for x in low[0]..end[0] {
             let offset = Vec2::new(x as f32, y as f32) - a.xy();
             let weights = Vec2::new(offset.perp_dot(along_c.xy()), along_b.xy().perp_dot(offset)) * inverse_area;
-            let (height, hit) = (a.z + weights.x * along_b.z + weights.y * along_c.z, &mut hits[(y * top + x) as usize]);
+            let (height, hit) =
+                (a.z + weights.x * along_b.z + weights.y * along_c.z, &mut hits[(y * top + x) as usize]);
             // The slack closes cracks along shared edges.
             if weights.x >= -1e-4 && weights.y >= -1e-4 && weights.x + weights.y <= 1.0001 && height >= hit.height {
                 *hit = Hit { height, face, weights };
@@ -160,7 +168,8 @@ impl Surfels {
 fn surfel(face: &Face, weights: Vec2, is_back: bool, is_flat: bool) -> Surfel {
     let mix = |[a, b, c]: [Vec4; 3]| a + (b - a) * weights.x + (c - a) * weights.y;
     let facet = face.across().normalize_or(Vec3::Y);
-    let normal = if is_flat { facet } else { mix(face.normals.map(|one| one.extend(0.0))).truncate().normalize_or(facet) };
+    let normal =
+        if is_flat { facet } else { mix(face.normals.map(|one| one.extend(0.0))).truncate().normalize_or(facet) };
     let [a, b, c] = face.vertices.map(|vertex| Vec2::from(vertex.uvs[0]));
     let uv_density = ((b - a).perp_dot(c - a).abs() / face.across().length()).sqrt().min(1e15);
     let color = mix(face.vertices.map(|vertex| vertex.color.map(f32::from).into()));

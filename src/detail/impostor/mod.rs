@@ -17,6 +17,7 @@ use crate::asset::{Bounds, Skin, largest_scale};
 
 /// Texels across a character, which is also about the pixels across it when impostors take over.
 const TEXELS_ACROSS: f32 = 32.0;
+const DENSE_TRIANGLES: usize = 4000;
 
 pub(crate) struct Impostor {
     pub shards: Vec<Shard>,
@@ -28,10 +29,15 @@ pub(crate) struct Impostor {
 impl Impostor {
     pub fn build(skin: &Skin, geometry: &Geometry, surface: usize, is_double_sided: bool) -> Self {
         let texel = texel_size(skin);
-        // Levels shrink as they get coarser, so only one far finer than a texel will do.
-        let is_fine = |level: &super::geometry::Level| level.error * skin.rest_scale() <= texel / 4.0;
-        let range = &geometry.surfaces[surface].levels[geometry.levels.iter().rposition(is_fine).unwrap_or(0)];
-        let (chunks, patches) = cut::cut(skin, geometry, &geometry.indices[range.start as usize..range.end as usize], texel);
+        // Levels shrink as they get coarser, so one stands in only for a dense mesh, and only if it is finer than a texel.
+        let ranges = &geometry.surfaces[surface].levels;
+        let will_do = |level: &usize| {
+            ranges[level - 1].len() > 3 * DENSE_TRIANGLES
+                && geometry.levels[*level].error * skin.rest_scale() <= texel / 4.0
+        };
+        let range = &ranges[(1..ranges.len()).take_while(will_do).last().unwrap_or(0)];
+        let (chunks, patches) =
+            cut::cut(skin, geometry, &geometry.indices[range.start as usize..range.end as usize], texel);
         let (mut shards, mut error) = (Vec::new(), 0.0f32);
         for chunk in chunks {
             let scale = largest_scale(&skin.skeleton.rest_matrices()[chunk.bone].matrix3).max(1e-15);

@@ -10,7 +10,10 @@ use glam::{Vec3, Vec4};
 use super::{baked::BakedClip, impostors::StoredImpostor, reach::Limit};
 use crate::{
     animation::{BoneMask, MaskData},
-    asset::{AlphaMode, Clip, ClipData, Material, MaterialBuilder, Mesh, MeshData, Part, SkinData, Texture, TextureSlot, Track, Watch},
+    asset::{
+        AlphaMode, Clip, ClipData, Material, MaterialBuilder, Mesh, MeshData, Part, SkinData, Texture, TextureSlot,
+        Track, Watch,
+    },
     crowd::{Crowd, matrix_rows},
     detail::{Geometry, Impostor, Recipe},
     gpu::{Block, GRANULE, Heap, Textures},
@@ -227,12 +230,14 @@ fn store_geometry(heap: &mut Heap, geometry: Geometry, number: u64) -> StoredGeo
         let indices = &geometry.indices[range.start as usize..range.end as usize];
         let fits = indices.len() / 3 <= records::MAX_SMALL_TRIANGLES as usize;
         let packed = geometry.packed_triangles(indices).filter(|_| fits).unwrap_or_default();
+        let [triangle_size, longest_edge] = geometry.triangle_sizes(indices);
         records::Slot {
             index_count: indices.len() as u32,
             first_index: range.start.wrapping_add(first_index),
             vertex_offset,
             triangles: heap.store_in(&mut blocks, &packed),
-            triangle_size: geometry.triangle_size(indices),
+            triangle_size,
+            longest_edge,
             ..Default::default()
         }
     };

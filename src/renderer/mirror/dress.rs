@@ -132,6 +132,7 @@ impl Mirror {
                     | flag(look.0.outfit.is_some_and(|outfit| outfit.has_sleeves()), records::PART_SLEEVES)
                     | flag(worn.shows_outfit(&look.0), records::PART_OUTFIT)
                     | flag(!has_normals && fur.is_none_or(|fur| fur.distribution.is_some()), records::PART_FLAT)
+                    | flag(skin.mesh.0.colors.is_some(), records::PART_COLORED)
                     | flag(fur.is_some(), records::PART_FUR)
                     | flag(has_tangents, records::PART_TANGENTS),
                 outfit: outfit.unwrap_or(NOWHERE),
@@ -146,7 +147,7 @@ impl Mirror {
         let wardrobe = self.wardrobes.get(look.skeleton(), &pieces, &mut self.records, &mut self.assets);
         let figure = self.figures.get(look.skeleton(), impostors, &mut self.records);
         demand.pose_vectors = wardrobe.pose_vectors;
-        for piece in &pieces {
+        for piece in pieces.iter().filter(|piece| piece.swells() || piece.skin.joints.len() > 1) {
             demand.vertices += u64::from(piece.geometry.vertex_count);
             demand.chunks += u64::from(piece.geometry.vertex_count.div_ceil(CHUNK_VERTICES));
         }
@@ -173,7 +174,8 @@ impl Mirror {
             Piece {
                 skin: skin.clone(),
                 geometry: self.assets.geometry(&skin.mesh, recipe.clone()),
-                needs_tangents: false, has_fur: false,
+                needs_tangents: false,
+                has_fur: false,
             },
             recipe,
         )

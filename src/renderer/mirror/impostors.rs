@@ -128,7 +128,9 @@ impl Figures {
     }
 
     pub fn sweep(&mut self, records: &mut Heap) {
-        self.shared.extract_if(|_, figure| Arc::strong_count(figure) == 1).for_each(|(_, one)| records.free_all(&one.blocks));
+        self.shared
+            .extract_if(|_, figure| Arc::strong_count(figure) == 1)
+            .for_each(|(_, one)| records.free_all(&one.blocks));
         self.strays.retain(|(skin, _, clip), _| skin.is_alive() && clip.as_ref().is_none_or(Watch::is_alive));
     }
 }
@@ -143,7 +145,9 @@ impl Figure {
                 if part.hidden_zones >> shard.zone & 1 == 0 {
                     let radius = shard.radius * largest_scale(&rest[shard.bone].matrix3);
                     // A map holds only the nearest layer, which is wrong where that one can be seen through.
-                    let share = [(SHARD_BLENDED, 1.0), (SHARD_CUTOUT, 0.5)].into_iter().find(|(flag, _)| part.flags & flag != 0);
+                    let share = [(SHARD_BLENDED, 1.0), (SHARD_CUTOUT, 0.5)]
+                        .into_iter()
+                        .find(|(flag, _)| part.flags & flag != 0);
                     error = error.max(share.map_or(0.0, |(_, share)| share * radius));
                     shards.push((radius, records::Shard { flags: part.flags, part: index as u32, ..*record }));
                 }
@@ -174,7 +178,8 @@ fn stray_in_clip(part: &Shown, baked: &BakedClip) -> Stray {
     let step = |(before, after): (&[Affine3A], &[Affine3A])| {
         let moved = |shard: &crate::detail::Shard| {
             let (from, to) = (before[shard.bone], after[shard.bone]);
-            let change = Affine3A { matrix3: to.matrix3 - from.matrix3, translation: to.translation - from.translation };
+            let change =
+                Affine3A { matrix3: to.matrix3 - from.matrix3, translation: to.translation - from.translation };
             let bounds = Bounds { min: shard.center - shard.half_size, max: shard.center + shard.half_size };
             super::extent::farthest(bounds.transformed(&change))
         };

@@ -25,6 +25,13 @@ pub(crate) struct Piece {
     pub has_fur: bool,
 }
 
+impl Piece {
+    /// Whether anything but its joints moves it.
+    pub fn swells(&self) -> bool {
+        self.has_fur || !self.skin.mesh.0.morphs.is_empty()
+    }
+}
+
 pub(crate) struct Wardrobe {
     pub pointer: u32,
     pub pieces: Vec<Piece>,
@@ -52,8 +59,10 @@ impl Wardrobes {
         records: &mut Heap,
         assets: &mut Assets,
     ) -> Arc<Wardrobe> {
-        let key =
-            pieces.iter().map(|piece| (piece.skin.clone(), piece.geometry.number, [piece.needs_tangents, piece.has_fur])).collect();
+        let key = pieces
+            .iter()
+            .map(|piece| (piece.skin.clone(), piece.geometry.number, [piece.needs_tangents, piece.has_fur]))
+            .collect();
         self.shared.entry(key).or_insert_with(|| Arc::new(Wardrobe::store(skeleton, pieces, records, assets))).clone()
     }
 
@@ -86,13 +95,13 @@ impl Wardrobe {
     fn store(skeleton: &Skeleton, pieces: &[Piece], records: &mut Heap, assets: &mut Assets) -> Self {
         let (mut links, link_of_bone) = needed_bones(skeleton, pieces);
         let (mut joints, mut morphs, mut piece_records) = (Vec::new(), Vec::new(), Vec::new());
-        for Piece { skin, geometry, needs_tangents, has_fur } in pieces {
+        for piece @ Piece { skin, geometry, needs_tangents, .. } in pieces {
             piece_records.push(records::Piece {
                 geometry: geometry.pointer,
                 first_joint: joints.len() as u32,
                 first_morph: morphs.len() as u32,
                 flags: records::flag(*needs_tangents, records::PIECE_TANGENTS)
-                    | records::flag(*has_fur || skin.mesh.0.morph_reach > 0.0, records::PIECE_SWELLS),
+                    | records::flag(piece.swells(), records::PIECE_SWELLS),
                 scale: skin.rest_scale(),
                 joint_count: skin.joints.len() as u32,
                 unused: [0; 2],
@@ -144,8 +153,9 @@ impl Wardrobe {
             links,
             at_rest: at_rest.fold(Extent::EMPTY, Extent::union),
             largest_default_weight: morphs.iter().map(|morph| morph.default_weight.abs()).fold(0.0, f32::max),
-            pose_vectors: (3 * (bone_span + bones.len() + joints.len()) + pieces.len().div_ceil(4) + morphs.len().div_ceil(4))
-                as u64,
+            pose_vectors: (3 * (bone_span + bones.len() + joints.len())
+                + pieces.len().div_ceil(4)
+                + morphs.len().div_ceil(4)) as u64,
             extents: Mutex::default(),
             blocks,
         }

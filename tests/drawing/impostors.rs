@@ -1,0 +1,266 @@
+use throng::{
+    AlphaMode, BodyZone, Clip, Color, Crowd, DebugView, Keys, Look, Material, Mesh, Model, Part, Playback, Pose,
+    Skeleton, Transform, Visibility, builtin,
+    glam::{Affine3A, Quat, Vec2, Vec3},
+    standalone::Picture,
+};
+
+use super::common::*;
+
+/// A crowd of 400 at about 14 pixels each.
+fn distant() -> Studio {
+    let mut studio = Studio::new([320, 180]);
+    studio.aim(Vec3::new(0.0, 16.0, 14.0), Vec3::new(0.0, 0.0, -12.0));
+    studio.stage.lighting.sun_direction = Vec3::new(-0.5, -0.6, -0.6);
+    studio.stage.lighting.sky_color = Color::linear(0.3, 0.3, 0.3);
+    studio.stage.lighting.ground_color = Color::linear(0.2, 0.2, 0.2);
+    studio
+}
+
+/// The mean difference of the averages of blocks of four by four that hold anything.
+fn block_difference(a: &Picture, b: &Picture) -> f32 {
+    let [width, height] = a.size().map(|side| side as usize);
+    let mean = |picture: &Picture, block: usize| {
+        let first = block / (width / 4) * 4 * width + block % (width / 4) * 4;
+        let pixels = (0..16).map(|n| picture.pixels()[first + n / 4 * width + n % 4]);
+        pixels.map(|[red, green, blue, _]| Vec3::new(red.into(), green.into(), blue.into())).sum::<Vec3>() / 16.0
+    };
+    let pairs = (0..width * height / 16).map(|block| (mean(a, block), mean(b, block)));
+    let used: Vec<_> =
+        pairs.filter(|(a, b)| *a + *b != Vec3::ZERO).map(|(a, b)| (a - b).abs().element_sum() / 3.0).collect();
+    used.iter().sum::<f32>() / used.len() as f32
+}
+
+/// Holds a picture of nothing but impostors against the exact one, and returns it.
+#[track_caller]
+fn assert_alike(studio: &mut Studio, crowd: &Crowd) -> Picture {
+    studio.set(|settings| settings.lod_error = 0.0);
+    let exact = studio.render(crowd);
+    assert_eq!(studio.statistics().impostors, 0);
+    studio.set(|settings| settings.lod_error = 6.0);
+    let fast = studio.render(crowd);
+    assert!(studio.statistics().impostors >= studio.statistics().visible && covered(&exact) > 2000);
+    let coverage = covered(&fast) as f32 / covered(&exact) as f32;
+    let (shift, difference) = (mean_color(&fast).distance(mean_color(&exact)), block_difference(&fast, &exact));
+    assert!((coverage - 1.0).abs() < 0.05 && shift < 4.0 && difference < 6.0, "{coverage}, {shift}, {difference}");
+    fast
+}
+
+fn edited(edit: impl Fn(&mut Look) -> throng::Result<()>) -> Crowd {
+    let mut look = builtin::look(3);
+    edit(&mut look).unwrap();
+    walkers(400, |_| look.clone())
+}
+
+#[test]
+fn impostors_wear_what_their_characters_wear() {
+    let mut studio = distant();
+    assert_alike(&mut studio, &walkers(400, |n| builtin::look(n as u64)));
+    assert_eq!((studio.statistics().triangles, studio.statistics().skinned_vertices), (0, 0));
+    let usual = assert_alike(&mut studio, &edited(|_| Ok(())));
+    let look = builtin::look(3);
+    let names: Vec<_> = look.parts().map(|part| part.name().to_owned()).collect();
+    let largest = look.parts().max_by_key(|part| part.indices().len()).unwrap().name().to_owned();
+    let glowing = Material::builder("glow").emissive(Color::linear(0.0, 0.6, 0.1)).build().unwrap();
+    let crowds = [
+        edited(|look| look.set_tint(Color::linear(1.0, 0.1, 0.1))),
+        edited(|look| names.iter().try_for_each(|name| look.set_color(name, Color::linear(0.1, 0.2, 1.0)))),
+        edited(|look| names.iter().try_for_each(|name| look.set_material(name, Some(&glowing)))),
+        edited(|look| names.iter().try_for_each(|name| look.set_hidden_zones(name, &[BodyZone::Legs, BodyZone::Feet]))),
+        edited(|look| look.set_visibility(&largest, Visibility::Hidden)),
+        edited(|look| look.set_visibility(&largest, Visibility::ShadowOnly)),
+        edited(|look| look.set_outfit(Some("#ff0000,#00ff00,#0000ff,#ffffff".parse()?))),
+    ];
+    for (index, crowd) in crowds.iter().enumerate() {
+        assert!(differing(&assert_alike(&mut studio, crowd), &usual, 16) > 100, "edit {index} changed nothing");
+    }
+}
+
+#[test]
+fn impostors_follow_blends_host_poses_and_odd_transforms() {
+    let (mut studio, person, look) = (distant(), builtin::person(), builtin::look(5));
+    let mut crowd = walkers(400, |_| look.clone());
+    let mut lying = Pose::rest(look.skeleton());
+    let root = look.skeleton().bones().next().unwrap();
+    lying.set(root, Transform { rotation: Quat::from_rotation_z(1.5), ..lying.locals()[0] }).unwrap();
+    for (n, id) in crowd.ids().enumerate().collect::<Vec<_>>() {
+        let scale = Vec3::new(if n % 2 == 0 { 1.0 } else { -1.3 }, 1.0, 0.8);
+        let turned = Affine3A::from_rotation_y(n as f32) * Affine3A::from_scale(scale);
+        crowd.set_transform(id, crowd.transform(id).unwrap() * turned).unwrap();
+        match n % 3 {
+            0 => crowd.play(id, Playback::new(person.clip("run").unwrap()).fade(1.0)).unwrap(),
+            1 => crowd.play(id, Playback::pose(lying.clone())).unwrap(),
+            _ => {}
+        }
+    }
+    crowd.set_time(0.5).unwrap();
+    assert_alike(&mut studio, &crowd);
+}
+
+#[test]
+fn impostors_cast_shadows_are_antialiased_and_need_no_optional_feature() {
+    let crowd = walkers(400, |n| builtin::look(n as u64 % 8));
+    let mut studio = distant();
+    let usual = assert_alike(&mut studio, &crowd);
+    for (samples, required_only) in [(1, true), (4, false)] {
+        let mut other = Studio::with([320, 180], samples, required_only);
+        other.stage = studio.stage.clone();
+        let picture = assert_alike(&mut other, &crowd);
+        match samples {
+            1 => assert_eq!(differing(&picture, &usual, 0), 0),
+            _ => assert!(covered(&picture) > covered(&usual) * 5 / 4),
+        }
+    }
+    (studio.stage.shadow_distance, studio.stage.lighting.sun_direction) = (Some(400.0), Vec3::new(0.0, -0.2, -1.0));
+    studio.set(|settings| settings.detail_limit = 399);
+    let shaded = assert_alike(&mut studio, &crowd);
+    studio.stage.shadow_distance = None;
+    assert!(mean_color(&shaded).length() < 0.95 * mean_color(&studio.render(&crowd)).length());
+}
+
+#[test]
+fn impostors_keep_holes_and_translucency() {
+    let (mut studio, half) = (distant(), image(2, &[[255; 4], [255, 255, 255, 0]]));
+    let mut coverage = |material| {
+        let (mut crowd, look) = (walkers(400, |_| builtin::look(0)), prop(square(), material));
+        for id in crowd.ids().collect::<Vec<_>>() {
+            let place = crowd.transform(id).unwrap() * Affine3A::from_scale(Vec3::splat(0.4));
+            crowd.despawn(id).unwrap();
+            crowd.spawn(&look, place).unwrap();
+        }
+        studio.set(|settings| settings.detail_limit = 0);
+        let picture = studio.render(&crowd);
+        assert_eq!(studio.statistics().triangles, 0);
+        covered(&picture) as f32
+    };
+    let solid = coverage(unlit(Color::WHITE));
+    let holed = unlit(Color::WHITE).texture(throng::TextureSlot::BaseColor, throng::Texture::new(&half));
+    assert!((coverage(holed.alpha_mode(AlphaMode::Cutout(0.5))) / solid - 0.5).abs() < 0.08);
+    assert!(
+        (coverage(unlit(Color::WHITE.with_alpha(0.25)).alpha_mode(AlphaMode::Blended)) / solid - 0.25).abs() < 0.05
+    );
+}
+
+#[test]
+fn past_the_detail_limit_the_smallest_become_impostors_and_none_vanishes() {
+    let (mut studio, crowd) = (distant(), walkers(400, |n| builtin::look(n as u64 % 8)));
+    studio.set(|settings| settings.lod_error = 0.1);
+    let usual = studio.render(&crowd);
+    assert_eq!((studio.statistics().impostors, studio.statistics().over_limit), (0, 0));
+    for limit in [100, 0] {
+        studio.set(|settings| settings.detail_limit = limit);
+        let (picture, statistics) = (studio.render(&crowd), studio.statistics());
+        let detailed = statistics.visible - statistics.over_limit;
+        assert!(
+            (u64::from(limit) / 2..=u64::from(limit)).contains(&detailed)
+                && statistics.impostors == statistics.over_limit
+        );
+        assert!(block_difference(&picture, &usual) < 6.0);
+    }
+}
+
+#[test]
+fn a_character_does_not_pop_on_its_way_through_the_tiers() {
+    let (mut studio, look) = (Studio::with([96, 96], 4, false), builtin::look(4));
+    studio.stage.lighting.sky_color = Color::WHITE;
+    // The others are out of sight, and make the crowd worth impostors.
+    let mut crowd = alone(&look).0;
+    (0..8).for_each(|_| _ = crowd.spawn(&look, Affine3A::from_translation(Vec3::Y * 1000.0)).unwrap());
+    let (mut ratios, mut tiers) = (Vec::new(), Vec::new());
+    for step in 0..40 {
+        studio.aim(Vec3::Y * 0.9 + Vec3::new(0.3, 0.2, 1.0) * 2.5 * 1.05f32.powi(step), Vec3::Y * 0.9);
+        let [exact, fast] = [0.0, 1.0].map(|error| {
+            studio.set(|settings| settings.lod_error = error);
+            let linear = |pixel: &[u8; 4]| (f32::from(pixel[1]) / 255.0).powf(2.2);
+            studio.render(&crowd).pixels().iter().map(linear).sum::<f32>()
+        });
+        ratios.push(fast / exact);
+        tiers.push(studio.statistics().impostors);
+    }
+    assert!(tiers.is_sorted() && tiers[0] == 0 && tiers[39] == 1, "{tiers:?}");
+    assert!(ratios.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 0.12), "{ratios:?}");
+}
+
+#[test]
+fn debug_views_tell_tiers_and_regions_apart() {
+    let (mut studio, crowd) = (distant(), walkers(400, |_| builtin::look(0)));
+    let mut color = |view, error| {
+        studio.set(|settings| (settings.debug_view, settings.lod_error) = (view, error));
+        mean_color(&studio.render(&crowd)).normalize()
+    };
+    let [full, far] = [0.0, 3.0].map(|error| color(DebugView::DetailLevel, error));
+    assert!(full.x > 0.85 && far.z > far.y + 0.2, "{full} and {far}");
+    assert!(color(DebugView::ShellCount, 1.0).distance(Vec3::ONE.normalize()) < 0.01);
+    let [exact, fast] = [0.0, 3.0].map(|error| color(DebugView::Region, error));
+    assert!(exact.distance(fast) < 0.03 && exact.distance(color(DebugView::Off, 0.0)) > 0.05);
+}
+
+/// A swinging chain of three bones, with a ball of pure red, green or blue on each joint.
+fn chain() -> (Look, Clip, Clip) {
+    let mut builder = Skeleton::builder();
+    let link = Transform { translation: Vec3::Y, ..Transform::IDENTITY };
+    let mut bones = vec![builder.bone("root", None, Transform::IDENTITY)];
+    (0..3).for_each(|n| bones.push(builder.bone(format!("joint {n}"), Some(bones[n]), link)));
+    let skeleton = builder.build().unwrap();
+    let on_ball = |n: u32| {
+        Quat::from_rotation_y((n % 33) as f32 / 5.093) * Quat::from_rotation_z((n / 33) as f32 / 5.093) * Vec3::Y * 0.3
+    };
+    let quads = (0..16 * 33).filter(|n| n % 33 < 32).flat_map(|n| [n, n + 33, n + 1, n + 1, n + 33, n + 34]);
+    let ball = Mesh::builder((0..17 * 33).map(on_ball).collect()).indices(quads.collect()).build().unwrap();
+    let part = |n: usize| {
+        let [red, green, blue] = Vec3::AXES[n].to_array();
+        let paint = unlit(Color::linear(red, green, blue)).double_sided(true).build().unwrap();
+        Part::rigid("ball", &ball, &paint, &skeleton, bones[n + 1], Affine3A::IDENTITY).unwrap()
+    };
+    let swing = |seconds: f32, angle: f32| {
+        let keys = || {
+            Keys::linear(vec![0.0, seconds / 2.0, seconds], [-angle, angle, -angle].map(Quat::from_rotation_z).into())
+        };
+        bones[..3]
+            .iter()
+            .fold(Clip::builder("swing", &skeleton), |clip, &bone| clip.rotation(bone, keys()))
+            .build()
+            .unwrap()
+    };
+    (
+        Look::new(&Model::new(&skeleton, (0..3).map(part).collect(), Vec::new()).unwrap()),
+        swing(0.5, 0.7),
+        swing(1.3, -0.4),
+    )
+}
+
+#[test]
+fn in_every_tier_the_drawn_joints_are_within_the_error_of_the_cpu_samplers() {
+    const SIDE: usize = 160;
+    let (mut studio, (look, fast, slow)) = (Studio::new([SIDE as u32; 2]), chain());
+    studio.aim(Vec3::new(0.0, 1.5, 14.0), Vec3::Y * 1.5);
+    let mut tiers = std::collections::BTreeSet::new();
+    for (error, blends) in [0.5, 1.0, 2.0, 3.0, 4.0, 8.0].into_iter().flat_map(|error| [(error, false), (error, true)])
+    {
+        studio.set(|settings| settings.lod_error = error);
+        let (mut crowd, id) = alone(&look);
+        (0..16).for_each(|_| _ = crowd.spawn(&look, Affine3A::from_translation(Vec3::Y * 1000.0)).unwrap());
+        crowd.play(id, &fast).unwrap();
+        if blends {
+            crowd.play(id, Playback::new(&slow).fade(2.0)).unwrap();
+        }
+        for time in (0..8).map(|step| 0.013 + 0.171 * f64::from(step)) {
+            crowd.set_time(time).unwrap();
+            let (picture, bones) = (studio.render(&crowd), crowd.pose(id).unwrap().model_matrices());
+            let camera = studio.stage.camera(picture.size());
+            for channel in 0..3 {
+                let shown = picture.pixels().iter().enumerate().filter(|(_, pixel)| pixel[channel] > 128);
+                let places: Vec<_> =
+                    shown.map(|(n, _)| Vec2::new((n % SIDE) as f32, (n / SIDE) as f32) + 0.5).collect();
+                let joint = camera.world_from_view().inverse().transform_point3(bones[channel + 1].translation.into());
+                let expected = (camera.clip_from_view().project_point3(joint).truncate() + 1.0) * SIDE as f32 / 2.0;
+                let apart = (places.iter().sum::<Vec2>() / places.len() as f32).distance(expected);
+                assert!(apart <= error, "joint {channel} is {apart} pixels out at {time} s, where {error} are allowed");
+            }
+            let statistics = studio.statistics();
+            tiers.insert((statistics.impostors, statistics.posed, statistics.triangles));
+        }
+    }
+    // Impostors in a baked pose and in their own, and triangles at several levels.
+    assert!(tiers.contains(&(1, 0, 0)) && tiers.contains(&(1, 1, 0)) && tiers.len() >= 4, "{tiers:?}");
+}
