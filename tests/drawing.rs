@@ -1,11 +1,7 @@
 //! Tests that draw. Each opens a device with validation on, and fails on any message.
 
-#[path = "../examples/embed/canvas.rs"]
-mod canvas;
-#[path = "../examples/embed/frames.rs"]
-mod frames;
-#[path = "../examples/embed/host.rs"]
-mod host;
+#[allow(dead_code, reason = "the stress tests use the rest")]
+mod harness;
 
 mod drawing {
     pub mod common;

@@ -5,6 +5,9 @@ mod manifest;
 
 #[test]
 fn the_checked_in_spirv_was_made_from_the_present_sources() {
-    let recorded = std::fs::read_to_string(manifest::folder().join("spv/manifest.txt")).unwrap();
-    assert!(recorded.lines().eq(manifest::describe().unwrap().lines()), "the SPIR-V is stale: run scripts/shaders");
+    for folder in manifest::folders() {
+        let recorded = std::fs::read_to_string(folder.join("spv/manifest.txt")).unwrap();
+        let is_fresh = recorded.lines().eq(manifest::describe(&folder).unwrap().lines());
+        assert!(is_fresh, "the SPIR-V in {} is stale: run scripts/shaders", folder.display());
+    }
 }

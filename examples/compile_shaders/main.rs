@@ -1,13 +1,13 @@
-//! Regenerates `shaders/spv` from the GLSL. Run it with `scripts/shaders`, which finds a shaderc library.
+//! Regenerates all checked-in SPIR-V from the GLSL. Run it with `scripts/shaders`, which finds a shaderc library.
 
 mod manifest;
 
-use std::{error::Error, fs, process::ExitCode};
+use std::{error::Error, fs, path::Path, process::ExitCode};
 
 use shaderc::{CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv};
 
 fn main() -> ExitCode {
-    compile_all().map_or_else(
+    manifest::folders().iter().try_for_each(|folder| compile_all(folder)).map_or_else(
         |error| {
             eprintln!("{error}");
             ExitCode::FAILURE
@@ -16,9 +16,9 @@ fn main() -> ExitCode {
     )
 }
 
-fn compile_all() -> Result<(), Box<dyn Error>> {
-    let (compiler, folder) = (Compiler::new()?, manifest::folder());
-    for variant in manifest::variants()? {
+fn compile_all(folder: &Path) -> Result<(), Box<dyn Error>> {
+    let compiler = Compiler::new()?;
+    for variant in manifest::variants(folder)? {
         let mut options = CompileOptions::new()?;
         options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);
         options.set_warnings_as_errors();
@@ -42,5 +42,5 @@ fn compile_all() -> Result<(), Box<dyn Error>> {
         let module = compiler.compile_into_spirv(&source, kind, &variant.source, "main", Some(&options))?;
         fs::write(folder.join(format!("spv/{}.spv", variant.module)), module.as_binary_u8())?;
     }
-    Ok(fs::write(folder.join("spv/manifest.txt"), manifest::describe()?)?)
+    Ok(fs::write(folder.join("spv/manifest.txt"), manifest::describe(folder)?)?)
 }

@@ -5,8 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders")
+/// Each has GLSL, a `variants.txt` that lists its modules, and `spv` for the results.
+pub fn folders() -> [PathBuf; 2] {
+    ["shaders", "examples/embed/shaders"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder))
 }
 
 pub struct Variant {
@@ -15,31 +16,31 @@ pub struct Variant {
     pub defines: Vec<String>,
 }
 
-pub fn variants() -> io::Result<Vec<Variant>> {
+pub fn variants(folder: &Path) -> io::Result<Vec<Variant>> {
     let parse = |line: &str| {
         let mut words = line.split_whitespace().map(String::from);
         Some(Variant { module: words.next()?, source: words.next()?, defines: words.collect() })
     };
-    let list = fs::read_to_string(folder().join("variants.txt"))?;
+    let list = fs::read_to_string(folder.join("variants.txt"))?;
     Ok(list.lines().filter(|line| !line.starts_with('#')).filter_map(parse).collect())
 }
 
 /// A line for each module: a hash of its source, includes and defines, then a hash of the SPIR-V.
-pub fn describe() -> io::Result<String> {
+pub fn describe(folder: &Path) -> io::Result<String> {
     let line = |variant: &Variant| {
-        let input = hash((expand(&variant.source)? + &variant.defines.join(" ")).as_bytes());
-        let output = hash(&fs::read(folder().join(format!("spv/{}.spv", variant.module)))?);
+        let input = hash((expand(folder, &variant.source)? + &variant.defines.join(" ")).as_bytes());
+        let output = hash(&fs::read(folder.join(format!("spv/{}.spv", variant.module)))?);
         Ok(format!("{} {input:016x} {output:016x}\n", variant.module))
     };
-    variants()?.iter().map(line).collect()
+    variants(folder)?.iter().map(line).collect()
 }
 
-fn expand(name: &str) -> io::Result<String> {
+fn expand(folder: &Path, name: &str) -> io::Result<String> {
     let line = |line: &str| match line.strip_prefix("#include \"") {
-        Some(included) => expand(included.trim_end_matches('"')),
+        Some(included) => expand(folder, included.trim_end_matches('"')),
         None => Ok(format!("{line}\n")),
     };
-    fs::read_to_string(folder().join(name))?.lines().map(line).collect()
+    fs::read_to_string(folder.join(name))?.lines().map(line).collect()
 }
 
 fn hash(bytes: &[u8]) -> u64 {

@@ -1,280 +1,196 @@
-//! The engine's own attachments and render pass, and a copy of the result that the host can read.
+//! The attachments that a camera draws into, and the pass over them.
 
-use ash::vk::{self, ImageLayout as Layout, ImageUsageFlags as Usage};
-use throng::{
-    Target,
-    gpu::{Allocation, MemoryLocation, MemoryRequest},
+use ash::vk::{self, AttachmentLoadOp as Load, SampleCountFlags as Samples};
+use throng::Target;
+
+use super::{
+    host::{Host, Result},
+    image::{DEPTH_FORMAT, Image, Use, area, depth_value},
+    objects::Objects,
 };
-
-use super::host::{Host, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Setup {
     pub size: [u32; 2],
-    /// `R8G8B8A8_SRGB`, `R8G8B8A8_UNORM` or `R16G16B16A16_SFLOAT`.
-    pub format: vk::Format,
-    pub samples: vk::SampleCountFlags,
+    /// A format for each colour attachment. With none, there is only depth.
+    pub colors: &'static [vk::Format],
+    pub samples: Samples,
     pub reversed_depth: bool,
+    /// Whether it uses a `VkRenderPass` in place of dynamic rendering.
     pub classic_pass: bool,
 }
 
-const DEPTH: vk::Format = vk::Format::D32_SFLOAT;
+/// Two compatible render passes, and their framebuffer.
+struct Classic {
+    clearing: vk::RenderPass,
+    loading: vk::RenderPass,
+    framebuffer: vk::Framebuffer,
+}
 
 pub struct Canvas<'a> {
-    host: &'a Host,
-    setup: Setup,
-    /// Colour, depth, and with multisampling the image that the colour is resolved into.
-    images: Vec<(vk::Image, vk::ImageView)>,
-    pass: Option<(vk::RenderPass, vk::Framebuffer)>,
-    readback: vk::Buffer,
-    /// The readback buffer's is the last.
-    memory: Vec<Allocation>,
+    pub setup: Setup,
+    classic: Option<Classic>,
+    objects: Objects<'a>,
+    colors: Vec<Image<'a>>,
+    /// With multisampling, one for each of `colors`.
+    resolved: Vec<Image<'a>>,
+    pub depth: Image<'a>,
 }
 
 impl<'a> Canvas<'a> {
     pub fn new(host: &'a Host, setup: Setup) -> Result<Self> {
-        let (device, one) = (&host.device, vk::SampleCountFlags::TYPE_1);
-        let mut canvas =
-            Self { host, setup, images: Vec::new(), pass: None, readback: vk::Buffer::null(), memory: Vec::new() };
-        let color = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC;
-        let wanted = [
-            (setup.format, setup.samples, color),
-            (DEPTH, setup.samples, Usage::DEPTH_STENCIL_ATTACHMENT),
-            (setup.format, one, color),
-        ];
-        let wanted = &wanted[..if setup.samples == one { 2 } else { 3 }];
-        // SAFETY: every device has these formats, and each object is bound to memory made for it.
-        unsafe {
-            for (index, &(format, samples, usage)) in wanted.iter().enumerate() {
-                let info = vk::ImageCreateInfo::default()
-                    .image_type(vk::ImageType::TYPE_2D)
-                    .extent(canvas.area().extent.into());
-                let image = device.create_image(
-                    &info.format(format).samples(samples).usage(usage).mip_levels(1).array_layers(1),
-                    None,
-                )?;
-                let (memory, offset) =
-                    canvas.allocate(device.get_image_memory_requirements(image), MemoryLocation::Device)?;
-                device.bind_image_memory(image, memory, offset)?;
-                let info = vk::ImageViewCreateInfo::default()
-                    .image(image)
-                    .view_type(vk::ImageViewType::TYPE_2D)
-                    .format(format);
-                canvas.images.push((image, device.create_image_view(&info.subresource_range(whole(index)), None)?));
-            }
-            let info = vk::BufferCreateInfo::default()
-                .size(canvas.byte_count() as u64)
-                .usage(vk::BufferUsageFlags::TRANSFER_DST);
-            canvas.readback = device.create_buffer(&info, None)?;
-            let (memory, offset) =
-                canvas.allocate(device.get_buffer_memory_requirements(canvas.readback), MemoryLocation::Readback)?;
-            device.bind_buffer_memory(canvas.readback, memory, offset)?;
-            if setup.classic_pass {
-                let describe = |&(format, samples, _): &(_, _, _)| {
-                    let description = vk::AttachmentDescription::default()
-                        .format(format)
-                        .samples(samples)
-                        .load_op(vk::AttachmentLoadOp::CLEAR);
-                    description
-                        .stencil_load_op(vk::AttachmentLoadOp::DONT_CARE)
-                        .initial_layout(Layout::GENERAL)
-                        .final_layout(Layout::GENERAL)
-                };
-                let attachments: Vec<_> = wanted.iter().map(describe).collect();
-                let uses = [0, 1, 2].map(|attachment| vk::AttachmentReference { attachment, layout: Layout::GENERAL });
-                let subpass =
-                    vk::SubpassDescription::default().color_attachments(&uses[..1]).depth_stencil_attachment(&uses[1]);
-                let subpasses = [if wanted.len() == 3 { subpass.resolve_attachments(&uses[2..]) } else { subpass }];
-                let pass = device.create_render_pass(
-                    &vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses),
-                    None,
-                )?;
-                let views: Vec<_> = canvas.images.iter().map(|image| image.1).collect();
-                let info = vk::FramebufferCreateInfo::default().render_pass(pass).attachments(&views);
-                canvas.pass = Some((
-                    pass,
-                    device.create_framebuffer(&info.width(setup.size[0]).height(setup.size[1]).layers(1), None)?,
-                ));
-            }
+        let image = |format, samples| Image::new(host, format, setup.size, samples, 1);
+        let colors = |samples| setup.colors.iter().map(|&format| image(format, samples)).collect::<Result<_>>();
+        let mut canvas = Self {
+            setup,
+            classic: None,
+            objects: Objects::new(host),
+            colors: colors(setup.samples)?,
+            resolved: if setup.samples == Samples::TYPE_1 { Vec::new() } else { colors(Samples::TYPE_1)? },
+            depth: image(DEPTH_FORMAT, setup.samples)?,
+        };
+        if setup.classic_pass {
+            let (clearing, loading) = (canvas.create_pass(Load::CLEAR)?, canvas.create_pass(Load::LOAD)?);
+            let views: Vec<_> = canvas.attachments().map(|(image, _)| image.view).collect();
+            let info = vk::FramebufferCreateInfo::default().render_pass(clearing).attachments(&views);
+            // SAFETY: the views are the pass's attachments, in its order, and the framebuffer goes before them.
+            let framebuffer = unsafe {
+                let raw =
+                    host.device.create_framebuffer(&info.width(setup.size[0]).height(setup.size[1]).layers(1), None)?;
+                canvas.objects.keep(raw, ash::Device::destroy_framebuffer)
+            };
+            canvas.classic = Some(Classic { clearing, loading, framebuffer });
         }
         Ok(canvas)
     }
 
     /// throng: describe the attachments.
     pub fn target(&self) -> Target {
-        let mut target = Target::color(self.setup.format, DEPTH).samples(self.setup.samples);
+        let mut target = match self.setup.colors.first() {
+            None => Target::depth_only(DEPTH_FORMAT),
+            Some(&format @ vk::Format::R8G8B8A8_UNORM) => Target::color(format, DEPTH_FORMAT).encode_srgb(),
+            Some(&format) => Target::color(format, DEPTH_FORMAT),
+        };
         if self.setup.reversed_depth {
             target = target.reversed_depth();
         }
-        if self.setup.format == vk::Format::R8G8B8A8_UNORM {
-            target = target.encode_srgb();
+        if let Some(pass) = self.render_pass() {
+            // SAFETY: the pass has exactly these attachments, and callers move their views on before the canvas goes.
+            target = unsafe { target.render_pass(pass, 0) };
         }
-        // SAFETY: the pass has exactly these attachments, and callers remove their views before the canvas goes.
-        self.pass.map_or(target, |(pass, _)| unsafe { target.render_pass(pass, 0) })
+        target.samples(self.setup.samples)
     }
 
-    /// Clears to black, runs `draw` inside the pass, and copies the result for [`bytes`](Self::bytes).
+    pub fn render_pass(&self) -> Option<vk::RenderPass> {
+        self.classic.as_ref().map(|classic| classic.clearing)
+    }
+
+    /// What a pass leaves in a colour attachment, with one sample.
+    pub fn output(&self, index: usize) -> &Image<'a> {
+        self.resolved.get(index).unwrap_or(&self.colors[index])
+    }
+
+    /// Runs `draw` inside a pass. `CLEAR` starts from zeros at the far depth, and `LOAD` goes on from the last pass.
     ///
     /// # Safety
-    /// `commands` is recording, outside a render pass.
-    pub unsafe fn pass<T>(&self, commands: vk::CommandBuffer, draw: impl FnOnce() -> T) -> T {
-        let device = &self.host.device;
-        let black = vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.0, 1.0] } };
-        let far = vk::ClearValue {
-            depth_stencil: vk::ClearDepthStencilValue {
-                depth: if self.setup.reversed_depth { 0.0 } else { 1.0 },
-                stencil: 0,
-            },
-        };
-        let attachment = |index: usize, clear| {
-            let info =
-                vk::RenderingAttachmentInfo::default().image_view(self.images[index].1).image_layout(Layout::GENERAL);
-            info.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(clear)
-        };
-        let (mut colors, depth) = ([attachment(0, black)], attachment(1, far));
-        if let Some(&(_, view)) = self.images.get(2) {
-            colors[0] = colors[0]
-                .resolve_mode(vk::ResolveModeFlags::AVERAGE)
-                .resolve_image_view(view)
-                .resolve_image_layout(Layout::GENERAL);
-        }
-        let layer = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
-        let copy = vk::BufferImageCopy::default().image_subresource(layer).image_extent(self.area().extent.into());
-        // SAFETY: the buffer is recording, and a full barrier stands between every two steps.
+    /// `commands` is recording outside a render pass, and runs after the canvas's earlier uses.
+    pub unsafe fn pass<T>(&self, commands: vk::CommandBuffer, load: Load, draw: impl FnOnce() -> T) -> T {
+        let device = &self.objects.host.device;
+        // SAFETY: the buffer is recording, and each attachment is moved to the layout that the pass names.
         unsafe {
-            self.barrier(commands, Layout::UNDEFINED);
-            if let Some((pass, framebuffer)) = self.pass {
-                let (info, clears) = (
-                    vk::RenderPassBeginInfo::default().render_pass(pass).framebuffer(framebuffer),
-                    [black, far, black],
-                );
-                device.cmd_begin_render_pass(
-                    commands,
-                    &info.render_area(self.area()).clear_values(&clears),
-                    vk::SubpassContents::INLINE,
-                );
-            } else {
-                let info = vk::RenderingInfo::default().render_area(self.area()).layer_count(1);
-                device.cmd_begin_rendering(commands, &info.color_attachments(&colors).depth_attachment(&depth));
+            for (image, usage) in self.attachments() {
+                if load == Load::CLEAR {
+                    image.discard();
+                }
+                image.begin_use(commands, usage);
+            }
+            match &self.classic {
+                Some(classic) => self.begin_classic(commands, load, classic),
+                None => self.begin_dynamic(commands, load),
             }
             let drawn = draw();
-            if self.pass.is_some() {
-                device.cmd_end_render_pass(commands)
-            } else {
-                device.cmd_end_rendering(commands)
+            match self.classic {
+                Some(_) => device.cmd_end_render_pass(commands),
+                None => device.cmd_end_rendering(commands),
             }
-            self.barrier(commands, Layout::GENERAL);
-            device.cmd_copy_image_to_buffer(
-                commands,
-                self.images.get(2).unwrap_or(&self.images[0]).0,
-                Layout::GENERAL,
-                self.readback,
-                &[copy],
-            );
-            self.barrier(commands, Layout::GENERAL);
             drawn
         }
     }
 
-    /// The engine's own geometry, at its simplest: a rectangle at one depth.
-    ///
+    /// In a classic pass's order.
+    fn attachments(&self) -> impl Iterator<Item = (&Image<'a>, Use)> {
+        let colors = self.colors.iter().chain(&self.resolved);
+        colors.map(|image| (image, Use::COLOR)).chain([(&self.depth, Use::DEPTH)])
+    }
+
+    fn far(&self) -> vk::ClearValue {
+        depth_value(if self.setup.reversed_depth { 0.0 } else { 1.0 })
+    }
+
     /// # Safety
-    /// `commands` is inside [`pass`](Self::pass), and the rectangle inside the canvas.
-    pub unsafe fn wall(&self, commands: vk::CommandBuffer, rect: vk::Rect2D, depth: f32, float32: [f32; 4]) {
-        let fill = |aspect_mask, clear_value| vk::ClearAttachment { aspect_mask, color_attachment: 0, clear_value };
-        let fills = [
-            fill(vk::ImageAspectFlags::COLOR, vk::ClearValue { color: vk::ClearColorValue { float32 } }),
-            fill(
-                vk::ImageAspectFlags::DEPTH,
-                vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 } },
-            ),
-        ];
+    /// As for [`pass`](Self::pass), with the attachments in their layouts.
+    unsafe fn begin_dynamic(&self, commands: vk::CommandBuffer, load: Load) {
+        let attachment = |image: &Image<'_>, Use(_, _, layout)| {
+            vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(layout).load_op(load)
+        };
+        let mut colors: Vec<_> = self.colors.iter().map(|image| attachment(image, Use::COLOR)).collect();
+        for (color, image) in colors.iter_mut().zip(&self.resolved) {
+            let is_integer = matches!(image.format, vk::Format::R32_UINT | vk::Format::R32G32_UINT);
+            let mode = if is_integer { vk::ResolveModeFlags::SAMPLE_ZERO } else { vk::ResolveModeFlags::AVERAGE };
+            *color = color.resolve_mode(mode).resolve_image_view(image.view).resolve_image_layout(Use::COLOR.2);
+        }
+        let depth = attachment(&self.depth, Use::DEPTH).clear_value(self.far());
+        let info = vk::RenderingInfo::default().render_area(area(self.setup.size)).layer_count(1);
         // SAFETY: the caller's promise is the call's.
         unsafe {
-            self.host.device.cmd_clear_attachments(
-                commands,
-                &fills,
-                &[vk::ClearRect { rect, base_array_layer: 0, layer_count: 1 }],
-            )
+            self.objects
+                .host
+                .device
+                .cmd_begin_rendering(commands, &info.color_attachments(&colors).depth_attachment(&depth))
         };
     }
 
     /// # Safety
-    /// The queue is idle.
-    pub unsafe fn bytes(&self) -> &[u8] {
-        let start = self.memory.last().and_then(Allocation::mapped).expect("readback memory is mapped");
-        // SAFETY: the buffer has this size, and nothing is writing to it.
-        unsafe { std::slice::from_raw_parts(start.as_ptr(), self.byte_count()) }
-    }
-
-    fn byte_count(&self) -> usize {
-        (self.setup.size[0] * self.setup.size[1]) as usize
-            * if self.setup.format == vk::Format::R16G16B16A16_SFLOAT { 8 } else { 4 }
-    }
-
-    fn area(&self) -> vk::Rect2D {
-        vk::Extent2D { width: self.setup.size[0], height: self.setup.size[1] }.into()
-    }
-
-    fn allocate(
-        &mut self,
-        requirements: vk::MemoryRequirements,
-        location: MemoryLocation,
-    ) -> Result<(vk::DeviceMemory, u64)> {
-        let request = MemoryRequest::new("canvas", requirements, location, location != MemoryLocation::Device);
-        let allocation = self.host.allocator.allocate(&request).map_err(|error| error.to_string())?;
-        let place = (allocation.memory(), allocation.offset());
-        self.memory.push(allocation);
-        Ok(place)
-    }
-
-    /// Orders the canvas's own work. It names only the stages that touch the canvas, so it hides none of the crowd's.
-    unsafe fn barrier(&self, commands: vk::CommandBuffer, from: Layout) {
-        use vk::{AccessFlags2 as Access, PipelineStageFlags2 as Stages};
-        let stages =
-            Stages::COLOR_ATTACHMENT_OUTPUT | Stages::EARLY_FRAGMENT_TESTS | Stages::LATE_FRAGMENT_TESTS | Stages::COPY;
-        let any = Access::MEMORY_READ | Access::MEMORY_WRITE;
-        let image = |(index, image): (usize, &(vk::Image, _))| {
-            let barrier =
-                vk::ImageMemoryBarrier2::default().image(image.0).subresource_range(whole(index)).old_layout(from);
-            barrier
-                .new_layout(Layout::GENERAL)
-                .src_stage_mask(stages)
-                .src_access_mask(any)
-                .dst_stage_mask(stages)
-                .dst_access_mask(any)
+    /// As for [`pass`](Self::pass), with the attachments in their layouts.
+    unsafe fn begin_classic(&self, commands: vk::CommandBuffer, load: Load, classic: &Classic) {
+        let mut clears = vec![vk::ClearValue::default(); self.colors.len() + self.resolved.len()];
+        clears.push(self.far());
+        let info =
+            vk::RenderPassBeginInfo::default().framebuffer(classic.framebuffer).render_area(area(self.setup.size));
+        let info = match load {
+            Load::CLEAR => info.render_pass(classic.clearing).clear_values(&clears),
+            _ => info.render_pass(classic.loading),
         };
-        let images: Vec<_> = self.images.iter().enumerate().map(image).collect();
-        let buffer =
-            vk::BufferMemoryBarrier2::default().buffer(self.readback).size(vk::WHOLE_SIZE).src_stage_mask(Stages::COPY);
-        let buffers = [buffer.src_access_mask(any).dst_stage_mask(Stages::COPY | Stages::HOST).dst_access_mask(any)];
-        let dependency = vk::DependencyInfo::default().image_memory_barriers(&images).buffer_memory_barriers(&buffers);
-        // SAFETY: callers are recording, outside a render pass.
-        unsafe { self.host.device.cmd_pipeline_barrier2(commands, &dependency) };
+        // SAFETY: the caller's promise is the call's.
+        unsafe { self.objects.host.device.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE) };
     }
-}
 
-fn whole(index: usize) -> vk::ImageSubresourceRange {
-    let aspect = if index == 1 { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1)
-}
-
-impl Drop for Canvas<'_> {
-    fn drop(&mut self) {
-        let device = &self.host.device;
-        // SAFETY: the queue is idle first, and these are the canvas's own objects.
+    fn create_pass(&mut self, load: Load) -> Result<vk::RenderPass> {
+        let resolves = self.colors.len()..self.colors.len() + self.resolved.len();
+        let describe = |(index, (image, Use(_, _, layout))): (usize, (&Image<'_>, Use))| {
+            let description = vk::AttachmentDescription::default()
+                .format(image.format)
+                .samples(if resolves.contains(&index) { Samples::TYPE_1 } else { self.setup.samples })
+                .load_op(load)
+                .stencil_load_op(Load::DONT_CARE)
+                .stencil_store_op(vk::AttachmentStoreOp::DONT_CARE)
+                .initial_layout(layout)
+                .final_layout(layout);
+            (description, vk::AttachmentReference { attachment: index as u32, layout })
+        };
+        let (attachments, references): (Vec<_>, Vec<_>) = self.attachments().enumerate().map(describe).unzip();
+        let mut subpass = vk::SubpassDescription::default()
+            .color_attachments(&references[..resolves.start])
+            .depth_stencil_attachment(&references[resolves.end]);
+        if !resolves.is_empty() {
+            subpass = subpass.resolve_attachments(&references[resolves]);
+        }
+        let subpasses = [subpass];
+        let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
+        // SAFETY: each reference is to one of the attachments, and the pass is new.
         unsafe {
-            let _ = device.queue_wait_idle(self.host.queue);
-            if let Some((pass, framebuffer)) = self.pass {
-                device.destroy_framebuffer(framebuffer, None);
-                device.destroy_render_pass(pass, None);
-            }
-            for &(image, view) in &self.images {
-                device.destroy_image_view(view, None);
-                device.destroy_image(image, None);
-            }
-            device.destroy_buffer(self.readback, None);
-            self.memory.drain(..).for_each(|allocation| self.host.allocator.free(allocation));
+            let pass = self.objects.host.device.create_render_pass(&info, None)?;
+            Ok(self.objects.keep(pass, ash::Device::destroy_render_pass))
         }
     }
 }

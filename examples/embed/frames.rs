@@ -2,80 +2,88 @@
 
 use ash::vk;
 
-use super::host::{Host, Result};
+use super::{
+    host::{Host, Result},
+    objects::Objects,
+};
 
-const IN_FLIGHT: u64 = 3;
+pub const IN_FLIGHT: usize = 3;
 
+struct Slot {
+    commands: vk::CommandBuffer,
+    fence: vk::Fence,
+    /// The frame that will signal the fence, or 0.
+    submitted: u64,
+}
+
+/// Dropping it waits for every frame.
 pub struct Frames<'a> {
-    host: &'a Host,
-    pool: vk::CommandPool,
-    slots: Vec<(vk::CommandBuffer, vk::Fence, u64)>,
-    /// The frame being recorded, and the newest that the GPU is known to have finished.
+    /// The frame being recorded.
     pub number: u64,
+    /// The newest frame that the GPU is known to have finished.
     pub completed: u64,
+    slots: Vec<Slot>,
+    objects: Objects<'a>,
 }
 
 impl<'a> Frames<'a> {
     pub fn new(host: &'a Host) -> Result<Self> {
-        let info = vk::CommandPoolCreateInfo::default().flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER);
-        // SAFETY: the family is the device's.
-        unsafe {
-            let pool = host.device.create_command_pool(&info.queue_family_index(host.family), None)?;
-            let info =
-                vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(IN_FLIGHT as u32);
-            let slot = |commands| Ok((commands, host.device.create_fence(&Default::default(), None)?, 0));
-            let slots = host.device.allocate_command_buffers(&info)?.into_iter().map(slot).collect::<Result<_>>()?;
-            Ok(Self { host, pool, slots, number: 0, completed: 0 })
+        let (mut objects, mut slots) = (Objects::new(host), Vec::new());
+        for commands in objects.command_buffers(IN_FLIGHT as u32)? {
+            // SAFETY: it is new.
+            let fence = unsafe {
+                objects.keep(host.device.create_fence(&Default::default(), None)?, ash::Device::destroy_fence)
+            };
+            slots.push(Slot { commands, fence, submitted: 0 });
         }
+        Ok(Self { number: 0, completed: 0, slots, objects })
+    }
+
+    /// Which of any per-frame resources the frame being recorded may use.
+    pub fn slot(&self) -> usize {
+        self.number as usize % IN_FLIGHT
     }
 
     /// Starts the next frame, waiting for the one three before it. If the last was never submitted, it is dropped.
     pub fn begin(&mut self) -> Result<vk::CommandBuffer> {
         self.number += 1;
-        let (commands, fence, submitted) = &mut self.slots[(self.number % IN_FLIGHT) as usize];
+        let (device, index) = (&self.objects.host.device, self.slot());
+        let slot = &mut self.slots[index];
         // SAFETY: the buffer is reset only once the frame in it has finished.
         unsafe {
-            if *submitted > 0 {
-                self.host.device.wait_for_fences(&[*fence], true, u64::MAX)?;
-                self.host.device.reset_fences(&[*fence])?;
-                self.completed = self.completed.max(std::mem::take(submitted));
+            if slot.submitted > 0 {
+                device.wait_for_fences(&[slot.fence], true, u64::MAX)?;
+                device.reset_fences(&[slot.fence])?;
+                self.completed = self.completed.max(std::mem::take(&mut slot.submitted));
             }
-            self.host.device.reset_command_buffer(*commands, Default::default())?;
-            self.host.device.begin_command_buffer(*commands, &Default::default())?;
+            device.reset_command_buffer(slot.commands, Default::default())?;
+            device.begin_command_buffer(slot.commands, &Default::default())?;
         }
-        Ok(*commands)
+        Ok(slot.commands)
     }
 
-    pub fn submit(&mut self) -> Result<()> {
-        let (commands, fence, submitted) = &mut self.slots[(self.number % IN_FLIGHT) as usize];
+    pub fn submit(&mut self, waits: &[vk::SemaphoreSubmitInfo], signals: &[vk::SemaphoreSubmitInfo]) -> Result<()> {
+        let (host, index) = (self.objects.host, self.slot());
+        let slot = &mut self.slots[index];
+        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(slot.commands)];
+        let info = vk::SubmitInfo2::default()
+            .command_buffer_infos(&buffers)
+            .wait_semaphore_infos(waits)
+            .signal_semaphore_infos(signals);
         // SAFETY: `begin` started the buffer and reset the fence, and only this thread has the queue.
         unsafe {
-            self.host.device.end_command_buffer(*commands)?;
-            self.host.device.queue_submit(
-                self.host.queue,
-                &[vk::SubmitInfo::default().command_buffers(&[*commands])],
-                *fence,
-            )?;
+            host.device.end_command_buffer(slot.commands)?;
+            host.device.queue_submit2(host.queue, &[info], slot.fence)?;
         }
-        *submitted = self.number;
+        slot.submitted = self.number;
         Ok(())
     }
 
     pub fn wait_idle(&mut self) -> Result<()> {
+        let host = self.objects.host;
         // SAFETY: only this thread has the queue.
-        unsafe { self.host.device.queue_wait_idle(self.host.queue) }?;
-        self.completed = self.slots.iter().map(|slot| slot.2).fold(self.completed, u64::max);
+        unsafe { host.device.queue_wait_idle(host.queue) }?;
+        self.completed = self.slots.iter().map(|slot| slot.submitted).fold(self.completed, u64::max);
         Ok(())
-    }
-}
-
-impl Drop for Frames<'_> {
-    fn drop(&mut self) {
-        let _ = self.wait_idle();
-        // SAFETY: the queue is idle.
-        unsafe {
-            self.slots.iter().for_each(|slot| self.host.device.destroy_fence(slot.1, None));
-            self.host.device.destroy_command_pool(self.pool, None);
-        }
     }
 }

@@ -1,82 +1,101 @@
-//! A host in raw ash that uses nothing from `throng::standalone`. The lines that an engine adds are marked `throng:`.
+//! A small engine in raw ash, with a crowd dropped into it. It uses nothing from `throng::standalone`.
 //!
-//! It draws with each allocator that is built (add `--features vk-mem`), and writes a PNG for each.
+//! The engine owns the device, the allocator, the swapchain, three frames in flight and a shadow map, and draws a
+//! courtyard with its own shaders. The lines that the crowd adds are marked `throng:`; most are in `engine.rs`.
+//!
+//! ```sh
+//! cargo run --release --example embed
+//! cargo run --release --example embed --features vk-mem -- --allocator vk-mem --out embed.png
+//! ```
 
+mod allocator;
+mod block;
+mod buildings;
 mod canvas;
+mod courtyard;
+mod engine;
 mod frames;
 mod host;
+mod image;
+mod instance;
+mod objects;
+mod options;
+mod pipelines;
+mod scenery;
+mod shadows;
+mod swapchain;
+mod window;
 
-use std::{fs::File, sync::Arc};
+use std::{fs::File, path::Path, process::ExitCode};
 
 use ash::vk;
-use canvas::{Canvas, Setup};
-use frames::Frames;
-use host::{AllocatorKind, Host, Result};
-use throng::{
-    Camera, Crowd, Frame, Phase, Playback, Renderer, builtin,
-    glam::{Affine3A, Vec3},
-};
+use canvas::Setup;
+use courtyard::Courtyard;
+use engine::Engine;
+use host::{Host, Result};
+use options::{Options, USAGE};
+use winit::{event_loop::EventLoop, raw_window_handle::HasDisplayHandle};
 
-const SIZE: [u32; 2] = [960, 540];
-
-fn main() -> Result<()> {
-    let (person, mut crowd) = (builtin::person(), Crowd::new());
-    for n in 0..60 {
-        let place = Vec3::new((n % 10) as f32 * 1.2 - 5.4, 0.0, (n / 10) as f32 * -1.5);
-        let id = crowd.spawn(&builtin::look(n), Affine3A::from_translation(place))?;
-        crowd.play(id, Playback::new(person.clip("walk")?).phase(n as f32 * 0.37))?;
+fn main() -> ExitCode {
+    if std::env::args().any(|word| word == "--help") {
+        println!("{USAGE}");
+        return ExitCode::SUCCESS;
     }
-    for &kind in AllocatorKind::ALL {
-        let host = Host::new(kind)?;
-        let (messages, name) = (host.messages.clone(), format!("embed-{kind:?}.png").to_lowercase());
-        run(&host, &mut crowd, &name)?;
-        // Anything leaked is reported as the device goes.
-        drop(host);
-        if let Some(message) = messages.lock().map_err(|_| "a thread panicked")?.first() {
-            return Err(format!("validation: {message}").into());
-        }
-        println!("Wrote {name}");
-    }
-    Ok(())
+    let (problem, status) = match Options::parse(std::env::args().skip(1)).map(|options| run(&options)) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => (error.to_string(), 1),
+        Err(mistake) => (format!("{mistake}\n{USAGE}"), 2),
+    };
+    eprintln!("error: {problem}");
+    ExitCode::from(status)
 }
 
-fn run(host: &Host, crowd: &mut Crowd, file: &str) -> Result<()> {
-    // throng: one renderer, and a view for each camera.
-    // SAFETY: the renderer is dropped at the end of this function, after the frames, which wait for the GPU.
-    let mut renderer = Renderer::new(&unsafe { host.lend(Arc::clone(&host.allocator)) }?)?;
+fn run(options: &Options) -> Result<()> {
+    let host;
+    if let Some(file) = &options.out {
+        host = Host::new(options.allocator, options.validate, &[])?;
+        save(start(&host, options.size)?, options.frames.unwrap_or(1), file)?;
+    } else {
+        let events = EventLoop::new().map_err(|error| format!("{error}; with no display, use --out FILE.png"))?;
+        let extensions = ash_window::enumerate_required_extensions(events.display_handle()?.as_raw())?;
+        host = Host::new(options.allocator, options.validate, extensions)?;
+        window::run(events, &host, start(&host, options.size)?, Courtyard::new()?, options.frames)?;
+    }
+    host.close()
+}
+
+fn start(host: &Host, size: [u32; 2]) -> Result<Engine<'_>> {
     let setup = Setup {
-        size: SIZE,
-        format: vk::Format::R8G8B8A8_SRGB,
+        size,
+        colors: &[vk::Format::R8G8B8A8_SRGB],
         samples: vk::SampleCountFlags::TYPE_4,
         reversed_depth: true,
         classic_pass: false,
     };
-    let (canvas, mut frames) = (Canvas::new(host, setup)?, Frames::new(host)?);
-    let view = renderer.add_view(&canvas.target())?;
-    let camera = Camera::look_at(Vec3::new(0.0, 2.5, 7.0), Vec3::new(0.0, 1.0, -1.0), SIZE);
-    let wall_depth = camera.clip_from_view().project_point3(Vec3::NEG_Z * 9.5).z;
-    let wall = vk::Rect2D { offset: vk::Offset2D { x: 520, y: 120 }, extent: vk::Extent2D { width: 440, height: 270 } };
+    let shadow_resolution = size[0].max(size[1]).next_power_of_two().clamp(512, 2048);
+    Engine::new(host, setup, shadow_resolution, &buildings::all())
+}
 
-    for _ in 0..10 {
-        crowd.advance(1.0 / 60.0)?;
-        let commands = frames.begin()?;
-        // SAFETY: `prepare` is outside the pass and `draw` inside it, and frames are submitted in order.
-        unsafe {
-            // throng: upload, cull, pose and skin.
-            renderer.prepare(commands, crowd, &Frame::new(frames.number, frames.completed, &[(view, camera)]))?;
-            canvas.pass(commands, || {
-                canvas.wall(commands, wall, wall_depth, [0.3, 0.12, 0.08, 1.0]);
-                // throng: draw, in the engine's own pass.
-                renderer.draw(commands, view, Phase::Opaque)?;
-                renderer.draw(commands, view, Phase::Blended)
-            })?;
-        }
-        frames.submit()?;
+/// Draws frames a sixtieth of a second apart, and saves the last.
+fn save(mut engine: Engine<'_>, frame_count: u64, file: &Path) -> Result<()> {
+    let (mut courtyard, size) = (Courtyard::new()?, engine.canvas.setup.size);
+    for frame in 0..frame_count {
+        courtyard.set_time(frame as f64 / 60.0)?;
+        let commands = engine.frames.begin()?;
+        // SAFETY: the frame has just begun and is submitted next, and the camera has the canvas's size.
+        unsafe { engine.record(commands, &courtyard.crowd, courtyard.camera(size), courtyard.lighting) }?;
+        engine.frames.submit(&[], &[])?;
     }
-    frames.wait_idle()?;
+    engine.frames.wait_idle()?;
+    // SAFETY: an output has one sample, and every frame has been submitted.
+    let pixels = unsafe { engine.canvas.output(0).download() }?;
 
-    let mut encoder = png::Encoder::new(File::create(file)?, SIZE[0], SIZE[1]);
+    let output = File::create(file).map_err(|error| format!("{}: {error}", file.display()))?;
+    let mut encoder = png::Encoder::new(output, size[0], size[1]);
     encoder.set_color(png::ColorType::Rgba);
-    // SAFETY: the queue is idle.
-    Ok(encoder.write_header()?.write_image_data(unsafe { canvas.bytes() })?)
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&pixels)?;
+    writer.finish()?;
+    println!("Wrote {}", file.display());
+    Ok(())
 }

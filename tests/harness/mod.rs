@@ -1,0 +1,55 @@
+//! A host for tests of the embedding contract: the `embed` example's engine, and what tests add to it.
+
+#[path = "../../examples/embed/allocator.rs"]
+pub mod allocator;
+#[path = "../../examples/embed/block.rs"]
+pub mod block;
+#[path = "../../examples/embed/canvas.rs"]
+pub mod canvas;
+#[path = "../../examples/embed/engine.rs"]
+pub mod engine;
+#[path = "../../examples/embed/frames.rs"]
+pub mod frames;
+#[path = "../../examples/embed/host.rs"]
+pub mod host;
+#[path = "../../examples/embed/image.rs"]
+pub mod image;
+#[path = "../../examples/embed/instance.rs"]
+mod instance;
+#[path = "../../examples/embed/objects.rs"]
+pub mod objects;
+#[path = "../../examples/embed/pipelines.rs"]
+pub mod pipelines;
+#[path = "../../examples/embed/scenery.rs"]
+mod scenery;
+#[path = "../../examples/embed/shadows.rs"]
+pub mod shadows;
+
+mod bench;
+mod guarded;
+mod pixels;
+mod refusing;
+
+use allocator::AllocatorKind;
+pub use bench::{Bench, PLAIN, SIDE, front};
+pub use guarded::with_guarded_memory;
+use host::Host;
+pub use pixels::Pixels;
+pub use refusing::Refusing;
+
+/// Runs a test on a new device. It fails if validation says anything, or if anything leaks.
+pub fn with_host<T>(test: impl FnOnce(&Host) -> T) -> T {
+    run_on(AllocatorKind::GpuAllocator, test)
+}
+
+/// As [`with_host`], once for each allocator that is built.
+pub fn with_each_allocator(test: impl Fn(&Host)) {
+    AllocatorKind::ALL.iter().for_each(|&(_, kind)| run_on(kind, &test));
+}
+
+fn run_on<T>(kind: AllocatorKind, test: impl FnOnce(&Host) -> T) -> T {
+    let host = Host::new(kind, true, &[]).unwrap_or_else(|error| panic!("{error}"));
+    let result = test(&host);
+    host.close().unwrap_or_else(|error| panic!("with {kind:?}: {error}"));
+    result
+}
