@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Attachment, FurRecipe, Outfit, Visibility, asset_path, check_morph_weight, list};
+use super::{Attachment, FurRecipe, Outfit, Visibility, asset_path, attachment::Mount, check_morph_weight, list};
 use crate::{
     Result,
     asset::Color,
@@ -68,6 +68,13 @@ impl Recipe {
     /// Wears parts from another file. An attachment that is already there stays as it is.
     pub fn attach(&mut self, attachment: Attachment) -> Result<()> {
         let (attachment, most) = (attachment.validated()?, Self::MAX_ATTACHMENTS);
+        if let Mount::Fixed { offset, .. } = &attachment.mount {
+            // A scene file holds no more, and every recipe must be fit to save in one.
+            const LARGEST: f32 = 1e9;
+            for (field, vector) in [("translation", offset.translation), ("scale", offset.scale)] {
+                ensure!(vector.abs().max_element() <= LARGEST, field, "each number must be within {LARGEST} of zero");
+            }
+        }
         if !self.attachments.contains(&attachment) {
             ensure!(self.attachments.len() < most, "attachments", "there are more than the limit of {most}");
             self.attachments.push(attachment);

@@ -70,6 +70,15 @@ fn any_look_round_trips_through_a_scene() {
 }
 
 #[test]
+fn an_offset_too_large_to_save_is_refused_when_it_is_read() {
+    assert_refused(
+        read("version = 1\nlooks.a.attach = { model = 'm', bone = 'b', scale = 1e30 }"),
+        &["line 2", "scale"],
+    );
+    assert_refused("look1|||||||m=fixed,b,1e30 0 0 0 0 0 1 1 1 1".parse::<Recipe>(), &["attach", "translation"]);
+}
+
+#[test]
 fn three_numbers_are_a_rotation_in_degrees() {
     let scene = read("version = 1\nlooks.a.attach = { model = 'm', bone = 'b', rotation = [0, 90, 0] }").unwrap();
     let offset = Transform { rotation: Quat::from_rotation_y(90f32.to_radians()), ..Transform::IDENTITY };
