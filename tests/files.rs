@@ -8,6 +8,7 @@ mod files {
     mod materials;
     mod messages;
     mod recipes;
+    mod round_trip;
     mod scenes;
     mod seeds;
     mod support;

@@ -1,5 +1,8 @@
 //! What the fuzz targets share.
 
+#[path = "../../tests/files/round_trip.rs"]
+pub mod round_trip;
+
 use std::{env, fs, path::PathBuf};
 
 /// Writes a target's seeds into the corpus folder that `scripts/fuzz` names. Call it from `init:`.

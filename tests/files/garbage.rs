@@ -1,11 +1,11 @@
 //! Damaged samples never panic, and whatever is accepted can be written and read again.
 
-use throng::{
-    LookMessage, Material, Recipe,
-    scene::{Library, Scene},
-};
+use throng::scene::{Library, Scene};
 
-use super::support::{LOOK, MATERIAL, MESSAGE, RED, Random, SCENE, assets, pixel};
+use super::{
+    round_trip,
+    support::{LOOK, MATERIAL, MESSAGE, Random, SCENE, assets},
+};
 
 const SPLINTERS: &str = "| ; = , % %- %0A . .. / \\ \" ' [ ] { } # \n \r \0 - 0 9 e38 1e99 nan inf é \u{feff} 0x false";
 
@@ -30,42 +30,29 @@ fn damage(sample: &[u8], rounds: usize, mut read: impl FnMut(&[u8]) -> bool) {
     assert!(accepted > rounds / 200 && accepted < rounds, "{accepted} of {rounds} were accepted");
 }
 
-fn accepted<T>(result: throng::Result<T>) -> Option<T> {
-    result.inspect_err(|error| assert!(!error.to_string().contains(char::is_control), "{error:?}")).ok()
-}
-
 #[test]
 fn look_text() {
     let folder = assets();
     let mut library = Library::new(&folder).unwrap();
     damage(LOOK.replace("card", "Models/card.gltf").as_bytes(), 20_000, |bytes| {
-        let Some(recipe) = accepted(String::from_utf8_lossy(bytes).parse::<Recipe>()) else { return false };
-        assert_eq!(recipe.to_string().parse::<Recipe>().unwrap(), recipe);
-        accepted(library.look(&recipe)).is_some()
+        let recipe = round_trip::look(&String::from_utf8_lossy(bytes));
+        recipe.and_then(|recipe| round_trip::accepted(library.look(&recipe))).is_some()
     });
 }
 
 #[test]
 fn messages() {
-    damage(MESSAGE, 20_000, |bytes| {
-        let message = accepted(LookMessage::from_bytes(bytes));
-        message.inspect(|message| assert_eq!(&LookMessage::from_bytes(&message.to_bytes()).unwrap(), message)).is_some()
-    });
+    damage(MESSAGE, 20_000, |bytes| round_trip::message(bytes).is_some());
 }
 
 #[test]
 fn material_files() {
-    damage(MATERIAL.as_bytes(), 10_000, |bytes| accepted(Material::from_toml(bytes, |_| Ok(pixel(RED)))).is_some());
+    damage(MATERIAL.as_bytes(), 10_000, |bytes| round_trip::material(bytes).is_some());
 }
 
 #[test]
 fn scene_files() {
-    damage(SCENE.as_bytes(), 10_000, |bytes| {
-        let scene = accepted(Scene::from_toml(bytes));
-        scene
-            .inspect(|scene| assert_eq!(&Scene::from_toml(scene.to_toml().unwrap().as_bytes()).unwrap(), scene))
-            .is_some()
-    });
+    damage(SCENE.as_bytes(), 10_000, |bytes| round_trip::scene(bytes).is_some());
 }
 
 #[test]

@@ -1,0 +1,11 @@
+//! Reads a scene file, and checks that whatever is accepted reads the same after being written.
+#![no_main]
+
+use libfuzzer_sys::fuzz_target;
+use throng_fuzz::{round_trip, write_seeds};
+
+const SAMPLE: &[u8] = include_bytes!("../../tests/samples/scene-1.toml");
+
+fuzz_target!(init: write_seeds([("sample", SAMPLE.into())]), |bytes: &[u8]| {
+    round_trip::scene(bytes);
+});
