@@ -1,0 +1,207 @@
+//! Seeded operations on a crowd and its renderer, with three frames in flight.
+
+use std::{env, sync::Arc};
+
+use throng::{
+    AlphaMode, Camera, CharacterId, Color, Crowd, Error, Fur, Look, Material, Playback, Texture, TextureSlot,
+    ash::vk,
+    builtin,
+    glam::{Affine3A, Quat, Vec3},
+};
+
+use super::{
+    cast::{self, overview},
+    heap,
+};
+use crate::{
+    common::*,
+    harness::{
+        Bench, PLAIN, Refusing, SIDE,
+        canvas::{Canvas, Setup},
+        with_host,
+    },
+};
+
+const MOST_CHARACTERS: usize = 48;
+const MOST_MODELS: usize = 12;
+const OPERATIONS_IN_FRAME: usize = 20;
+
+struct Run<'a> {
+    bench: Bench<'a>,
+    /// Kept, since dropping a canvas would wait for the frames in flight.
+    other_canvases: Vec<Canvas<'a>>,
+    allocator: Arc<Refusing>,
+    size: [u32; 2],
+    crowd: Crowd,
+    ids: Vec<CharacterId>,
+    models: Vec<Look>,
+    state: u64,
+}
+
+impl Run<'_> {
+    fn below(&mut self, bound: usize) -> usize {
+        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.state >> 33) as usize % bound
+    }
+
+    fn unit(&mut self) -> f32 {
+        self.below(1 << 20) as f32 / (1 << 20) as f32
+    }
+
+    fn place(&mut self) -> Affine3A {
+        let scale = Vec3::new([1.0, 1.0, 1.0, -1.0][self.below(4)], 1.0, 1.0) * [1.0, 0.6, 0.3, 0.0][self.below(7) / 2];
+        let position = Vec3::new(self.unit() * 8.0 - 4.0, 0.0, 2.0 - self.unit() * 10.0);
+        Affine3A::from_scale_rotation_translation(scale, Quat::from_rotation_y(self.unit() * 6.0), position)
+    }
+
+    /// A new mesh, material and texture.
+    fn load(&mut self) -> Look {
+        let side = 1 << self.below(6);
+        let pixels: Vec<_> = (0..side * side).map(|_| [(); 4].map(|()| self.below(256) as u8)).collect();
+        let slot = [TextureSlot::BaseColor, TextureSlot::Emissive][self.below(2)];
+        let paint = Material::builder("noise")
+            .texture(slot, Texture::new(&image(side, &pixels)))
+            .alpha_mode([AlphaMode::Opaque, AlphaMode::Cutout(0.5), AlphaMode::Blended][self.below(3)])
+            .double_sided(self.below(2) == 0);
+        prop(square(), paint)
+    }
+
+    fn look(&mut self) -> Look {
+        match (self.below(3), self.below(self.models.len().max(1))) {
+            (0, _) => builtin::look(self.below(1000) as u64),
+            (_, index) => self.models.get(index).cloned().unwrap_or_else(|| cast::look(index)),
+        }
+    }
+
+    fn dress(&mut self, id: CharacterId) {
+        let mut look = self.crowd.look(id).unwrap().clone();
+        let index = self.below(look.parts().len());
+        let part = look.parts().nth(index).unwrap().name().to_owned();
+        match self.below(4) {
+            0 => look.set_color(&part, Color::hex(self.below(1 << 24) as u32)).unwrap(),
+            1 => look.set_material(&part, self.look().parts().next().map(|part| part.material())).unwrap(),
+            2 => {
+                let mut fur = Fur::for_size(4.0);
+                fur.shells = self.below(4) as u32;
+                look.set_fur(&part, Some(&fur)).unwrap();
+            }
+            _ => {
+                // A prop has no bones to retarget a person's clip to.
+                self.crowd.stop(id, Default::default(), 0.0).unwrap();
+                look = self.look();
+            }
+        }
+        self.crowd.set_look(id, &look).unwrap();
+    }
+
+    fn next_canvas(&mut self) {
+        let old = self.bench.swap_canvas(self.other_canvases.remove(0));
+        self.other_canvases.push(old);
+    }
+
+    fn operate(&mut self) {
+        let (choice, index, person) = (self.below(100), self.below(MOST_CHARACTERS), builtin::person());
+        match (choice, self.ids.get(index).copied()) {
+            (0..8, _) if self.models.len() < MOST_MODELS => {
+                let model = self.load();
+                self.models.push(model);
+            }
+            (0..14, _) if !self.models.is_empty() => drop(self.models.swap_remove(index % self.models.len())),
+            (14..16, _) => self.size = [(); 2].map(|()| self.below(SIDE as usize + 1) as u32),
+            (16, _) if index < MOST_CHARACTERS / 4 => self.next_canvas(),
+            (_, None) => {
+                let (look, place) = (self.look(), self.place());
+                self.ids.push(self.crowd.spawn(&look, place).unwrap());
+            }
+            (..35, Some(_)) => self.crowd.despawn(self.ids.swap_remove(index)).unwrap(),
+            (35..65, Some(id)) => self.dress(id),
+            (65..85, Some(id)) if self.crowd.look(id).unwrap().skeleton() == person.skeleton() => {
+                let playback = Playback::new(&person.clips()[self.below(5)]).fade(self.unit());
+                self.crowd.play(id, playback).unwrap();
+            }
+            (_, Some(id)) => {
+                let place = self.place();
+                self.crowd.set_transform(id, place).unwrap();
+            }
+        }
+    }
+
+    /// Most frames are submitted. Some are abandoned, and some are refused memory.
+    fn frame(&mut self) {
+        self.crowd.advance(1.0 / 30.0).unwrap();
+        let camera = Camera::look_at(overview().world_from_view().translation.into(), Vec3::ZERO, self.size);
+        let fate = self.below(20);
+        if fate < 3 {
+            self.allocator.refuse_after(fate as u32);
+        }
+        match self.bench.record(&self.crowd, &[(self.bench.view, camera)]) {
+            // SAFETY: that frame is never submitted.
+            Ok(()) if fate == 3 => unsafe { self.bench.renderer.abandon() },
+            Ok(()) => self.bench.submit(),
+            Err(error) => assert!(fate < 3 && matches!(error, Error::Allocation { .. }), "{error}"),
+        }
+        self.allocator.grant_all();
+    }
+
+    /// Goes back to how the run began, and gives the bytes still held on the device and on the heap.
+    fn settle(&mut self) -> [f64; 2] {
+        self.ids.drain(..).for_each(|id| self.crowd.despawn(id).unwrap());
+        self.models.clear();
+        self.size = PLAIN.size;
+        while self.bench.canvas.setup.classic_pass || self.bench.canvas.setup.samples != PLAIN.samples {
+            self.next_canvas();
+        }
+        self.crowd.advance(2.0).unwrap();
+        for _ in 0..4 {
+            self.bench.picture(&self.crowd, overview());
+        }
+        [self.bench.memory() as f64, heap::held() as f64]
+    }
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
+}
+
+#[test]
+fn it_ends_with_a_fresh_renderers_picture_and_does_not_grow() {
+    let (operations, seed) = (setting("THRONG_STRESS_OPERATIONS", 2000), setting("THRONG_STRESS_SEED", 1));
+    // Whichever thread first asks for these would count them as its own.
+    drop(cast::row());
+    with_host(|host| {
+        let others = [
+            Setup { samples: vk::SampleCountFlags::TYPE_4, ..PLAIN },
+            Setup { colors: &[vk::Format::R16G16B16A16_SFLOAT], classic_pass: true, ..PLAIN },
+        ];
+        let (allocator, heap_before) = (Refusing::new(host), heap::held() as f64);
+        let mut run = Run {
+            bench: Bench::with_allocator(host, allocator.clone(), PLAIN),
+            other_canvases: others.map(|setup| Canvas::new(host, setup).unwrap()).into(),
+            allocator,
+            size: PLAIN.size,
+            crowd: Crowd::new(),
+            ids: Vec::new(),
+            models: Vec::new(),
+            state: seed,
+        };
+        // Buffers keep the size of their busiest frame. The same operations again are no busier, so growth is a leak.
+        let [first, again] = [(); 2].map(|()| {
+            run.state = seed;
+            for _ in 0..operations {
+                run.operate();
+                if run.below(OPERATIONS_IN_FRAME) == 0 {
+                    run.frame();
+                }
+            }
+            let picture = run.bench.picture(&run.crowd, overview());
+            let fresh = Bench::new(host, run.bench.canvas.setup).picture(&run.crowd, overview());
+            assert!(picture.covered() > 300);
+            assert_eq!(picture.differing(&fresh), 0, "with seed {seed}");
+            drop((picture, fresh));
+            let [device, heap] = run.settle();
+            [device, heap - heap_before]
+        });
+        println!("{} frames; device and heap bytes {first:?}, then {again:?}", run.bench.frames.number);
+        assert!((0..2).all(|place| again[place] <= 1.05 * first[place]), "{first:?} grew to {again:?}");
+    });
+}
