@@ -15,7 +15,7 @@ void main() {
         for (uint vertex = gl_GlobalInvocationID.x; vertex < count; vertex += gl_NumWorkGroups.x * 64) {
             uint first = state & ~MIRRORED;
             Skinned(frame.capture).at[written + vertex] =
-                first >= RIGID ? skin_left_over(vertex, counters.captured_job, piece) : Skinned(frame.skinned).at[first + vertex];
+                first >= RIGID ? skin_again(vertex, counters.captured_job, piece, false) : Skinned(frame.skinned).at[first + vertex];
         }
         written += count;
     }

@@ -4,10 +4,14 @@
 
 #include "frame.glsl"
 
+// Whether clocks are read as they were in the frame before.
+bool looks_back = false;
+
 uvec2 seconds_since(uvec2 earlier) {
+    uvec2 time = looks_back ? frame.previous_time : frame.time;
     uint borrow;
-    uint low = usubBorrow(frame.time.x, earlier.x, borrow);
-    return uvec2(low, frame.time.y - earlier.y - borrow);
+    uint low = usubBorrow(time.x, earlier.x, borrow);
+    return uvec2(low, time.y - earlier.y - borrow);
 }
 
 float to_float(uvec2 value) {

@@ -118,8 +118,9 @@ uvec2 baked_pose(Character character) {
     return offset_by(asset(clip.at[0].baked), step * clip.at[0].bone_count * 48);
 }
 
-// Gives the character a job, and a sighting in each of these views. Returns the address of its bones, for impostors.
-uvec2 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) {
+// Gives the character a job, and a sighting in each of these views. Returns the addresses of its bones, now and in
+// the frame before, for impostors.
+uvec4 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) {
     uint job = atomicAdd(counters.jobs[3], 1);
     if (job < MAX_GROUPS) atomicMax(counters.jobs[0], job + 1);
     bool is_captured = row == frame.captured_row;
@@ -142,9 +143,10 @@ uvec2 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) 
         if (sighting % SIGHTINGS_PER_GROUP == 0) atomicMax(counters.sightings[0], min(sighting / SIGHTINGS_PER_GROUP + 1, MAX_GROUPS));
     }
     uint wardrobe = Dresses(record(dress)).at[0].wardrobe;
-    uint memory = atomicAdd(counters.pose_vectors, layout_of(Wardrobes(record(wardrobe)).at[0], 0).end);
+    uint size = layout_of(Wardrobes(record(wardrobe)).at[0], 0).end;
+    uint memory = atomicAdd(counters.pose_vectors, size * frame.pose_count);
     Jobs(frame.jobs).at[job] = Job(row, wardrobe, memory, finest, wanted, 0, uint(poses_impostor), 0);
-    return pose_memory(memory);
+    return uvec4(pose_memory(memory), pose_memory(memory + size));
 }
 
 // Returns whether any view draws it as impostors.
@@ -160,8 +162,8 @@ bool cull(uint row, inout uint visible) {
     if (frame.fur_quality == 0) fur_distance = 0;
 
     // A bit for each view.
-    uint near = 0, far = 0;
-    bool is_on_camera = false, needs_own_pose = false;
+    uint near = 0, far = 0, posed = 0;
+    bool is_on_camera = false;
     float least_allowed = 1e30;
     for (uint step = 0; step < frame.view_count; step++) {
         uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
@@ -173,7 +175,7 @@ bool cull(uint row, inout uint visible) {
         bool is_tiny = sight.is_small && sight.pixels_across < MAX_IMPOSTOR_PIXELS;
         if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny && character.impostor_error < allowed && sight.distance >= fur_distance) {
             far |= 1u << view;
-            needs_own_pose = needs_own_pose || character.baked_error >= allowed;
+            posed |= uint(character.baked_error >= allowed) << view;
             use_cells(sight.region, view);
         } else {
             near |= 1u << view;
@@ -181,12 +183,14 @@ bool cull(uint row, inout uint visible) {
     }
     visible += uint(is_on_camera);
 
-    bool has_job = false;
-    uvec2 pose;
-    if (near != 0 || needs_own_pose || row == frame.captured_row) {
-        has_job = row == frame.captured_row || take_ticket(character.impostor_error / max(least_allowed, 1e-30));
-        if (has_job) {
-            pose = start_job(row, character.dress, box, near, far != 0);
+    Impostors impostors = Impostors(frame.impostors);
+    if ((near | posed) != 0 || row == frame.captured_row) {
+        if (row == frame.captured_row || take_ticket(character.impostor_error / max(least_allowed, 1e-30))) {
+            uvec4 own = start_job(row, character.dress, box, near, posed != 0);
+            if (posed != 0) {
+                impostors.at[row].poses[1] = own.xy;
+                impostors.at[row].poses[3] = own.zw;
+            }
         } else {
             atomicAdd(counters.over_limit, 1);
             for (uint step = 0; step < frame.view_count; step++) {
@@ -194,11 +198,18 @@ bool cull(uint row, inout uint visible) {
                 if ((near >> view & 1) != 0) use_cells(sight_of(box, view).region, view);
             }
             far |= near;
+            posed = 0;
         }
     }
     if (far == 0) return false;
-    if (!has_job) pose = baked_pose(character);
-    Impostors(frame.impostors).at[row] = Impostor(pose, far, character.dress);
+    impostors.at[row].views = posed << MAX_VIEWS | far;
+    impostors.at[row].dress = character.dress;
+    impostors.at[row].poses[0] = baked_pose(character);
+    if (frame.pose_count == 2) {
+        looks_back = true;
+        impostors.at[row].poses[2] = baked_pose(character);
+        looks_back = false;
+    }
     return true;
 }
 

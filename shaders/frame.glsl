@@ -10,6 +10,7 @@ const uint FUR_STREAM = 16;
 const uint MAX_CASCADES = 4;
 const uint MAX_DEPTH_BUFFERS = 4;
 const uint PYRAMID_LEVELS = 6;
+const uint MAX_LOCAL_LIGHTS = 64;
 const uint MAX_PLANES = 14;
 
 const uint DEBUG_OFF = 0;
@@ -26,6 +27,7 @@ const uint VIEW_HAS_COLOR = 32;
 const uint VIEW_DRAWS_IMPOSTORS = 64;
 // The host lends its depth, and what that does not hide is drawn in a late phase.
 const uint VIEW_OCCLUDES = 128;
+const uint VIEW_HAS_MOTION = 256;
 
 // Positions are "relative": in world axes, but measured from the view's eye, so they stay exact far from the origin.
 struct View {
@@ -33,6 +35,9 @@ struct View {
     mat4 relative_from_clip;
     // The rows of a projection to cells of `visibility`, with the centre of the first at zero.
     vec4 cells_from_relative[4];
+    // The x, y and w rows of projections to shares of the viewport, without jitter: now, and in the frame before.
+    Rows steady;
+    Rows previous;
     // The sides, the two ends of the depth range, then any that bound a shadow's receivers.
     vec4 planes[MAX_PLANES];
     vec3 eye;
@@ -81,6 +86,16 @@ struct Cascade {
     vec4 far_plane;
 };
 
+struct LocalLight {
+    vec3 position;
+    float inverse_range_squared;
+    vec3 color;
+    // Its strength is the cosine from `direction` times this, plus `cone_offset`.
+    float cone_scale;
+    vec3 direction;
+    float cone_offset;
+};
+
 struct Light {
     vec3 to_sun;
     float exposure;
@@ -115,6 +130,8 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uvec2 impostors;
     uvec2 impostor_rows;
     uvec2 pyramid;
+    uvec2 pasts;
+    uvec2 previous_time;
     uvec2 time;
     uint row_count;
     uint view_count;
@@ -136,11 +153,18 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     // The bits of an impostor's key that number its shard.
     uint shard_bits;
     uint debug_view;
+    // Two if any view has motion vectors: then each job also works out its pose in the frame before.
+    uint pose_count;
+    // The low word of the frame's number, and of the one before, or of this one again if that left nothing in `pasts`.
+    uint number;
+    uint previous_number;
+    uint local_light_count;
     uint unused_a;
     uint unused_b;
     uint unused_c;
     Wind wind;
     Light light;
+    LocalLight local_lights[MAX_LOCAL_LIGHTS];
     Stream streams[MAX_STREAMS];
     View views[MAX_VIEWS];
 } frame;
@@ -181,13 +205,16 @@ vec3 transform_normal(Rows matrix, vec3 normal) {
     return dot(first, matrix.x.xyz) < 0 ? -turned : turned;
 }
 
-Rows relative_from_model(uint character, uint view) {
-    Rows matrix = Transforms(frame.transforms).at[character];
+Rows from_eye(Rows matrix, uint view) {
     vec3 eye = frame.views[view].eye;
     matrix.x.w -= eye.x;
     matrix.y.w -= eye.y;
     matrix.z.w -= eye.z;
     return matrix;
+}
+
+Rows relative_from_model(uint character, uint view) {
+    return from_eye(Transforms(frame.transforms).at[character], view);
 }
 
 #endif

@@ -45,8 +45,8 @@ bool is_solid(Shard shard, uint dress, uint texel, ivec2 cell, bool is_dithered)
     return is_dithered ? alpha > fract(dot(vec2(cell), vec2(0.7548777, 0.5698403))) : alpha >= material.at[0].cutoff;
 }
 
-void splat(Shards shards, uint index, Impostor impostor, Lens lens, uint id, uint view) {
-    Rows model_from_bone = Transforms(impostor.pose).at[shards.at[index].bone];
+void splat(Shards shards, uint index, uint dress, Transforms pose, Lens lens, uint id, uint view) {
+    Rows model_from_bone = pose.at[shards.at[index].bone];
     vec3 half_size = shards.at[index].half_size;
     Spot spot = spot_of(lens, model_from_bone, shards.at[index].center);
     vec2 reach = min(half_size * mat2x3(abs(spot.across), abs(spot.down)), MAX_SHARD_CELLS / 2);
@@ -74,7 +74,7 @@ void splat(Shards shards, uint index, Impostor impostor, Lens lens, uint id, uin
             int at = cell.y * size.x + cell.x;
             bool is_kept = nearness >= Cells(cells).at[at].y;
             if (is_kept && (flags & (SHARD_CUTOUT | SHARD_BLENDED)) != 0) {
-                is_kept = is_solid(shards.at[index], impostor.dress, texel, cell, !is_shadow && (flags & SHARD_BLENDED) != 0);
+                is_kept = is_solid(shards.at[index], dress, texel, cell, !is_shadow && (flags & SHARD_BLENDED) != 0);
             }
             if (is_kept) write(cells, at, nearness, id);
         }
@@ -89,19 +89,20 @@ void main() {
     if (occludes != (pass.late_view != NONE)) return;
     for (uint index = gl_GlobalInvocationID.x; index < counters.impostors; index += gl_NumWorkGroups.x * 64) {
         uint row = Words(frame.impostor_rows).at[index];
-        Impostor impostor = Impostors(frame.impostors).at[row];
-        if ((impostor.views >> view & 1) == 0) continue;
+        if ((Impostors(frame.impostors).at[row].views >> view & 1) == 0) continue;
         Lens lens = cells_from_model(row, view);
         if (occludes) {
             Span span = NO_SPAN;
             include_box(span, lens, Characters(frame.characters).at[row].center, Characters(frame.characters).at[row].half_size);
             if (is_occluded(span, view)) continue;
         }
-        Dresses dress = Dresses(record(impostor.dress));
+        uint pointer = Impostors(frame.impostors).at[row].dress;
+        Dresses dress = Dresses(record(pointer));
+        Transforms pose = pose_of(row, view, false);
         Shards shards = Shards(record(dress.at[0].shards));
         uint count = min(dress.at[0].shard_count, 1u << frame.shard_bits);
         for (uint shard = gl_WorkGroupID.z; shard < count; shard += gl_NumWorkGroups.z) {
-            splat(shards, shard, impostor, lens, IMPOSTOR_ID | row << frame.shard_bits | shard, view);
+            splat(shards, shard, pointer, pose, lens, IMPOSTOR_ID | row << frame.shard_bits | shard, view);
         }
     }
 }

@@ -11,6 +11,6 @@ void main() {
     MENTION(Wardrobes) MENTION(Joints) MENTION(Pieces) MENTION(Geometries) MENTION(SkinVertices) MENTION(MorphDeltas)
     MENTION(Dresses) MENTION(Parts) MENTION(Batches) MENTION(Slots) MENTION(Materials)
     MENTION(Jobs) MENTION(Sightings) MENTION(Chunks) MENTION(Instances) MENTION(Commands)
-    MENTION(SmallParts) MENTION(DrawVertices) MENTION(Furs) MENTION(Shards) MENTION(Surfels) MENTION(Impostors)
+    MENTION(SmallParts) MENTION(DrawVertices) MENTION(Furs) MENTION(Shards) MENTION(Surfels) MENTION(Impostors) MENTION(Pasts)
     counters.visible = 0;
 }

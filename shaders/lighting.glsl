@@ -1,4 +1,4 @@
-// Sun, sky, shadows, fog and tone mapping. A host's own shaders can include this to match the crowd.
+// Sun, sky, lamps, shadows, fog and tone mapping. A host's own shaders can include this to match the crowd.
 #ifndef LIGHTING_GLSL
 #define LIGHTING_GLSL
 
@@ -57,31 +57,54 @@ vec3 ambient(vec3 direction, float blur) {
     return mix(frame.light.ground_color, frame.light.sky_color, smoothstep(-blur, blur, direction.y));
 }
 
-// The glTF metallic-roughness model. The sun's colour is what a white matt surface facing it gives back.
-vec3 shade(Surface surface, uint view) {
-    vec3 to_eye = to_viewer(surface.position, view);
-    vec3 halfway = unit(to_eye + frame.light.to_sun);
+// The glTF metallic-roughness model: the share of a light that goes to the eye. A white matt surface that faces the
+// light gives back about all of it.
+vec3 reflected(Surface surface, vec3 sheen, vec3 to_eye, vec3 to_light) {
+    vec3 halfway = unit(to_eye + to_light);
     float facing_eye = clamp(dot(surface.normal, to_eye), 1e-3, 1);
-    float facing_sun = max(dot(surface.normal, frame.light.to_sun), 0);
+    float facing_light = max(dot(surface.normal, to_light), 0);
     float facing_half = max(dot(surface.normal, halfway), 0);
     float alpha = max(surface.roughness * surface.roughness, 0.004);
-
-    vec3 diffuse = surface.albedo * (1 - surface.metallic);
-    vec3 reflectance = mix(vec3(0.04), surface.albedo, surface.metallic);
     float grazing = 1 - max(dot(to_eye, halfway), 0);
     grazing *= grazing * grazing * grazing * grazing;
     float spread = alpha / max(1 + facing_half * facing_half * (alpha * alpha - 1), alpha * alpha);
-    float visibility = 0.5 / mix(2 * facing_sun * facing_eye, facing_sun + facing_eye, alpha);
-    vec3 direct = (diffuse * (0.96 * (1 - grazing)) + mix(reflectance, vec3(1), grazing) * (spread * spread * visibility)) * facing_sun;
-    float rim = 1 - facing_eye;
+    float visibility = 0.5 / mix(2 * facing_light * facing_eye, facing_light + facing_eye, alpha);
+    vec3 diffuse = surface.albedo * ((1 - surface.metallic) * 0.96 * (1 - grazing));
+    vec3 specular = mix(mix(vec3(0.04), surface.albedo, surface.metallic), vec3(1), grazing) * (spread * spread * visibility);
+    return (diffuse + specular) * facing_light + sheen * sqrt(facing_light);
+}
+
+// Point and spot lights, which fall off as in glTF's KHR_lights_punctual.
+vec3 local_light(Surface surface, vec3 sheen, vec3 to_eye, uint view) {
+    vec3 sum = vec3(0);
+    for (uint index = 0; index < frame.local_light_count; index++) {
+        LocalLight light = frame.local_lights[inside(index, MAX_LOCAL_LIGHTS)];
+        vec3 way = light.position - frame.views[view].eye - surface.position;
+        float squared = max(dot(way, way), 1e-8), reach = squared * light.inverse_range_squared;
+        if (reach >= 1) continue;
+        vec3 to_light = way * inversesqrt(squared);
+        float cone = clamp(light.cone_offset - dot(to_light, light.direction) * light.cone_scale, 0, 1);
+        sum += reflected(surface, sheen, to_eye, to_light) * light.color * ((1 - reach * reach) * cone * cone / squared);
+    }
+    return sum;
+}
+
+vec3 shade(Surface surface, uint view) {
+    vec3 to_eye = to_viewer(surface.position, view);
+    float rim = 1 - clamp(dot(surface.normal, to_eye), 1e-3, 1), alpha = surface.roughness * surface.roughness;
+    vec3 diffuse = surface.albedo * (1 - surface.metallic);
+    vec3 reflectance = mix(vec3(0.04), surface.albedo, surface.metallic);
     vec3 sheen = mix(surface.albedo, sqrt(surface.albedo), 0.5) * (surface.fuzz * 0.5 * rim * rim);
-    direct += sheen * sqrt(facing_sun);
-    if (frame.light.cascade_count != 0 && facing_sun > 0) direct *= sunlight(surface.position, surface.smooth_normal, view);
+    vec3 direct = reflected(surface, sheen, to_eye, frame.light.to_sun) * frame.light.sun_color;
+    if (frame.light.cascade_count != 0 && dot(surface.normal, frame.light.to_sun) > 0) {
+        direct *= sunlight(surface.position, surface.smooth_normal, view);
+    }
+    if (frame.local_light_count != 0) direct += local_light(surface, sheen, to_eye, view);
 
     vec3 sky_fresnel = mix(reflectance, max(vec3(1 - surface.roughness), reflectance), rim * rim * rim * rim * rim);
     vec3 indirect = (diffuse * (1 - sky_fresnel) + sheen) * ambient(surface.normal, 1.3)
         + sky_fresnel * (1 - 0.4 * alpha) * ambient(reflect(-to_eye, surface.normal), 0.05 + 1.25 * surface.roughness);
-    return direct * frame.light.sun_color + indirect * surface.occlusion + surface.emissive;
+    return direct + indirect * surface.occlusion + surface.emissive;
 }
 
 vec3 fogged(vec3 light, vec3 position) {

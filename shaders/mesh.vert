@@ -36,6 +36,15 @@ void main() {
     // A hidden triangle collapses to a point outside the view.
     gl_Position = is_hidden(instance, vertex_and_details.y) ? vec4(2, 2, 2, 1) : frame.views[draw.view].clip_from_relative * vec4(relative, 1);
 
+#ifndef COLOR_ONLY
+    character = instance.character;
+    previous_position = relative;
+    if (has_motion(draw.view)) {
+        vec3 swaying = transform_vector(matrix, point - uintBitsToFloat(posed.xyz));
+        previous_position = previous_position_of(instance, vertex_and_details.x, draw.view) + swaying;
+    }
+#endif
+
 #ifdef HAS_SURFACE
     color = painted_color(instance.part, instance.flags, vertex_color, vertex_and_details.y) * color_of(instance);
     material_and_flags = uvec3(instance.material, instance.flags | instance.vertices & MIRRORED, instance.part);

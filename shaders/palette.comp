@@ -15,7 +15,7 @@ void main() {
     for (uint index = gl_WorkGroupID.x; index < counters.jobs[3]; index += gl_NumWorkGroups.x) {
         Job job = Jobs(frame.jobs).at[inside(index, counters.jobs[3])];
         Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
-        Layout memory = layout_of(wardrobe, job.memory);
+        Layout memory = layout_of(wardrobe, job.memory, gl_WorkGroupID.y == 1);
         Joints joints = Joints(record(wardrobe.joints));
         Locals bones = Locals(record(wardrobe.bones));
         uint joint_count = job.error == NOT_SKINNED ? 0 : wardrobe.joint_count;

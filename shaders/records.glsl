@@ -26,6 +26,7 @@ struct Character {
     // The most that the animation enlarges a joint, over its rest size.
     float growth;
     uint entries;
+    // In the low half. The high half tells this character from the row's earlier ones.
     uint entry_count;
     // How far its impostors stray, in model units: in its own pose, and in the nearest baked one.
     float impostor_error;
@@ -49,7 +50,8 @@ struct Entry {
     float fade_out_rate;
     float weight;
     float mix;
-    // Clips, or NOWHERE. With ENTRY_POSE, `first` points to a Local for each bone.
+    // Clips, or NOWHERE. With ENTRY_POSE, `first` points to a Local for each bone, and `second` may point to the pose
+    // that it replaced, whose `bone`s hold the number of the frame that did so.
     uint first;
     uint second;
     uint mask;

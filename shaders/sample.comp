@@ -34,7 +34,7 @@ Transform add(Transform under, Transform value, Transform reference, float weigh
 }
 
 uint clip_of(Entry entry, uint which) {
-    return which != 0 ? entry.second : (entry.flags & ENTRY_POSE) != 0 ? NOWHERE : entry.first;
+    return (entry.flags & ENTRY_POSE) != 0 ? NOWHERE : which != 0 ? entry.second : entry.first;
 }
 
 Transform sample_clips(Entry entry, uint bone, float phase) {
@@ -62,7 +62,8 @@ Transform apply(Entry entry, float phase, Local rest, Transform under) {
     Transform value;
     Transform reference = transform_of(rest);
     if ((entry.flags & ENTRY_POSE) != 0) {
-        value = transform_of(Locals(record(entry.first)).at[rest.bone]);
+        bool is_new = looks_back && entry.second != NOWHERE && Locals(record(entry.second)).at[0].bone == frame.number;
+        value = transform_of(Locals(record(is_new ? entry.second : entry.first)).at[rest.bone]);
     } else {
         for (uint turn = is_additive ? 0 : 1; turn < 2; turn++) {
             value = sample_clips(entry, rest.bone, turn == 0 ? 0 : phase);
@@ -125,22 +126,23 @@ float morph_weight(Entries entries, uint entry_count, MorphName morph) {
 }
 
 void main() {
+    looks_back = gl_WorkGroupID.y == 1;
     for (uint index = gl_WorkGroupID.x; index < counters.jobs[3]; index += gl_NumWorkGroups.x) {
         Job job = Jobs(frame.jobs).at[inside(index, counters.jobs[3])];
         Character character = Characters(frame.characters).at[job.character];
         Entries entries = Entries(record(character.entries));
         Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
-        Layout memory = layout_of(wardrobe, job.memory);
+        Layout memory = layout_of(wardrobe, job.memory, looks_back);
         for (uint bone = gl_LocalInvocationID.x; bone < wardrobe.bone_count; bone += 32) {
             Local rest = Locals(record(wardrobe.bones)).at[bone];
-            Matrices(pose_memory(memory.bones)).at[bone] = bone_matrix(entries, character.entry_count, rest);
+            Matrices(pose_memory(memory.bones)).at[bone] = bone_matrix(entries, character.entry_count & 0xffffu, rest);
         }
         uint set_weights = Dresses(record(character.dress)).at[0].morph_weights;
         for (uint morph = gl_LocalInvocationID.x; morph < wardrobe.morph_count; morph += 32) {
             float weight = UNSET_WEIGHT;
             if (set_weights != NOWHERE) weight = Floats(record(set_weights)).at[morph];
             if (weight == UNSET_WEIGHT) {
-                weight = morph_weight(entries, character.entry_count, MorphNames(record(wardrobe.morphs)).at[morph]);
+                weight = morph_weight(entries, character.entry_count & 0xffffu, MorphNames(record(wardrobe.morphs)).at[morph]);
             }
             Weights(pose_memory(memory.morph_weights)).at[morph] = weight;
         }

@@ -5,6 +5,11 @@
 #include "packing.glsl"
 #include "visibility.glsl"
 
+Transforms pose_of(uint row, uint view, bool is_previous) {
+    Impostors impostors = Impostors(frame.impostors);
+    return Transforms(impostors.at[row].poses[(impostors.at[row].views >> MAX_VIEWS + view & 1) + (is_previous ? 2 : 0)]);
+}
+
 // The projection near a shard's centre, where it is as good as linear.
 struct Spot {
     // In cells and depth.

@@ -45,6 +45,10 @@ void main() {
 
     color = painted_color(instance.part, instance.flags, vertex_color, details) * color_of(instance);
     material_and_flags = uvec3(instance.material, instance.flags, instance.part);
+#ifndef COLOR_ONLY
+    character = instance.character;
+    previous_position = relative;
+#endif
     uvs = vertex_uvs;
     position = relative;
     normal = normalize(transform_normal(matrix, outward));

@@ -60,12 +60,12 @@ uvec4 skin_vertex(uint geometry_granule, uint index, uint palette_vector, uint f
     return uvec4(floatBitsToUint(transform_point(matrix, position)), bits);
 }
 
-// Skins a vertex of a piece that did not fit the budget.
-uvec4 skin_left_over(uint index, uint job_index, uint piece_index) {
+// Skins a vertex that the skin pass did not: of a piece that did not fit the budget, or in the frame before.
+uvec4 skin_again(uint index, uint job_index, uint piece_index, bool is_previous) {
     Job job = Jobs(frame.jobs).at[job_index];
     Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
     Piece piece = Pieces(record(wardrobe.pieces)).at[piece_index];
-    Layout memory = layout_of(wardrobe, job.memory);
+    Layout memory = layout_of(wardrobe, job.memory, is_previous);
     uint palette = memory.palette + 3 * piece.first_joint;
     return skin_vertex(piece.geometry, index, palette, 4 * memory.morph_weights + piece.first_morph, piece.flags);
 }
@@ -84,11 +84,21 @@ uint spacing_of(uint vertices) {
 uvec4 posed_vertex(Instance instance, uint index) {
     uvec4 posed;
     if ((instance.vertices & ~MIRRORED) == UNSKINNED) {
-        posed = skin_left_over(index, instance.job, Parts(record(instance.part)).at[0].piece);
+        posed = skin_again(index, instance.job, Parts(record(instance.part)).at[0].piece, false);
     } else {
         posed = posed_vertices(instance.vertices).at[index * spacing_of(instance.vertices)];
     }
     return posed;
+}
+
+// Measured from where the eye is now.
+vec3 previous_position_of(Instance instance, uint index, uint view) {
+    vec3 point = uintBitsToFloat(skin_again(index, instance.job, Parts(record(instance.part)).at[0].piece, true).xyz);
+    return transform_point(from_eye(Pasts(frame.pasts).at[instance.character].previous, view), point);
+}
+
+bool has_motion(uint view) {
+    return (frame.views[view].flags & VIEW_HAS_MOTION) != 0;
 }
 
 // A vertex's own colour, or the outfit's in its place.

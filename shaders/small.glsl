@@ -1,5 +1,5 @@
 // Triangles of about a pixel. A hardware rasteriser sets each one up and shades whole quads for it, which is mostly
-// waste, so raster.comp finds the nearest triangle at each pixel and resolve.frag shades each pixel once.
+// waste, so raster.comp finds the nearest triangle at each pixel and resolve.glsl shades each pixel once.
 #ifndef SMALL_GLSL
 #define SMALL_GLSL
 

@@ -82,10 +82,8 @@ vec4 base_color() {
 bool is_front() {
 #if defined(RESOLVE)
     return front_facing;
-#elif defined(BLENDED)
-    return gl_FrontFacing != (material_and_flags.y >= MIRRORED);
 #else
-    return gl_FrontFacing;
+    return gl_FrontFacing != (ALPHA == ALPHA_BLENDED && material_and_flags.y >= MIRRORED);
 #endif
 }
 
@@ -157,9 +155,24 @@ Surface read_surface(vec3 albedo) {
 }
 #endif
 
-vec3 lit(Surface surface) {
-    if (frame.debug_view != DEBUG_OFF) return color.rgb * (0.3 + 0.7 * abs(dot(surface.smooth_normal, to_viewer(surface.position, draw.view))));
-    return (material_and_flags.y & PART_UNLIT) != 0 ? surface.albedo : shade(surface, draw.view);
+// Hands the fragment to the shader that included throng.glsl.
+void finish(Surface surface, float alpha) {
+    bool is_unlit = (material_and_flags.y & PART_UNLIT) != 0 || frame.debug_view != DEBUG_OFF;
+    if (frame.debug_view != DEBUG_OFF) {
+        surface.albedo = color.rgb * (0.3 + 0.7 * abs(dot(surface.smooth_normal, to_viewer(surface.position, draw.view))));
+    }
+    Fragment fragment = Fragment(surface, alpha, is_unlit, vec2(0), 0, 0, draw.view);
+#ifndef COLOR_ONLY
+    fragment.character = character;
+    fragment.part = Parts(record(material_and_flags.z)).at[0].number;
+    if ((frame.views[draw.view].flags & VIEW_HAS_MOTION) != 0) {
+        vec3 now = transform_point(frame.views[draw.view].steady, position);
+        vec3 before = transform_point(frame.views[draw.view].previous, previous_position);
+        // What was behind the eye came from far outside the picture.
+        fragment.motion = clamp(before.xy / max(before.z, 1e-20) - now.xy / now.z, -2, 2);
+    }
+#endif
+    draw_fragment(fragment);
 }
 #endif
 

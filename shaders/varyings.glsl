@@ -1,7 +1,7 @@
 // What the vertex shader hands to the fragment shader. DIRECTION is `out` or `in`.
 //
 // Variants: SIMPLE materials have at most a base colour texture, on the first UV set. DEPTH is for depth-only
-// targets. CUTOUT and BLENDED say what alpha does. SHELL is for fur.
+// targets, with CUTOUT if alpha matters. SHELL is for fur. COLOR_ONLY leaves out what other outputs need.
 
 #if !defined(DEPTH) || defined(CUTOUT)
 #define HAS_SURFACE
@@ -27,6 +27,11 @@ layout(location = 8) DIRECTION vec2 pixels_to_next;
 #elif !defined(SIMPLE)
 layout(location = 5) DIRECTION vec4 tangent;
 #endif
+#endif
+
+#ifndef COLOR_ONLY
+layout(location = 9) flat DIRECTION uint character;
+layout(location = 10) DIRECTION vec3 previous_position;
 #endif
 
 layout(push_constant) uniform Draw {

@@ -1,5 +1,5 @@
 // Each view's part of `frame.visibility` has a key in each cell: an id in the low word, and how near it is in the high.
-// The greatest key wins, and resolve.frag shades it.
+// The greatest key wins, and resolve.glsl shades it.
 #ifndef VISIBILITY_GLSL
 #define VISIBILITY_GLSL
 

@@ -101,11 +101,21 @@ struct Job {
 
 // A character that is drawn as impostors.
 struct Impostor {
-    // The address of a model_from_bone matrix for each bone.
-    uvec2 pose;
-    // A bit for each view.
+    // A bit for each view that draws it so. Then, from MAX_VIEWS up, one for each that needs its own pose.
     uint views;
     uint dress;
+    // Addresses of a model_from_bone matrix for each bone: baked, then its own. The last two are those of the frame
+    // before, if any view has motion vectors.
+    uvec2 poses[4];
+};
+
+// A row's transforms in the last two frames that had motion vectors.
+struct Past {
+    Rows previous;
+    Rows latest;
+    uint frame_number;
+    uint generation;
+    uvec2 unused;
 };
 
 // One character in one view.
@@ -188,7 +198,8 @@ struct Command {
 };
 
 ARRAY(Jobs, Job, 16, WRITABLE);
-ARRAY(Impostors, Impostor, 16, WRITABLE);
+ARRAY(Impostors, Impostor, 8, WRITABLE);
+ARRAY(Pasts, Past, 16, WRITABLE);
 ARRAY(Sightings, Sighting, 16, WRITABLE);
 ARRAY(Chunks, Chunk, 16, WRITABLE);
 ARRAY(Instances, Instance, 16, WRITABLE);
@@ -221,6 +232,11 @@ Layout layout_of(Wardrobe wardrobe, uint start) {
     uint states = palette + 3 * wardrobe.joint_count;
     uint morph_weights = states + (wardrobe.piece_count + 3) / 4;
     return Layout(start, bones, palette, states, morph_weights, morph_weights + (wardrobe.morph_count + 3) / 4);
+}
+
+// The frame before has a second such block.
+Layout layout_of(Wardrobe wardrobe, uint start, bool is_previous) {
+    return layout_of(wardrobe, is_previous ? layout_of(wardrobe, start).end : start);
 }
 
 ivec4 region_of(uint view) {

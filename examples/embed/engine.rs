@@ -35,7 +35,7 @@ impl<'a> Engine<'a> {
         // throng: one renderer, and a view for each cascade and camera.
         // SAFETY: the allocator is the host's, and the engine borrows the host.
         let mut renderer = Renderer::new(&unsafe { host.lend(Arc::clone(&host.allocator) as _) }?)?;
-        let targets = [Target::shadow(DEPTH_FORMAT); CASCADES].into_iter().chain([canvas.target()]);
+        let targets = std::iter::repeat_n(Target::shadow(DEPTH_FORMAT), CASCADES).chain([canvas.target()]);
         let views = targets.map(|target| renderer.add_view(&target)).collect::<throng::Result<_>>()?;
 
         Ok(Self { frames: Frames::new(host)?, renderer, views, scenery, shadows, canvas, host })

@@ -70,7 +70,7 @@ pub struct Crowd {
     pub(crate) identity: u32,
     pub(crate) rows: Vec<Row>,
     /// Odd while the row is in use. Apart from the rows, so that moving a character reads little memory.
-    generations: Vec<u32>,
+    pub(crate) generations: Vec<u32>,
     /// The three rows of each `world_from_model`, as the GPU reads them.
     pub(crate) transforms: Vec<[[f32; 4]; 3]>,
     free_rows: Vec<u32>,
@@ -154,6 +154,11 @@ impl Crowd {
     /// The number of characters.
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// One more than the greatest [`CharacterId::index`] that there has been.
+    pub fn row_count(&self) -> usize {
+        self.rows.len()
     }
 
     /// Whether there are no characters.

@@ -68,6 +68,15 @@ impl Growable {
 
     /// Returns whether the buffer was replaced.
     pub fn fit(&mut self, device: &Device, retired: &mut Retired, needed: u64) -> Result<bool> {
+        let Some(fresh) = self.replacement(device, needed)? else { return Ok(false) };
+        if let Some(old) = self.buffer.replace(fresh) {
+            retired.push(old);
+        }
+        Ok(true)
+    }
+
+    /// A buffer to take this one's place, if it does not suit.
+    pub fn replacement(&self, device: &Device, needed: u64) -> Result<Option<Buffer>> {
         const SMALLEST: u64 = 4096;
         // Smaller buffers are never shrunk, so a need that comes and goes does not allocate each time.
         const WORTH_SHRINKING: u64 = 4 << 20;
@@ -75,14 +84,10 @@ impl Growable {
         let needed = needed.saturating_add(256);
         let size = self.buffer.as_ref().map_or(0, |buffer| buffer.size);
         if size >= needed.max(SMALLEST) && (size < WORTH_SHRINKING || size / 4 < needed) {
-            return Ok(false);
+            return Ok(None);
         }
         let roomy = needed.max(size.min(needed).saturating_add(size.min(needed) / 2).min(device.max_allocation()));
-        let fresh = Buffer::new(device, self.purpose, roomy.max(SMALLEST), self.location)?;
-        if let Some(old) = self.buffer.replace(fresh) {
-            retired.push(old);
-        }
-        Ok(true)
+        Buffer::new(device, self.purpose, roomy.max(SMALLEST), self.location).map(Some)
     }
 
     pub fn raw(&self) -> vk::Buffer {

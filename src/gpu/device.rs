@@ -24,6 +24,7 @@ pub(crate) struct Borrowed {
     pub features: Features,
     pub limits: vk::PhysicalDeviceLimits,
     pub max_textures: u32,
+    pub integer_samples: vk::SampleCountFlags,
     pub timestamp_bits: u32,
     pub pipeline_cache: vk::PipelineCache,
     max_allocation: u64,
@@ -72,6 +73,7 @@ impl Device {
             limits,
             // A few are left for the other set and the attachments.
             max_textures: texture_limits.into_iter().min().unwrap_or(0).saturating_sub(16),
+            integer_samples: v12.framebuffer_integer_color_sample_counts,
             timestamp_bits: family.timestamp_valid_bits,
             pipeline_cache: vk::PipelineCache::null(),
             // Shaders add 32-bit offsets to an address, and some drivers treat those as signed.

@@ -22,10 +22,11 @@ fn required<'a>(
     core: &'a mut vk::PhysicalDeviceFeatures,
     v12: &'a mut vk::PhysicalDeviceVulkan12Features<'_>,
     v13: &'a mut vk::PhysicalDeviceVulkan13Features<'_>,
-) -> [(&'static str, &'a mut vk::Bool32); 11] {
+) -> [(&'static str, &'a mut vk::Bool32); 12] {
     [
         ("multiDrawIndirect", &mut core.multi_draw_indirect),
         ("drawIndirectFirstInstance", &mut core.draw_indirect_first_instance),
+        ("independentBlend", &mut core.independent_blend),
         ("bufferDeviceAddress", &mut v12.buffer_device_address),
         ("runtimeDescriptorArray", &mut v12.runtime_descriptor_array),
         ("shaderSampledImageArrayNonUniformIndexing", &mut v12.shader_sampled_image_array_non_uniform_indexing),

@@ -24,6 +24,8 @@ pub(crate) struct Block {
 pub(crate) struct Heap {
     pub table: Table,
     pub bytes: Vec<u8>,
+    /// The bytes ever written.
+    pub written: u64,
     holes_by_start: BTreeMap<u32, u32>,
     holes_by_length: BTreeSet<(u32, u32)>,
 }
@@ -33,6 +35,7 @@ impl Heap {
         Self {
             table: Table::new(purpose),
             bytes: vec![0; NULL_BYTES],
+            written: 0,
             holes_by_start: BTreeMap::new(),
             holes_by_length: BTreeSet::new(),
         }
@@ -56,6 +59,7 @@ impl Heap {
         let range = start..start + size_of_val(records);
         if !range.is_empty() {
             self.bytes[range.clone()].copy_from_slice(bytemuck::cast_slice(records));
+            self.written += range.len() as u64;
             self.table.mark(range);
         }
     }

@@ -1,12 +1,12 @@
 //! A device buffer kept equal to bytes on the host by copying what changed.
 //!
-//! Since the host's bytes stay, a larger buffer and an abandoned frame both need only a full copy.
+//! Since the host's bytes stay, an abandoned frame needs only a full copy. A new buffer takes what it can from the old.
 
 use std::ops::Range;
 
 use ash::vk;
 
-use super::{Device, Growable, MemoryLocation, Retired, Staging};
+use super::{Buffer, Device, Growable, MemoryLocation, Retired, Staging};
 use crate::Result;
 
 /// Ranges nearer than this are copied as one.
@@ -14,13 +14,23 @@ const MERGE_GAP: usize = 256;
 
 pub(crate) struct Table {
     pub buffer: Growable,
+    /// The last buffer that a frame filled, if it has been replaced since.
+    outgrown: Option<Buffer>,
+    /// How many bytes that frame left in it.
+    filled: usize,
     stale: Vec<Range<usize>>,
     regions: Vec<vk::BufferCopy>,
 }
 
 impl Table {
     pub fn new(purpose: &'static str) -> Self {
-        Self { buffer: Growable::new(purpose, MemoryLocation::Device), stale: Vec::new(), regions: Vec::new() }
+        Self {
+            buffer: Growable::new(purpose, MemoryLocation::Device),
+            outgrown: None,
+            filled: 0,
+            stale: Vec::new(),
+            regions: Vec::new(),
+        }
     }
 
     pub fn mark(&mut self, bytes: Range<usize>) {
@@ -32,11 +42,21 @@ impl Table {
 
     pub fn mark_all(&mut self) {
         self.stale.clear();
-        self.stale.push(0..usize::MAX);
+        self.filled = 0;
     }
 
     /// Makes room for `length` bytes, and returns how many of them must be copied.
     pub fn fit(&mut self, device: &Device, retired: &mut Retired, length: usize) -> Result<u64> {
+        if let Some(old) =
+            self.buffer.replacement(device, length as u64)?.and_then(|fresh| self.buffer.buffer.replace(fresh))
+        {
+            match self.outgrown {
+                None => self.outgrown = Some(old),
+                Some(_) => retired.push(old),
+            }
+        }
+        self.filled = self.filled.min(length);
+        self.stale.push(self.filled..length);
         self.stale.retain_mut(|range| {
             range.end = range.end.min(length);
             range.start < range.end
@@ -49,10 +69,6 @@ impl Table {
             }
             touches
         });
-        if self.buffer.fit(device, retired, length as u64)? {
-            self.stale.clear();
-            self.stale.extend(Some(0..length).filter(|all| !all.is_empty()));
-        }
         Ok(self.stale.iter().map(|range| range.len() as u64).sum())
     }
 
@@ -64,7 +80,26 @@ impl Table {
         commands: vk::CommandBuffer,
         staging: &mut Staging<'_>,
         source: &[u8],
+        retired: &mut Retired,
     ) {
+        if let Some(old) = self.outgrown.take() {
+            // Only what is not stale is taken over, so that no byte is written twice.
+            let starts = std::iter::once(0).chain(self.stale.iter().map(|range| range.end));
+            let ends = self.stale.iter().map(|range| range.start).chain([source.len()]);
+            let kept = starts.zip(ends).filter(|(start, end)| start < end);
+            self.regions.clear();
+            self.regions.extend(kept.map(|(start, end)| vk::BufferCopy {
+                src_offset: start as u64,
+                dst_offset: start as u64,
+                size: (end - start) as u64,
+            }));
+            if !self.regions.is_empty() {
+                // SAFETY: the regions lie within what the old buffer was filled with, and within the new one.
+                unsafe { device.raw().cmd_copy_buffer(commands, *old.raw, self.buffer.raw(), &self.regions) };
+            }
+            retired.push(old);
+        }
+        self.filled = source.len();
         self.regions.clear();
         self.regions.extend(self.stale.drain(..).map(|range| vk::BufferCopy {
             dst_offset: range.start as u64,

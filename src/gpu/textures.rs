@@ -22,6 +22,7 @@ pub(crate) struct Textures {
     _pool: Owned<vk::DescriptorPool>,
     capacity: u32,
     images: HashMap<ImageKey, SampledImage>,
+    borrowed: HashMap<Watch<ImageData>, (vk::ImageView, vk::ImageLayout)>,
     samplers: HashMap<Sampler, Owned<vk::Sampler>>,
     slots: HashMap<(ImageKey, Sampler), u32>,
     slots_made: u32,
@@ -71,6 +72,7 @@ impl Textures {
             _pool: pool,
             capacity,
             images: HashMap::new(),
+            borrowed: HashMap::new(),
             samplers: HashMap::new(),
             slots: HashMap::new(),
             slots_made: 0,
@@ -80,6 +82,16 @@ impl Textures {
             unfilled: Vec::new(),
             filled_last_frame: Vec::new(),
         })
+    }
+
+    pub fn borrow(&mut self, view: vk::ImageView, layout: vk::ImageLayout) -> Image {
+        let stand_in = Image::new(1, 1, vec![128, 128, 128, 255]).expect("that is one pixel");
+        self.borrowed.insert(stand_in.0.watch(), (view, layout));
+        stand_in
+    }
+
+    pub fn has_slot(&self, image: &Image, is_srgb: bool, sampler: Sampler) -> bool {
+        self.slots.contains_key(&((image.0.watch(), is_srgb), sampler))
     }
 
     /// A texture's place in the array. Nothing is there until [`create`](Self::create) has succeeded.
@@ -102,19 +114,18 @@ impl Textures {
                     Entry::Occupied(entry) => **entry.get(),
                     Entry::Vacant(entry) => **entry.insert(create_sampler(device, *sampler)?),
                 };
-                let image = match self.images.entry(image_key.clone()) {
-                    Entry::Occupied(entry) => entry.into_mut(),
-                    Entry::Vacant(entry) => {
-                        let image = SampledImage::new(device, &source, image_key.1)?;
-                        self.unfilled.push(image_key.clone());
-                        entry.insert(image)
-                    }
-                };
-                let info = [vk::DescriptorImageInfo {
-                    sampler,
-                    image_view: *image.view,
-                    image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
-                }];
+                let own = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+                let (image_view, image_layout) =
+                    match (self.borrowed.get(&image_key.0), self.images.entry(image_key.clone())) {
+                        (Some(&borrowed), _) => borrowed,
+                        (None, Entry::Occupied(entry)) => (*entry.get().view, own),
+                        (None, Entry::Vacant(entry)) => {
+                            let image = SampledImage::new(device, &source, image_key.1)?;
+                            self.unfilled.push(image_key.clone());
+                            (*entry.insert(image).view, own)
+                        }
+                    };
+                let info = [vk::DescriptorImageInfo { sampler, image_view, image_layout }];
                 let write = vk::WriteDescriptorSet::default()
                     .dst_set(self.set)
                     .dst_array_element(slot)
@@ -148,6 +159,7 @@ impl Textures {
     /// Lets go of the images that nobody holds any more.
     pub fn sweep(&mut self, retired: &mut Retired) {
         self.images.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, image)| retired.push(image));
+        self.borrowed.retain(|image, _| image.is_alive());
         let freed = self.slots.extract_if(|(key, _), _| !key.0.is_alive()).map(|(_, slot)| (retired.frame, slot));
         self.freed_slots.extend(freed.filter(|(_, slot)| *slot < self.capacity));
     }

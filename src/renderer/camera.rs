@@ -1,6 +1,6 @@
 use ash::vk;
 use glam::{
-    Affine3A, Mat4, Vec3, Vec4, Vec4Swizzles,
+    Affine3A, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles,
     camera::rh::{proj::vulkan, view::look_to_mat4},
 };
 
@@ -8,6 +8,7 @@ use super::{
     Target,
     records::{self, flag},
     slice::Slice,
+    target::Output,
 };
 use crate::{Result, error::ensure};
 
@@ -21,13 +22,15 @@ pub struct Camera {
     clip_from_view: Mat4,
     viewport: vk::Viewport,
     receivers: Option<Slice>,
+    jitter: Vec2,
+    follows_cut: bool,
 }
 
 impl Camera {
     /// A camera that fills a target of `size` pixels.
     pub fn new(world_from_view: Affine3A, clip_from_view: Mat4, size: [u32; 2]) -> Self {
         let viewport = vk::Viewport::default().width(size[0] as f32).height(size[1] as f32).max_depth(1.0);
-        Self { world_from_view, clip_from_view, viewport, receivers: None }
+        Self { world_from_view, clip_from_view, viewport, receivers: None, jitter: Vec2::ZERO, follows_cut: false }
     }
 
     /// A perspective camera with +Y up, a vertical field of view of 45 degrees, and reversed depth with no far plane.
@@ -45,6 +48,19 @@ impl Camera {
     #[must_use]
     pub fn with_viewport(self, viewport: vk::Viewport) -> Self {
         Self { viewport, ..self }
+    }
+
+    /// Moves the picture right and down by this many pixels, for temporal antialiasing. Motion vectors leave it out, so
+    /// give the projection without it.
+    #[must_use]
+    pub fn with_jitter(self, pixels: Vec2) -> Self {
+        Self { jitter: pixels, ..self }
+    }
+
+    /// Says that the view has jumped, so its motion vectors are zero in this frame.
+    #[must_use]
+    pub fn after_cut(self) -> Self {
+        Self { follows_cut: true, ..self }
     }
 
     /// Where the camera is and how it is turned.
@@ -117,8 +133,25 @@ impl Camera {
         self.receivers.map_or(Vec4::W, |slice| slice.far_plane())
     }
 
+    pub(crate) fn follows_cut(&self) -> bool {
+        self.follows_cut
+    }
+
     pub(crate) fn clip_from_relative(&self) -> Mat4 {
+        let size = Vec2::new(self.viewport.width, self.viewport.height);
+        let shift = if self.is_empty() { Vec2::ZERO } else { 2.0 * self.jitter / size };
+        Mat4::from_translation(shift.extend(0.0)) * self.steady_clip_from_relative()
+    }
+
+    fn steady_clip_from_relative(&self) -> Mat4 {
         self.clip_from_view * Mat4::from_mat3a(self.world_from_view.matrix3.inverse())
+    }
+
+    /// The x, y and w rows of a projection to shares of the viewport, for positions measured from `other`.
+    pub(crate) fn shares_from(&self, other: &Self) -> [[f32; 4]; 3] {
+        let apart = other.world_from_view.translation - self.world_from_view.translation;
+        let clip = self.steady_clip_from_relative() * Mat4::from_translation(apart.into());
+        [clip.row(0) * 0.5, clip.row(1) * 0.5f32.copysign(self.viewport.height), clip.row(3)].map(Vec4::into)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -127,7 +160,11 @@ impl Camera {
 
     pub(crate) fn check(&self, limits: &vk::PhysicalDeviceLimits) -> Result<()> {
         let invertible = self.clip_from_relative().as_dmat4().determinant().is_normal();
-        ensure!(self.world_from_view.is_finite() && invertible, "camera", "its matrices must be finite and invertible");
+        ensure!(
+            self.world_from_view.is_finite() && invertible,
+            "camera",
+            "its matrices must be finite and invertible, and its jitter finite"
+        );
         ensure!(
             self.far_plane().is_finite(),
             "cascade",
@@ -194,8 +231,8 @@ impl Camera {
             pixel_size: self.pixel_size(),
             backward: if is_orthographic { -forward } else { Vec3::ZERO }.into(),
             flags: flag(target.casts_shadows, records::VIEW_CASTS_SHADOWS)
-                | flag(target.encodes_srgb, records::VIEW_ENCODES_SRGB)
-                | flag(target.color.is_some(), records::VIEW_HAS_COLOR)
+                | flag(target.blended().encodes_srgb, records::VIEW_ENCODES_SRGB)
+                | flag(target.blended().has(Output::Color), records::VIEW_HAS_COLOR)
                 | flag(reversed_depth, records::VIEW_REVERSED)
                 | flag(handedness < 0.0, records::VIEW_CLOCKWISE),
             viewport: [half_width, half_height, center[0], center[1]],

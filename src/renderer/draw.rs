@@ -13,6 +13,7 @@ use super::{
     pipelines::Layouts,
     records::{Command, Counters, MAX_STREAMS, VIEW_CLOCKWISE, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS},
     stream::{Faces, Shading, Stream},
+    target::Output,
 };
 use crate::{Error, Result, error::ensure};
 
@@ -60,7 +61,7 @@ impl Renderer {
         let belongs = |stream: &Stream| match stream.is_sorted() {
             false => phase == Phase::Opaque || phase == last_opaque,
             true if target.casts_shadows => phase == last_opaque,
-            true => phase == Phase::Blended && target.color.is_some(),
+            true => phase == Phase::Blended && target.blended().has(Output::Color),
         };
         let mut streams = Stream::all()
             .filter(belongs)
@@ -80,7 +81,8 @@ impl Renderer {
             Phase::Blended => c"blended",
         };
         // With the small triangles gone to compute, those left are few and cover many pixels each.
-        let has_large_triangles = phase == Phase::Opaque && target.color.is_some() && record.flags & VIEW_RASTERS != 0;
+        let has_large_triangles =
+            phase == Phase::Opaque && !target.attachments.is_empty() && record.flags & VIEW_RASTERS != 0;
         let depth_first = streams
             .clone()
             .filter(|stream| has_large_triangles && stream.shading == Shading::Simple)
@@ -96,7 +98,7 @@ impl Renderer {
                     raw.cmd_bind_pipeline(
                         commands,
                         vk::PipelineBindPoint::GRAPHICS,
-                        *self.pipelines[&target][shading as usize],
+                        *self.pipelines[target][shading as usize],
                     );
                     let culls = matches!(stream.faces, Faces::Front | Faces::Mirrored);
                     raw.cmd_set_cull_mode(
@@ -115,7 +117,7 @@ impl Renderer {
                     raw.cmd_bind_pipeline(
                         commands,
                         vk::PipelineBindPoint::GRAPHICS,
-                        *self.pipelines[&target][Shading::Resolve as usize],
+                        *self.pipelines[target][Shading::Resolve as usize],
                     );
                     raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
                     raw.cmd_draw(commands, 6, record.cells_per_pixel.powi(2).ceil() as u32, 0, 0);
@@ -158,6 +160,11 @@ impl Renderer {
     /// The layout of every pipeline. It has 128 bytes of push constants for the vertex, fragment and compute stages.
     pub fn pipeline_layout(&self) -> vk::PipelineLayout {
         *self.layouts.pipeline
+    }
+
+    /// The layouts of sets 0 and 1, for [`Shader::with_layout`](super::Shader::with_layout).
+    pub fn set_layouts(&self) -> [vk::DescriptorSetLayout; 2] {
+        [*self.textures.layout, *self.layouts.frame]
     }
 
     pub(super) fn find_prepared(&self, view: ViewId) -> Result<(&InFlight, usize)> {

@@ -1,4 +1,6 @@
-use super::{Camera, DepthBuffer, Lighting, ShadowMap, ViewId};
+use ash::vk;
+
+use super::{Camera, DepthBuffer, Lighting, LocalLight, ShadowMap, ViewId};
 use crate::{crowd::CharacterId, look::Wind};
 
 /// What [`Renderer::prepare`](super::Renderer::prepare) needs to know about one frame.
@@ -9,6 +11,9 @@ pub struct Frame<'a> {
     pub(crate) completed: u64,
     pub(crate) views: &'a [(ViewId, Camera)],
     pub(crate) lighting: Lighting,
+    pub(crate) local_lights: &'a [LocalLight],
+    /// The address of the host's, and how many there are.
+    pub(crate) transforms: Option<(vk::DeviceAddress, usize)>,
     pub(crate) wind: Wind,
     pub(crate) shadow_map: Option<ShadowMap<'a>>,
     pub(crate) depth_buffers: &'a [DepthBuffer],
@@ -24,6 +29,8 @@ impl<'a> Frame<'a> {
             completed,
             views,
             lighting: Lighting::default(),
+            local_lights: &[],
+            transforms: None,
             wind: Wind::default(),
             shadow_map: None,
             depth_buffers: &[],
@@ -34,6 +41,24 @@ impl<'a> Frame<'a> {
     /// Sets the light.
     pub fn lighting(self, lighting: Lighting) -> Self {
         Self { lighting, ..self }
+    }
+
+    /// Adds up to 64 point and spot lights. Every pixel tests each, so a host with more wants its own shader.
+    pub fn local_lights(self, local_lights: &'a [LocalLight]) -> Self {
+        Self { local_lights, ..self }
+    }
+
+    /// Places the characters by a buffer of yours, in place of the crowd's own transforms.
+    ///
+    /// It has a `world_from_model` for each [`index`](CharacterId::index) below [`Crowd::row_count`](crate::Crowd::row_count):
+    /// three rows of four floats, as in `VkTransformMatrixKHR`. A character whose transform is not finite may not be drawn.
+    ///
+    /// # Safety
+    /// `address` is that of `count` transforms on the device. They are visible to compute shaders before
+    /// [`prepare`](super::Renderer::prepare), and to vertex and fragment shaders before the draws, and do not change
+    /// until those have run.
+    pub unsafe fn transforms(self, address: vk::DeviceAddress, count: usize) -> Self {
+        Self { transforms: Some((address, count)), ..self }
     }
 
     /// Sets the wind, for fur that has none of its own.

@@ -47,6 +47,7 @@ pub(super) struct InFlight {
     pub draw_calls: AtomicU64,
     /// For assets, then for the crowd.
     pub upload_bytes: [u64; 2],
+    pub waiting: u64,
     _pool: Owned<vk::DescriptorPool>,
 }
 
@@ -79,6 +80,7 @@ impl InFlight {
             timer: Timer::new(device)?,
             draw_calls: AtomicU64::new(0),
             upload_bytes: [0; 2],
+            waiting: 0,
             _pool: pool,
         })
     }
@@ -96,6 +98,7 @@ impl InFlight {
         let wide = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
         statistics.frame = self.frame.take().unwrap_or(0);
         statistics.visible = counters.visible.into();
+        statistics.waiting = self.waiting;
         statistics.posed = counters.jobs[3].into();
         statistics.impostors = counters.impostors.into();
         statistics.over_limit = counters.over_limit.into();

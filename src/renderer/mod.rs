@@ -5,7 +5,9 @@ mod draw;
 mod frame;
 mod in_flight;
 mod lighting;
+mod local_light;
 mod mirror;
+mod motion;
 mod occlusion;
 mod passes;
 mod pipelines;
@@ -14,7 +16,9 @@ mod recorder;
 mod records;
 mod scratch;
 mod settings;
+mod shader;
 mod slice;
+mod spirv;
 mod statistics;
 mod stream;
 mod target;
@@ -30,14 +34,19 @@ pub use camera::Camera;
 pub use draw::Phase;
 pub use frame::Frame;
 pub use lighting::{Lighting, ShadowMap};
+pub use local_light::LocalLight;
 pub use occlusion::DepthBuffer;
 pub use settings::{DebugView, Settings};
+pub use shader::Shader;
+#[cfg(feature = "shaderc")]
+pub use shader::ShaderFile;
 pub use statistics::Statistics;
 pub use target::Target;
 
 use self::{draw::PreparedView, in_flight::InFlight, mirror::Mirror, pipelines::Layouts, scratch::Scratch};
 use crate::{
     Error, Result,
+    asset::Image,
     crowd::PosedPart,
     gpu::{Device, Growable, MemoryLocation, Owned, Retired, Textures},
 };
@@ -51,6 +60,8 @@ struct View {
     /// What occlusion last found hidden.
     history: Growable,
     has_new_history: bool,
+    /// The number of the last frame that it was in, and its camera then.
+    last_seen: Option<(u64, Camera)>,
 }
 
 /// Mirrors one crowd on a borrowed device, and records the commands that draw it.
@@ -75,6 +86,7 @@ pub struct Renderer {
     prepared: Vec<PreparedView>,
     uniforms: Box<records::Frame>,
     has_per_part_draws: bool,
+    last_motion: Option<motion::Moment>,
     statistics: Statistics,
     capture: Option<Vec<PosedPart>>,
 }
@@ -105,6 +117,7 @@ impl Renderer {
             prepared: Vec::new(),
             uniforms: Box::default(),
             has_per_part_draws: false,
+            last_motion: None,
             statistics: Statistics::default(),
             capture: None,
         })
@@ -128,7 +141,7 @@ impl Renderer {
         self.build_pipelines(target)?;
         let id = ViewId(NEXT.fetch_add(1, Ordering::Relaxed));
         let history = Growable::new("occlusion", MemoryLocation::Device);
-        self.views.insert(id, View { target: *target, history, has_new_history: false });
+        self.views.insert(id, View { target: target.clone(), history, has_new_history: false, last_seen: None });
         Ok(id)
     }
 
@@ -136,7 +149,7 @@ impl Renderer {
     pub fn set_target(&mut self, view: ViewId, target: &Target) -> Result<()> {
         self.target(view)?;
         self.build_pipelines(target)?;
-        self.views.entry(view).and_modify(|view| view.target = *target);
+        self.views.entry(view).and_modify(|view| view.target = target.clone());
         self.forget_view(view);
         Ok(())
     }
@@ -148,13 +161,26 @@ impl Renderer {
         Ok(())
     }
 
-    /// Says that the frame last prepared will never be submitted. Its uploads are recorded again by the next one.
+    /// Makes an image that stands for one of yours, to use in any material. Other renderers draw it grey.
+    ///
+    /// It is read as its format says, so a colour needs an `_SRGB` or float one.
+    ///
+    /// # Safety
+    /// `view` is a 2D view of the device's that can be sampled with linear filtering. It is in `layout`, and visible to
+    /// compute and fragment shaders, whenever a frame that draws it runs. It lives until those frames have completed.
+    pub unsafe fn borrow_image(&mut self, view: vk::ImageView, layout: vk::ImageLayout) -> Image {
+        self.textures.borrow(view, layout)
+    }
+
+    /// Says that the frame last prepared will never be submitted. Its uploads are recorded again by the next one,
+    /// whose motion vectors are zero.
     ///
     /// # Safety
     /// None of that frame's commands has been or will be submitted.
     pub unsafe fn abandon(&mut self) {
         if let Some(slot) = self.in_flight.iter_mut().find(|slot| slot.frame == Some(self.retired.frame)) {
             (slot.frame, slot.capture, self.current) = (None, None, None);
+            self.last_motion = None;
             self.mirror.mark_all();
             self.textures.abandon_last_frame();
         }
@@ -191,13 +217,13 @@ impl Renderer {
         self.device.ledger().iter().map(|(&purpose, &bytes)| (purpose, bytes)).filter(|(_, bytes)| *bytes > 0).collect()
     }
 
-    fn target(&self, view: ViewId) -> Result<Target> {
-        self.views.get(&view).map(|view| view.target).ok_or(Error::StaleHandle("view"))
+    fn target(&self, view: ViewId) -> Result<&Target> {
+        self.views.get(&view).map(|view| &view.target).ok_or(Error::StaleHandle("view"))
     }
 
     fn build_pipelines(&mut self, target: &Target) -> Result<()> {
         if !self.pipelines.contains_key(target) {
-            self.pipelines.insert(*target, self.layouts.graphics(&self.device, target)?);
+            self.pipelines.insert(target.clone(), self.layouts.graphics(&self.device, target)?);
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ pub(super) enum Resource {
     /// Everything that the host uploads.
     Tables,
     Tallies,
-    /// Jobs, sightings, impostors, and what each view found hidden.
+    /// Jobs, sightings, impostors, past transforms, and what each view found hidden.
     Seen,
     Poses,
     Chunks,
@@ -128,8 +128,13 @@ macro_rules! pass {
 const EACH_JOB: Dispatch = Dispatch::Indirect(offset_of!(Counters, jobs));
 const EACH_SIGHTING: Dispatch = Dispatch::Indirect(offset_of!(Counters, sightings));
 
-pub(super) const UPLOAD: Uses =
-    &[(Tables, TransferWrite), (Tallies, TransferWrite), (Commands, TransferWrite), (Seen, TransferWrite)];
+pub(super) const UPLOAD: Uses = &[
+    (Tables, TransferRead),
+    (Tables, TransferWrite),
+    (Tallies, TransferWrite),
+    (Commands, TransferWrite),
+    (Seen, TransferWrite),
+];
 
 /// The start of a late phase.
 pub(super) const RESTART: Uses = &[(Tallies, TransferRead), (Tallies, TransferWrite), (Commands, TransferWrite)];
@@ -137,6 +142,8 @@ pub(super) const RESTART: Uses = &[(Tallies, TransferRead), (Tallies, TransferWr
 pub(super) const PASSES: &[Pass] = &[
     pass!(Early c"cull" "cull", Dispatch::Steps(cull),
         ComputeRead: Tables, ComputeWrite: Tallies Seen),
+    pass!(Early c"remember" "remember", Dispatch::Steps(remember),
+        ComputeRead: Tables, ComputeWrite: Seen),
     pass!(Early c"clear" "clear", Dispatch::Steps(clear),
         ComputeRead: Tallies, ComputeWrite: Visibility),
     pass!(Early c"sample" "sample", EACH_JOB,
@@ -183,6 +190,12 @@ pub(super) const PASSES: &[Pass] = &[
 fn cull(work: Work<'_>, run: Run<'_>) {
     let rows_each = (work.frame.row_count / (INVOCATIONS / 4)).clamp(1, 32);
     run(Step { constants: [rows_each, 0, 0], ..Step::of(work.frame.row_count.div_ceil(64 * rows_each)) });
+}
+
+fn remember(work: Work<'_>, run: Run<'_>) {
+    if work.frame.pose_count == 2 {
+        run(Step::of(work.frame.row_count.div_ceil(64)));
+    }
 }
 
 fn clear(work: Work<'_>, run: Run<'_>) {

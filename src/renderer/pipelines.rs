@@ -1,16 +1,18 @@
 //! Layouts and pipelines. All are built when a renderer or a view is made, and none while drawing.
 
-use std::{io::Cursor, mem::offset_of};
+use std::mem::offset_of;
 
 use ash::vk;
 
 use super::{
     Target,
-    records::{Instance, MAX_DEPTH_BUFFERS},
+    records::{ALPHA_BLENDED, ALPHA_CUTOUT, ALPHA_OPAQUE, Instance, MAX_DEPTH_BUFFERS},
+    spirv::Spirv,
     stream::Shading,
+    target::Output,
 };
 use crate::{
-    Error, Result,
+    Result,
     detail::DrawVertex,
     gpu::{Device, Owned},
 };
@@ -21,6 +23,9 @@ macro_rules! spirv {
     };
 }
 pub(super) use spirv;
+
+/// That of `ALPHA` in `shaders/throng.glsl`.
+const ALPHA_ID: u32 = 100;
 
 pub(super) struct Layouts {
     pub frame: Owned<vk::DescriptorSetLayout>,
@@ -54,7 +59,7 @@ impl Layouts {
         let flags = [vk::DescriptorBindingFlags::empty(), optional, optional];
         let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings).push_next(&mut flags);
-        let constants = [vk::PushConstantRange { stage_flags: Self::STAGES, offset: 0, size: 128 }];
+        let constants = [super::Shader::PUSH_CONSTANTS];
         let comparing = |compare| {
             let edge = vk::SamplerAddressMode::CLAMP_TO_EDGE;
             let info = vk::SamplerCreateInfo::default().mag_filter(vk::Filter::LINEAR).min_filter(vk::Filter::LINEAR);
@@ -76,7 +81,7 @@ impl Layouts {
     }
 
     pub fn compute(&self, device: &Device, name: &str, spirv: &[u8]) -> Result<Owned<vk::Pipeline>> {
-        let module = module(device, spirv)?;
+        let module = module(device, &Spirv::new(spirv)?)?;
         let info = [vk::ComputePipelineCreateInfo::default()
             .stage(stage(vk::ShaderStageFlags::COMPUTE, *module))
             .layout(*self.pipeline)];
@@ -91,26 +96,27 @@ impl Layouts {
     /// A pipeline for each [`Shading`], in its order.
     pub fn graphics(&self, device: &Device, target: &Target) -> Result<Vec<Owned<vk::Pipeline>>> {
         target.check(device)?;
-        Shading::ALL.iter().map(|&shading| self.graphics_for(device, target, shading)).collect()
+        let target_of =
+            |shading| if matches!(shading, Shading::Shells | Shading::Blended) { target.blended() } else { target };
+        Shading::ALL.iter().map(|&shading| self.graphics_for(device, target_of(shading), shading)).collect()
     }
 
     fn graphics_for(&self, device: &Device, target: &Target, shading: Shading) -> Result<Owned<vk::Pipeline>> {
-        let (vertex, fragment) = match (target.color, shading) {
-            (None, Shading::Shells) => (spirv!("shell.vert"), Some(spirv!("shell_shadow.frag"))),
-            (_, Shading::Shells) => (spirv!("shell.vert"), Some(spirv!("shell.frag"))),
-            (None, Shading::Resolve) => (spirv!("region.vert"), Some(spirv!("resolve_depth.frag"))),
-            (_, Shading::Resolve) => (spirv!("region.vert"), Some(spirv!("resolve.frag"))),
-            (None, Shading::Simple | Shading::Full) | (_, Shading::DepthFirst) => (spirv!("depth.vert"), None),
-            (None, _) => (spirv!("depth_cutout.vert"), Some(spirv!("depth_cutout.frag"))),
-            (_, Shading::Simple) => (spirv!("simple.vert"), Some(spirv!("simple.frag"))),
-            (_, Shading::SimpleCutout) => (spirv!("simple.vert"), Some(spirv!("simple_cutout.frag"))),
-            (_, Shading::Full) => (spirv!("full.vert"), Some(spirv!("full.frag"))),
-            (_, Shading::FullCutout) => (spirv!("full.vert"), Some(spirv!("full_cutout.frag"))),
-            (_, Shading::Blended) => (spirv!("full.vert"), Some(spirv!("blended.frag"))),
+        let (vertex, fragment) = stages_of(target, shading)?;
+        let (vertex, fragment) = (module(device, &vertex)?, fragment.map(|spirv| module(device, &spirv)).transpose()?);
+        let alpha = match shading {
+            Shading::Blended if target.has(Output::Color) => ALPHA_BLENDED,
+            Shading::SimpleCutout | Shading::FullCutout | Shading::Blended => ALPHA_CUTOUT,
+            _ => ALPHA_OPAQUE,
         };
-        let (vertex, fragment) = (module(device, vertex)?, fragment.map(|spirv| module(device, spirv)).transpose()?);
+        let entries = [vk::SpecializationMapEntry { constant_id: ALPHA_ID, offset: 0, size: 4 }];
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&alpha));
         let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, *vertex)];
-        stages.extend(fragment.as_ref().map(|module| stage(vk::ShaderStageFlags::FRAGMENT, **module)));
+        stages.extend(
+            fragment
+                .iter()
+                .map(|module| stage(vk::ShaderStageFlags::FRAGMENT, **module).specialization_info(&constants)),
+        );
 
         let binding = |binding, stride: usize, input_rate| vk::VertexInputBindingDescription {
             binding,
@@ -154,7 +160,7 @@ impl Layouts {
             .depth_bias_enable(target.casts_shadows)
             .depth_bias_slope_factor(if target.reversed_depth { -1.0 } else { 1.0 });
         let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(target.samples);
-        let blends = matches!(shading, Shading::Shells | Shading::Blended) && target.color.is_some();
+        let blends = matches!(shading, Shading::Shells | Shading::Blended) && target.has(Output::Color);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_write_enable(!blends)
@@ -163,19 +169,29 @@ impl Layouts {
             } else {
                 vk::CompareOp::LESS_OR_EQUAL
             });
-        let attachments = [vk::PipelineColorBlendAttachmentState::default()
-            .color_write_mask(if fragment.is_some() {
-                vk::ColorComponentFlags::RGBA
-            } else {
-                vk::ColorComponentFlags::empty()
-            })
-            .blend_enable(blends)
-            .src_color_blend_factor(vk::BlendFactor::SRC_ALPHA)
-            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-            .src_alpha_blend_factor(vk::BlendFactor::ONE)
-            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)];
-        let colors = target.color.as_slice();
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments[..colors.len()]);
+        let attachment = |&(output, _): &(Output, _)| {
+            let is_written = match output {
+                _ if fragment.is_none() => false,
+                Output::Color => true,
+                Output::Ids => shading != Shading::Shells,
+                Output::Other if target.shader.is_none() => false,
+                _ => !matches!(shading, Shading::Shells | Shading::Blended),
+            };
+            vk::PipelineColorBlendAttachmentState::default()
+                .color_write_mask(if is_written {
+                    vk::ColorComponentFlags::RGBA
+                } else {
+                    vk::ColorComponentFlags::empty()
+                })
+                .blend_enable(blends && output == Output::Color)
+                .src_color_blend_factor(vk::BlendFactor::SRC_ALPHA)
+                .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+                .src_alpha_blend_factor(vk::BlendFactor::ONE)
+                .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+        };
+        let (attachments, colors): (Vec<_>, Vec<_>) =
+            target.attachments.iter().map(|one| (attachment(one), one.1)).unzip();
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
         let dynamic = [
             vk::DynamicState::VIEWPORT,
             vk::DynamicState::SCISSOR,
@@ -184,7 +200,7 @@ impl Layouts {
         ];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(colors)
+            .color_attachment_formats(&colors)
             .depth_attachment_format(target.depth)
             .stencil_attachment_format(if target.has_stencil { target.depth } else { vk::Format::UNDEFINED });
         let mut info = vk::GraphicsPipelineCreateInfo::default()
@@ -197,14 +213,14 @@ impl Layouts {
             .depth_stencil_state(&depth)
             .color_blend_state(&blend)
             .dynamic_state(&dynamic)
-            .layout(*self.pipeline)
+            .layout(target.shader.as_ref().and_then(|shader| shader.layout).unwrap_or(*self.pipeline))
             .render_pass(target.render_pass)
             .subpass(target.subpass);
         if target.render_pass == vk::RenderPass::null() {
             info = info.push_next(&mut rendering);
         }
         // SAFETY: the target's formats and samples were checked, its render pass was vouched for, and the modules are
-        // this crate's, written against this layout and these inputs.
+        // this crate's or vouched for, written against this layout and these inputs.
         let created = unsafe { device.raw().create_graphics_pipelines(device.info().pipeline_cache, &[info], None) };
         let pipeline =
             device.own("vkCreateGraphicsPipelines", created.map(|all| all[0]).map_err(|(_, result)| result))?;
@@ -213,14 +229,43 @@ impl Layouts {
     }
 }
 
-fn module(device: &Device, spirv: &[u8]) -> Result<Owned<vk::ShaderModule>> {
-    let words = ash::util::read_spv(&mut Cursor::new(spirv)).map_err(|cause| Error::invalid("SPIR-V", cause))?;
+/// The vertex shader, and the fragment shader if there is one.
+fn stages_of(target: &Target, shading: Shading) -> Result<(Spirv, Option<Spirv>)> {
+    let has_outputs = [Output::Motion, Output::Normal, Output::Ids].into_iter().any(|output| target.has(output));
+    let (is_hosted, has_color) = (target.shader.is_some(), target.has(Output::Color));
+    let (vertex, fragment) = match shading {
+        Shading::DepthFirst => (spirv!("depth.vert"), None),
+        Shading::Shells if is_hosted => (spirv!("shell_outputs.vert"), None),
+        Shading::Shells if has_color => (spirv!("shell.vert"), Some(spirv!("shell.frag"))),
+        Shading::Shells => (spirv!("shell.vert"), Some(spirv!("shell_shadow.frag"))),
+        Shading::Resolve if has_outputs => (spirv!("region.vert"), Some(spirv!("resolve_outputs.frag"))),
+        Shading::Resolve if has_color => (spirv!("region.vert"), Some(spirv!("resolve.frag"))),
+        Shading::Resolve => (spirv!("region.vert"), Some(spirv!("resolve_depth.frag"))),
+        _ if has_outputs || is_hosted => (spirv!("outputs.vert"), Some(spirv!("outputs.frag"))),
+        Shading::Simple | Shading::SimpleCutout if has_color => (spirv!("simple.vert"), Some(spirv!("simple.frag"))),
+        _ if has_color => (spirv!("full.vert"), Some(spirv!("full.frag"))),
+        Shading::Simple | Shading::Full => (spirv!("depth.vert"), None),
+        _ => (spirv!("depth_cutout.vert"), Some(spirv!("depth_cutout.frag"))),
+    };
+    let location =
+        |own: u32| target.attachments.iter().position(|(output, _)| *output as u32 == own).map(|at| at as u32);
+    let fragment = match (&target.shader, shading) {
+        (_, Shading::DepthFirst) => None,
+        (Some(shader), Shading::Resolve) => Some(shader.modules[1].clone()),
+        (Some(shader), Shading::Shells) => Some(shader.modules[2].clone()),
+        (Some(shader), _) => Some(shader.modules[0].clone()),
+        (None, _) => fragment.map(Spirv::new).transpose()?.map(|module| module.with_outputs(location)),
+    };
+    Ok((Spirv::new(vertex)?, fragment))
+}
+
+fn module(device: &Device, spirv: &Spirv) -> Result<Owned<vk::ShaderModule>> {
     // SAFETY: the code was compiled for Vulkan 1.3 and needs only the required features.
     device.own("vkCreateShaderModule", unsafe {
-        device.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)
+        device.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(spirv.words()), None)
     })
 }
 
-fn stage(stage: vk::ShaderStageFlags, module: vk::ShaderModule) -> vk::PipelineShaderStageCreateInfo<'static> {
+fn stage<'a>(stage: vk::ShaderStageFlags, module: vk::ShaderModule) -> vk::PipelineShaderStageCreateInfo<'a> {
     vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main")
 }

@@ -11,7 +11,7 @@ use super::{
     mirror::MAX_SHARDS,
     passes::{self, NO_GROUPS},
     recorder::Recorder,
-    records::{self, Command, Counters, MAX_DEPTH_BUFFERS, MAX_VIEWS, NONE, flag},
+    records::{self, Command, Counters, MAX_DEPTH_BUFFERS, MAX_LOCAL_LIGHTS, MAX_VIEWS, NONE, flag},
 };
 use crate::{Result, crowd::Crowd, error::ensure, gpu::Staging};
 
@@ -36,10 +36,14 @@ impl Renderer {
         let mut uniforms = self.describe(crowd, frame)?;
         // SAFETY: the caller vouches for `completed`.
         unsafe { self.complete(frame.completed) };
-        self.mirror.follow(crowd, &mut self.textures, &mut self.retired);
+        if frame.transforms.is_some() {
+            self.mirror.batches.allow_mirrored();
+        }
+        self.mirror.follow(crowd, frame.number, self.settings.upload_budget, &mut self.textures, &mut self.retired);
         let slot = self.make_room(crowd, frame, &mut uniforms)?;
 
         // Nothing can fail from here on.
+        self.remember_motion(crowd, frame, &uniforms);
         self.retired.frame = frame.number;
         self.in_flight[slot].frame = Some(frame.number);
         self.in_flight[slot].draw_calls.store(0, Ordering::Relaxed);
@@ -85,13 +89,31 @@ impl Renderer {
             light: frame.lighting.record(frame.shadow_map.as_ref(), limits)?,
             ..Default::default()
         };
+        let lights = frame.local_lights.len();
+        ensure!(
+            lights <= MAX_LOCAL_LIGHTS as usize,
+            "local lights",
+            "there are {lights}; a frame takes {MAX_LOCAL_LIGHTS}"
+        );
+        for (index, (light, record)) in frame.local_lights.iter().zip(&mut uniforms.local_lights).enumerate() {
+            *record = light.record().map_err(|error| error.within(format_args!("local light {index}")))?;
+        }
+        uniforms.local_light_count = lights as u32;
+        if let Some((address, count)) = frame.transforms {
+            ensure!(count >= crowd.rows.len(), "transforms", "there are {count} for {} rows", crowd.rows.len());
+            ensure!(
+                address != 0 && address % 16 == 0,
+                "transforms",
+                "their address must be a multiple of 16, above zero"
+            );
+        }
         self.prepared.clear();
         for (&(id, camera), record) in views.iter().zip(&mut uniforms.views) {
             let target = self.target(id)?;
             ensure!(self.prepared.iter().all(|view| view.id != id), "views", "one is listed twice");
             camera.check(limits)?;
             *record =
-                camera.record(&target, self.settings.lod_error * if target.casts_shadows { SHADOW_ERROR } else { 1.0 });
+                camera.record(target, self.settings.lod_error * if target.casts_shadows { SHADOW_ERROR } else { 1.0 });
             let Settings { lod_error, culling, compute_raster, impostors, per_part_draws, .. } = self.settings;
             let can_raster = compute_raster
                 && self.device.info().features.atomics_64
@@ -120,6 +142,7 @@ impl Renderer {
         );
         let owners = self.prepared.iter().filter(|view| view.lends_depth).count();
         ensure!(owners == lent, "depth buffers", "each must belong to a different one of the frame's views");
+        self.describe_motion(crowd, frame, &mut uniforms);
         self.has_per_part_draws = self.settings.per_part_draws;
         Ok(uniforms)
     }
@@ -133,6 +156,9 @@ impl Renderer {
         for (index, ((table, bytes), address)) in self.mirror.tables(crowd).into_iter().zip(addresses).enumerate() {
             upload_bytes[index.min(1)] += table.fit(device, retired, bytes.len())?;
             *address = table.buffer.address();
+        }
+        if let Some((address, _)) = frame.transforms {
+            uniforms.transforms = [address as u32, (address >> 32) as u32];
         }
         (uniforms.slots, uniforms.slot_count) = (self.mirror.batches.slots.start, self.mirror.batches.slot_count);
         self.scratch.fit(device, retired, &self.mirror, &self.settings, uniforms)?;
@@ -150,7 +176,7 @@ impl Renderer {
         let index = self.in_flight.iter().position(|slot| slot.frame.is_none()).unwrap_or_default();
         let slot = &mut self.in_flight[index];
         slot.staging.fit(device, retired, upload_bytes.iter().sum())?;
-        slot.upload_bytes = upload_bytes;
+        (slot.upload_bytes, slot.waiting) = (upload_bytes, self.mirror.waiting() as u64);
         slot.capture = frame.capture.and_then(|id| self.mirror.dress_of(id.index())).map(|dress| Capture::of(dress));
         if let Some(capture) = &slot.capture {
             slot.captured.fit(device, retired, u64::from(capture.vertex_count) * 16)?;
@@ -171,7 +197,7 @@ impl Renderer {
     ) {
         let (device, commands, slot) = (&self.device, recorder.commands, &mut self.in_flight[slot]);
         let mut counters = Counters {
-            jobs: NO_GROUPS,
+            jobs: [0, uniforms.pose_count, 1, 0],
             sightings: NO_GROUPS,
             chunks: NO_GROUPS,
             small_parts: NO_GROUPS,
@@ -189,8 +215,8 @@ impl Renderer {
         let commands_in =
             |per_view: u32| u64::from(per_view) * u64::from(uniforms.view_count) * size_of::<Command>() as u64;
         let cleared = [
-            (&self.scratch.commands, commands_in(uniforms.slot_count)),
-            (&self.scratch.listed, commands_in(uniforms.listed_per_view)),
+            (self.scratch.commands.raw(), commands_in(uniforms.slot_count)),
+            (self.scratch.listed.raw(), commands_in(uniforms.listed_per_view)),
         ];
         // SAFETY: by the caller's promise the slot's buffers and set are idle, and every range is inside its buffer.
         unsafe {
@@ -214,7 +240,7 @@ impl Renderer {
             slot.timer.span(device, commands, c"upload", || {
                 self.textures.upload(device, commands, &mut staging);
                 for (table, bytes) in self.mirror.tables(crowd) {
-                    table.upload(device, commands, &mut staging, bytes);
+                    table.upload(device, commands, &mut staging, bytes, &mut self.retired);
                 }
                 device.raw().cmd_update_buffer(commands, self.scratch.counters.raw(), 0, bytemuck::bytes_of(&counters));
                 // Any history gives the same picture. With none, everything is drawn early.
@@ -222,9 +248,12 @@ impl Renderer {
                     device.raw().cmd_fill_buffer(commands, view.history.raw(), 0, vk::WHOLE_SIZE, 0);
                     view.has_new_history = false;
                 }
+                if std::mem::take(&mut self.scratch.has_new_pasts) {
+                    device.raw().cmd_fill_buffer(commands, self.scratch.pasts.raw(), 0, vk::WHOLE_SIZE, NONE);
+                }
                 for (list, bytes) in cleared {
                     if bytes > 0 {
-                        device.raw().cmd_fill_buffer(commands, list.raw(), 0, bytes, 0);
+                        device.raw().cmd_fill_buffer(commands, list, 0, bytes, 0);
                     }
                 }
             });

@@ -37,6 +37,7 @@ macro_rules! layout {
 mod tests;
 
 type Address = [u32; 2];
+type Rows = [[f32; 4]; 3];
 type Matrix = [[f32; 4]; 4];
 
 pub(crate) const UNSET_WEIGHT: f32 = -1e30;
@@ -51,6 +52,12 @@ shared! {
     const MAX_STREAMS = 20;
     const MAX_CASCADES = 4;
     const MAX_DEPTH_BUFFERS = 4;
+    const MAX_LOCAL_LIGHTS = 64;
+    const VIEW_HAS_MOTION = 256;
+    const ALPHA_OPAQUE = 0;
+    const ALPHA_CUTOUT = 1;
+    const ALPHA_BLENDED = 2;
+    const INTERFACE = 1;
     const MAX_PLANES = 14;
     const PYRAMID_LEVELS = 6;
     const PIECE_SWELLS = 2;
@@ -159,7 +166,7 @@ shared! {
         unused: [u32; 3],
     }
     struct Joint {
-        bone_from_mesh: [[f32; 4]; 3],
+        bone_from_mesh: Rows,
         center: [f32; 3],
         bone: u32,
         half_size: [f32; 3],
@@ -285,6 +292,8 @@ shared! {
         clip_from_relative: Matrix,
         relative_from_clip: Matrix,
         cells_from_relative: Matrix,
+        steady: Rows,
+        previous: Rows,
         planes: [[f32; 4]; MAX_PLANES as usize],
         eye: [f32; 3],
         pixel_size: f32,
@@ -317,6 +326,14 @@ shared! {
         origin: [f32; 3],
         texel_size: f32,
         far_plane: [f32; 4],
+    }
+    struct LocalLight {
+        position: [f32; 3],
+        inverse_range_squared: f32,
+        color: [f32; 3],
+        cone_scale: f32,
+        direction: [f32; 3],
+        cone_offset: f32,
     }
     struct Light {
         to_sun: [f32; 3],
@@ -351,6 +368,8 @@ shared! {
         impostors: Address,
         impostor_rows: Address,
         pyramid: Address,
+        pasts: Address,
+        previous_time: [u32; 2],
         time: [u32; 2],
         row_count: u32,
         view_count: u32,
@@ -369,11 +388,16 @@ shared! {
         rations_jobs: u32,
         shard_bits: u32,
         debug_view: u32,
+        pose_count: u32,
+        number: u32,
+        previous_number: u32,
+        local_light_count: u32,
         unused_a: u32,
         unused_b: u32,
         unused_c: u32,
         wind: Wind,
         light: Light,
+        local_lights: [LocalLight; MAX_LOCAL_LIGHTS as usize],
         streams: [Stream; MAX_STREAMS as usize],
         views: [View; MAX_VIEWS as usize],
     }
@@ -411,9 +435,16 @@ shared! {
         unused: u32,
     }
     struct Impostor {
-        pose: Address,
         views: u32,
         dress: u32,
+        poses: [Address; 4],
+    }
+    struct Past {
+        previous: Rows,
+        latest: Rows,
+        frame_number: u32,
+        generation: u32,
+        unused: [u32; 2],
     }
     struct Sighting {
         character: u32,
@@ -436,7 +467,7 @@ shared! {
         unused: u32,
     }
     struct Instance {
-        relative_from_model: [[f32; 4]; 3],
+        relative_from_model: Rows,
         color: [u32; 2],
         material: u32,
         flags: u32,
@@ -466,6 +497,9 @@ shared! {
         part_number: u32,
     }
 }
+
+// The least `maxUniformBufferRange` that a device may have.
+const _: () = assert!(size_of::<Frame>() <= 16_384);
 
 impl From<crate::Transform> for Local {
     fn from(transform: crate::Transform) -> Self {

@@ -39,6 +39,9 @@ pub(super) struct Scratch {
     impostors: Growable,
     impostor_rows: Growable,
     pyramid: Growable,
+    /// It alone lasts from frame to frame, so a new one is cleared.
+    pub pasts: Growable,
+    pub has_new_pasts: bool,
 }
 
 impl Scratch {
@@ -59,6 +62,8 @@ impl Scratch {
             impostors: buffer("impostors"),
             impostor_rows: buffer("impostors"),
             pyramid: buffer("occlusion"),
+            pasts: buffer("motion vectors"),
+            has_new_pasts: false,
         }
     }
 
@@ -97,13 +102,17 @@ impl Scratch {
         // A key has 31 bits for the part and the triangle.
         let small_parts = (instances * rastered).min((1 << 31) / u64::from(MAX_SMALL_TRIANGLES));
         (frame.small_capacity, frame.job_capacity) = (small_parts as u32, demand.characters as u32);
+        let pasts =
+            if frame.pose_count == 2 { u64::from(frame.row_count) * size_of::<records::Past>() as u64 } else { 0 };
+        self.has_new_pasts |= self.pasts.fit(device, retired, pasts)?;
+        frame.pasts = self.pasts.address();
         let mut fit = |buffer: &mut Growable, count: u64, each: usize| {
             buffer.fit(device, retired, count.saturating_mul(each as u64)).map(|_| buffer.address())
         };
         frame.counters = fit(&mut self.counters, 1, size_of::<Counters>())?;
         frame.jobs = fit(&mut self.jobs, demand.characters, size_of::<Job>())?;
         frame.sightings = fit(&mut self.sightings, demand.characters * views, size_of::<Sighting>())?;
-        frame.poses = fit(&mut self.poses, demand.pose_vectors, VECTOR_BYTES as usize)?;
+        frame.poses = fit(&mut self.poses, demand.pose_vectors * u64::from(frame.pose_count), VECTOR_BYTES as usize)?;
         frame.chunks = fit(&mut self.chunks, chunks, size_of::<Chunk>())?;
         frame.skinned = fit(&mut self.skinned, vertices, VECTOR_BYTES as usize)?;
         frame.commands = fit(&mut self.commands, u64::from(frame.slot_count) * views, size_of::<Command>())?;

@@ -26,6 +26,12 @@ pub struct Settings {
     /// [`Statistics::over_limit`](super::Statistics::over_limit). It does not apply when nothing can be an impostor.
     /// The default is 20,000.
     pub detail_limit: u32,
+    /// Turns on streaming, with about this many bytes of meshes, clips and textures in a frame. One asset is never
+    /// split, so a frame may go over by one.
+    ///
+    /// Levels of detail and impostors are then built on another thread. Until its assets are in, a character keeps its
+    /// old look, or is not drawn if it had none. With `None`, the default, a frame builds and uploads all that it needs.
+    pub upload_budget: Option<u64>,
     /// Colours that show how each part is drawn, in place of its own.
     pub debug_view: DebugView,
     /// Records a draw call for each part of each character, with no impostors, occlusion or rasterising in
@@ -59,6 +65,7 @@ impl Default for Settings {
             compute_raster: true,
             impostors: true,
             detail_limit: 20_000,
+            upload_budget: None,
             debug_view: DebugView::Off,
             per_part_draws: false,
         }

@@ -26,6 +26,8 @@ pub struct Statistics {
     pub shells: u64,
     /// `vkCmdDraw*` calls.
     pub draw_calls: u64,
+    /// Characters whose looks are held up by [`Settings::upload_budget`](super::Settings::upload_budget).
+    pub waiting: u64,
     /// Bytes copied to the device for meshes, clips and textures.
     pub asset_upload_bytes: u64,
     /// Bytes copied to the device for characters and their looks.

@@ -1,13 +1,17 @@
 use ash::vk;
 
+use super::Shader;
 use crate::{Result, error::ensure, gpu::Device};
 
 /// The attachments that a view is drawn into. It decides the pipelines, so views with equal targets share them.
 ///
 /// By default there is one sample, depth is standard (near is 0), and drawing is inside `vkCmdBeginRendering`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Colour attachments are numbered in the order of the calls that add them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
-    pub(crate) color: Option<vk::Format>,
+    pub(crate) attachments: Vec<(Output, vk::Format)>,
+    pub(crate) shader: Option<Shader>,
+    blended: Option<Box<Self>>,
     pub(crate) depth: vk::Format,
     pub(crate) has_stencil: bool,
     pub(crate) samples: vk::SampleCountFlags,
@@ -18,16 +22,28 @@ pub struct Target {
     pub(crate) subpass: u32,
 }
 
+/// What a colour attachment holds. Each is numbered as its location in `shaders/crowd.frag`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Output {
+    Color,
+    Motion,
+    Normal,
+    Ids,
+    Other,
+}
+
 impl Target {
     /// A colour attachment and a depth attachment. Shaders write linear light, which an `_SRGB` format encodes.
     pub fn color(color: vk::Format, depth: vk::Format) -> Self {
-        Self { color: Some(color), ..Self::depth_only(depth) }
+        Self::depth_only(depth).with(Output::Color, color)
     }
 
     /// Only a depth attachment, as in a depth pre-pass. Blended parts are left out.
     pub fn depth_only(depth: vk::Format) -> Self {
         Self {
-            color: None,
+            attachments: Vec::new(),
+            shader: None,
+            blended: None,
             depth,
             has_stencil: false,
             samples: vk::SampleCountFlags::TYPE_1,
@@ -42,6 +58,45 @@ impl Target {
     /// A shadow map: depth only, with a slope bias, and with shadow-only and blended parts.
     pub fn shadow(depth: vk::Format) -> Self {
         Self { casts_shadows: true, ..Self::depth_only(depth) }
+    }
+
+    /// Adds an attachment for motion vectors, of floats. Its first two channels get the way from each pixel to where
+    /// that point was in the frame before, in shares of the viewport, rightward and downward.
+    #[must_use]
+    pub fn motion_vectors(self, format: vk::Format) -> Self {
+        self.with(Output::Motion, format)
+    }
+
+    /// Adds an attachment for unit normals in world space, of floats or signed normalised numbers.
+    #[must_use]
+    pub fn normals(self, format: vk::Format) -> Self {
+        self.with(Output::Normal, format)
+    }
+
+    /// Adds an `R32G32_UINT` attachment for picking. It gets one more than the character's
+    /// [`index`](crate::CharacterId::index), and the part's place among the [`parts`](crate::Look::parts) of its look.
+    #[must_use]
+    pub fn ids(self) -> Self {
+        self.with(Output::Ids, vk::Format::R32G32_UINT)
+    }
+
+    /// Adds an attachment that only your own [`shader`](Self::shader) writes.
+    #[must_use]
+    pub fn attachment(self, format: vk::Format) -> Self {
+        self.with(Output::Other, format)
+    }
+
+    /// Your own fragment shader writes the attachments, in place of the crowd's.
+    #[must_use]
+    pub fn shader(self, shader: &Shader) -> Self {
+        Self { shader: Some(shader.clone()), ..self }
+    }
+
+    /// The blended phase is drawn into another target, such as the lit picture of a deferred engine. It needs a
+    /// colour, and the same depth convention.
+    #[must_use]
+    pub fn blended_in(self, target: Self) -> Self {
+        Self { blended: Some(Box::new(Self { blended: None, ..target })), ..self }
     }
 
     /// The samples of every attachment.
@@ -78,6 +133,20 @@ impl Target {
         Self { render_pass, subpass, ..self }
     }
 
+    fn with(mut self, output: Output, format: vk::Format) -> Self {
+        self.attachments.push((output, format));
+        self
+    }
+
+    pub(crate) fn has(&self, output: Output) -> bool {
+        self.attachments.iter().any(|(known, _)| *known == output)
+    }
+
+    /// The target of the blended phase.
+    pub(crate) fn blended(&self) -> &Self {
+        self.blended.as_deref().unwrap_or(self)
+    }
+
     /// The most that storing a depth changes it.
     pub(crate) fn depth_step(&self) -> f32 {
         match self.depth {
@@ -103,13 +172,34 @@ impl Target {
             self.depth
         );
         let mut counts = info.limits.framebuffer_depth_sample_counts;
-        if let Some(color) = self.color {
+        let (count, most) = (self.attachments.len(), info.limits.max_color_attachments as usize);
+        ensure!(count <= most, "target", "it has {count} colour attachments; this device allows {most}");
+        ensure!(count == 0 || !self.casts_shadows, "target", "a shadow map has no colour attachment");
+        ensure!(count > 0 || self.shader.is_none(), "target", "it has a shader, but no colour attachment to write");
+        for (index, &(output, format)) in self.attachments.iter().enumerate() {
+            let is_repeat =
+                output != Output::Other && self.attachments[..index].iter().any(|(known, _)| *known == output);
+            ensure!(!is_repeat, "target", "it has two {output:?} attachments");
+            // Integers cannot be blended, so this also keeps them from the shader's floats.
+            let holds_floats = !matches!(output, Output::Ids | Output::Other);
+            let (needed, verb) =
+                if holds_floats { (Can::COLOR_ATTACHMENT_BLEND, "blend") } else { (Can::COLOR_ATTACHMENT, "draw") };
+            ensure!(can(format).contains(needed), "colour format", "this device cannot {verb} into {format:?}");
+            counts &= if can(format).contains(Can::COLOR_ATTACHMENT_BLEND) {
+                info.limits.framebuffer_color_sample_counts
+            } else {
+                info.integer_samples
+            };
+        }
+        if let Some(blended) = &self.blended {
+            let fits =
+                blended.has(Output::Color) && blended.reversed_depth == self.reversed_depth && !self.casts_shadows;
             ensure!(
-                can(color).contains(Can::COLOR_ATTACHMENT_BLEND),
-                "colour format",
-                "this device cannot blend into {color:?}"
+                fits,
+                "blended target",
+                "it needs a colour and the same depth convention, and a shadow map has none"
             );
-            counts &= info.limits.framebuffer_color_sample_counts;
+            blended.check(device)?;
         }
         let asked = self.samples.as_raw();
         let offered: Vec<u32> = (0..7).map(|bit| 1 << bit).filter(|count| counts.as_raw() & count != 0).collect();

@@ -2,7 +2,13 @@
 
 mod frames;
 mod lending;
+mod lights;
+mod outputs;
 mod scenery;
+#[cfg(feature = "shaderc")]
+mod shaders;
+mod sharing;
+mod streaming;
 mod targets;
 
 use throng::{Color, Crowd, Texture, TextureSlot};

@@ -13,7 +13,7 @@ pub(crate) use self::bake::Shard;
 pub(crate) use self::bake::Surfel;
 use self::cut::Patch;
 use super::{Geometry, SkinVertex};
-use crate::asset::{Bounds, Skin, largest_scale};
+use crate::asset::{Bounds, Part, Skin, largest_scale};
 
 /// Texels across a character, which is also about the pixels across it when impostors take over.
 const TEXELS_ACROSS: f32 = 32.0;
@@ -27,7 +27,8 @@ pub(crate) struct Impostor {
 }
 
 impl Impostor {
-    pub fn build(skin: &Skin, geometry: &Geometry, surface: usize, is_double_sided: bool) -> Self {
+    pub fn build(part: &Part, geometry: &Geometry) -> Self {
+        let (skin, surface, is_double_sided) = (part.skin(), part.0.surface, part.material().is_double_sided());
         let texel = texel_size(skin);
         // Levels shrink as they get coarser, so one stands in only for a dense mesh, and only if it is finer than a texel.
         let ranges = &geometry.surfaces[surface].levels;

@@ -11,8 +11,8 @@ use super::{baked::BakedClip, impostors::StoredImpostor, reach::Limit};
 use crate::{
     animation::{BoneMask, MaskData},
     asset::{
-        AlphaMode, Clip, ClipData, Material, MaterialBuilder, Mesh, MeshData, Part, SkinData, Texture, TextureSlot,
-        Track, Watch,
+        AlphaMode, Clip, ClipData, Material, MaterialBuilder, MeshData, Part, SkinData, Texture, TextureSlot, Track,
+        Watch,
     },
     crowd::{Crowd, matrix_rows},
     detail::{Geometry, Impostor, Recipe},
@@ -51,12 +51,15 @@ pub(super) struct StoredClip {
     blocks: Vec<Block>,
 }
 
+pub(super) type GeometryKey = (Watch<MeshData>, Recipe);
+/// A skin, a geometry's number, a surface, and whether it is double-sided.
+pub(super) type ImpostorKey = (Watch<SkinData>, u64, usize, bool);
+
 pub(crate) struct Assets {
     pub heap: Heap,
-    geometries: HashMap<(Watch<MeshData>, Recipe), Arc<StoredGeometry>>,
+    geometries: HashMap<GeometryKey, Arc<StoredGeometry>>,
     geometries_stored: u64,
-    /// By skin, geometry, surface and sidedness.
-    impostors: HashMap<(Watch<SkinData>, u64, usize, bool), Arc<StoredImpostor>>,
+    impostors: HashMap<ImpostorKey, Arc<StoredImpostor>>,
     clips: HashMap<Watch<ClipData>, StoredClip>,
     masks: HashMap<Watch<MaskData>, Block>,
     /// These are in the heap of records, since dressing makes them.
@@ -80,23 +83,36 @@ impl Assets {
         }
     }
 
-    pub fn geometry(&mut self, mesh: &Mesh, recipe: Recipe) -> Arc<StoredGeometry> {
-        let stored = self.geometries.entry((mesh.0.watch(), recipe)).or_insert_with_key(|(_, recipe)| {
+    pub(super) fn stored_geometry(&self, key: &GeometryKey) -> Option<Arc<StoredGeometry>> {
+        self.geometries.get(key).cloned()
+    }
+
+    pub(super) fn geometry(&mut self, key: GeometryKey, build: impl FnOnce() -> Geometry) -> Arc<StoredGeometry> {
+        let stored = self.geometries.entry(key).or_insert_with(|| {
             self.geometries_stored += 1;
-            Arc::new(store_geometry(&mut self.heap, Geometry::build(mesh, recipe), self.geometries_stored))
+            Arc::new(store_geometry(&mut self.heap, build(), self.geometries_stored))
         });
         stored.clone()
     }
 
-    pub(super) fn impostor(&mut self, part: &Part, geometry: &StoredGeometry) -> Arc<StoredImpostor> {
-        let (skin, surface, is_double_sided) = (part.skin(), part.0.surface, part.material().is_double_sided());
-        let build = || Impostor::build(skin, &geometry.source, surface, is_double_sided);
-        let key = (skin.0.watch(), geometry.number, surface, is_double_sided);
+    pub(super) fn impostor_key(part: &Part, geometry: &StoredGeometry) -> ImpostorKey {
+        (part.skin().0.watch(), geometry.number, part.0.surface, part.material().is_double_sided())
+    }
+
+    pub(super) fn has_impostor(&self, key: &ImpostorKey) -> bool {
+        self.impostors.contains_key(key)
+    }
+
+    pub(super) fn impostor(&mut self, key: ImpostorKey, build: impl FnOnce() -> Impostor) -> Arc<StoredImpostor> {
         self.impostors.entry(key).or_insert_with(|| Arc::new(StoredImpostor::store(&mut self.heap, build()))).clone()
     }
 
+    pub(super) fn has_clip(&self, clip: &Clip) -> bool {
+        self.clips.contains_key(&clip.0.watch())
+    }
+
     pub(super) fn clip(&mut self, clip: &Clip) -> &StoredClip {
-        if !self.clips.contains_key(&clip.0.watch()) {
+        if !self.has_clip(clip) {
             let stored = self.store_clip(clip);
             self.clips.insert(clip.0.watch(), stored);
         }
@@ -107,9 +123,13 @@ impl Assets {
         self.masks.entry(mask.0.watch()).or_insert_with(|| self.heap.store(&mask.0.weights)).start
     }
 
+    pub(super) fn as_edited(&self, original: &Material) -> Material {
+        self.edited.get(&original.0.watch()).unwrap_or(original).clone()
+    }
+
     /// The material as the crowd has edited it, and its record.
     pub fn material(&mut self, original: &Material, records: &mut Heap, textures: &mut Textures) -> (Material, u32) {
-        let drawn = self.edited.get(&original.0.watch()).unwrap_or(original).clone();
+        let drawn = self.as_edited(original);
         let store = || records.store(&[material_record(&drawn, textures)]);
         let pointer = self.materials.entry(original.0.watch()).or_insert_with(store).start;
         (drawn, pointer)

@@ -44,7 +44,7 @@ pub(super) fn record(fur: &Fur, dye: Option<Color>, piece: &Piece, textures: &mu
     }
 }
 
-/// What the coat looks like from far away: `shaders/shell.frag` for blurred hairs, at a typical angle.
+/// What the coat looks like from far away: `shaders/shell.glsl` for blurred hairs, at a typical angle.
 fn mean_color(fur: &Fur, root: Vec3, tip: Vec3) -> Vec3 {
     const SLICES: usize = 32;
     let opacity = (HAIR_OPACITY + (fur.length * fur.density).min(24.0)) / SLICES as f32;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Mirror,
+    assets::Assets,
     batches::Batch,
     coat,
     impostors::{Figure, Shown},
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     asset::{AlphaMode, Part, Skin, TextureSlot},
-    detail::Recipe,
+    detail::{Geometry, Impostor, Recipe},
     gpu::{Block, Textures},
     look::{Look, Visibility, Worn},
     renderer::{
@@ -114,7 +115,9 @@ impl Mirror {
             demand.simple_triangles += if stream.shading == Shading::Simple { triangles } else { 0 };
             impostors.push(Shown {
                 skin: skin.clone(),
-                impostor: self.assets.impostor(&worn.part, &piece.geometry),
+                impostor: self.assets.impostor(Assets::impostor_key(&worn.part, &piece.geometry), || {
+                    Impostor::build(&worn.part, &piece.geometry.source)
+                }),
                 hidden_zones: worn.hidden_zones,
                 flags: flag(worn.visibility == Visibility::ShadowOnly, records::SHARD_SHADOW_ONLY)
                     | flag(matches!(material.alpha_mode(), AlphaMode::Cutout(_)), records::SHARD_CUTOUT)
@@ -173,7 +176,9 @@ impl Mirror {
         (
             Piece {
                 skin: skin.clone(),
-                geometry: self.assets.geometry(&skin.mesh, recipe.clone()),
+                geometry: self
+                    .assets
+                    .geometry((skin.mesh.0.watch(), recipe.clone()), || Geometry::build(&skin.mesh, &recipe)),
                 needs_tangents: false,
                 has_fur: false,
             },

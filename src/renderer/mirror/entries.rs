@@ -1,5 +1,7 @@
 //! A character's playbacks as the shaders read them, and the bounds that they keep it in.
 
+use std::sync::Arc;
+
 use super::{
     Mirror,
     dress::Dress,
@@ -8,16 +10,17 @@ use super::{
     reach::{self, Limit},
 };
 use crate::{
-    animation::{Entry, Repeat, Source},
+    animation::{Entry, Pose, Repeat, Source},
     gpu::{Block, GRANULE},
     renderer::records::{self, NOWHERE, flag},
 };
 
-fn pose_granules(entry: &Entry) -> usize {
-    match &entry.playback.source {
-        Source::Pose(pose) => (pose.locals.len() * size_of::<records::Local>()).div_ceil(GRANULE),
-        _ => 0,
-    }
+fn pose_of(entry: &Entry) -> Option<&Arc<Pose>> {
+    if let Source::Pose(pose) = &entry.playback.source { Some(pose) } else { None }
+}
+
+fn pose_granules(pose: &Arc<Pose>) -> usize {
+    (pose.locals.len() * size_of::<records::Local>()).div_ceil(GRANULE)
 }
 
 /// The entry, if it alone decides the pose.
@@ -28,23 +31,31 @@ fn sole(entries: &[Entry]) -> Option<&Source> {
 }
 
 impl Mirror {
-    /// Writes the entries into `block`, with any poses from the host after them.
-    pub(super) fn store_entries(&mut self, block: &mut Block, entries: &[Entry]) {
+    /// Writes the entries into `block`, with any poses from the host after them. Returns the newest of those, which
+    /// is the next call's `replaced`.
+    pub(super) fn store_entries(
+        &mut self,
+        block: &mut Block,
+        entries: &[Entry],
+        replaced: Option<&Arc<Pose>>,
+    ) -> Option<Arc<Pose>> {
         const ENTRY_GRANULES: usize = size_of::<records::Entry>() / GRANULE;
-        let granules = entries.iter().map(|entry| ENTRY_GRANULES + pose_granules(entry)).sum::<usize>();
+        let newest = entries.iter().rev().find_map(pose_of);
+        let mut replaced = replaced.filter(|old| newest.is_some_and(|new| new.skeleton == old.skeleton));
+        let poses = entries.iter().filter_map(pose_of).chain(replaced);
+        let granules = entries.len() * ENTRY_GRANULES + poses.map(pose_granules).sum::<usize>();
         self.records.resize(block, granules * GRANULE);
         let mut next_pose = block.start + (entries.len() * ENTRY_GRANULES) as u32;
         for (index, entry) in entries.iter().enumerate() {
             let Entry { playback, clock, fade_start } = entry;
             let mut clips = playback.clips().map(|(clip, _)| self.assets.clip(clip).pointer);
-            let (mut first, second) = (clips.next().unwrap_or(NOWHERE), clips.next().unwrap_or(NOWHERE));
+            let (mut first, mut second) = (clips.next().unwrap_or(NOWHERE), clips.next().unwrap_or(NOWHERE));
             drop(clips);
             if let Source::Pose(pose) = &playback.source {
-                self.locals.clear();
-                self.locals.extend(pose.locals.iter().map(|&local| records::Local::from(local)));
-                self.records.write(next_pose, &self.locals);
-                first = next_pose;
-                next_pose += pose_granules(entry) as u32;
+                first = self.store_pose(pose, &mut next_pose);
+                if let Some(old) = replaced.take_if(|_| newest.is_some_and(|newest| Arc::ptr_eq(newest, pose))) {
+                    second = self.store_pose(old, &mut next_pose);
+                }
             }
             let record = records::Entry {
                 anchor: clock.anchor.words(),
@@ -69,6 +80,14 @@ impl Mirror {
             };
             self.records.write(block.start + (index * ENTRY_GRANULES) as u32, &[record]);
         }
+        newest.cloned()
+    }
+
+    fn store_pose(&mut self, pose: &Arc<Pose>, next: &mut u32) -> u32 {
+        self.locals.clear();
+        self.locals.extend(pose.locals.iter().map(|&local| records::Local { bone: self.frame, ..local.into() }));
+        self.records.write(*next, &self.locals);
+        std::mem::replace(next, *next + pose_granules(pose) as u32)
     }
 
     /// Holds the character for as long as its entries stay as they are. Also returns how far morphs and sway move it.

@@ -11,6 +11,7 @@ mod entries;
 mod extent;
 mod impostors;
 mod reach;
+mod streaming;
 mod wardrobe;
 
 use std::{collections::HashMap, sync::Arc};
@@ -18,9 +19,10 @@ use std::{collections::HashMap, sync::Arc};
 pub(crate) use dress::{Demand, Dress};
 pub(crate) use impostors::MAX_SHARDS;
 
-use self::{assets::Assets, batches::Batches, impostors::Figures, wardrobe::Wardrobes};
+use self::{assets::Assets, batches::Batches, impostors::Figures, streaming::Streaming, wardrobe::Wardrobes};
 use super::records::{self, NOWHERE};
 use crate::{
+    animation::Pose,
     crowd::{Character, Crowd, Revision},
     gpu::{Block, Heap, Retired, Table, Textures},
     look::Look,
@@ -35,6 +37,9 @@ const HUGE: f32 = 1e18;
 struct Row {
     dress: Option<Arc<Dress>>,
     entries: Block,
+    /// The newest that the host gave it, for motion vectors.
+    pose: Option<Arc<Pose>>,
+    generation: u32,
 }
 
 pub(crate) struct Mirror {
@@ -49,6 +54,9 @@ pub(crate) struct Mirror {
     pub largest: Demand,
     wardrobes: Wardrobes,
     figures: Figures,
+    streaming: Streaming,
+    /// The low word of the number of the frame being prepared.
+    frame: u32,
     dresses: HashMap<Look, Arc<Dress>>,
     rows: Vec<Row>,
     crowd: u32,
@@ -70,6 +78,8 @@ impl Mirror {
             largest: Demand::default(),
             wardrobes: Wardrobes::default(),
             figures: Figures::default(),
+            streaming: Streaming::default(),
+            frame: 0,
             dresses: HashMap::new(),
             rows: Vec::new(),
             crowd: 0,
@@ -80,21 +90,33 @@ impl Mirror {
     }
 
     /// Costs nothing for characters that have not changed.
-    pub fn follow(&mut self, crowd: &Crowd, textures: &mut Textures, retired: &mut Retired) {
+    pub fn follow(
+        &mut self,
+        crowd: &Crowd,
+        frame: u64,
+        budget: Option<u64>,
+        textures: &mut Textures,
+        retired: &mut Retired,
+    ) {
+        self.frame = frame as u32;
+        self.streaming.begin_frame(budget);
         let count = crowd.rows.len();
         let is_new = std::mem::replace(&mut self.crowd, crowd.identity) != crowd.identity;
         let has_edits = is_new || crowd.last_material_edit > self.seen;
         if has_edits && self.assets.follow_edits(crowd, &mut self.records, textures) || is_new {
-            (0..self.rows.len()).for_each(|row| self.update_row(row, None, textures));
+            (0..self.rows.len()).for_each(|row| self.update_row(row, None, 0, textures));
+            self.streaming.waiting.clear();
             self.seen = Revision::default();
         }
         self.rows.resize_with(count, Row::default);
         self.characters.resize(count, records::Character::default());
-        for row in crowd.row_changes.since(self.seen, count).flatten() {
-            if crowd.rows[row].changed > self.seen {
-                self.update_row(row, crowd.rows[row].character.as_ref(), textures);
-            }
+        let (seen, waiting) = (self.seen, std::mem::take(&mut self.streaming.waiting));
+        let unchanged = waiting.into_iter().map(|row| row as usize).filter(|&row| crowd.rows[row].changed <= seen);
+        let changed = crowd.row_changes.since(seen, count).flatten().filter(|&row| crowd.rows[row].changed > seen);
+        for row in unchanged.chain(changed) {
+            self.update_row(row, crowd.rows[row].character.as_ref(), crowd.generations[row], textures);
         }
+        self.streaming.end_frame();
         for rows in crowd.transform_changes.since(self.seen, count) {
             self.transform_table.mark(bytes_of_rows::<[[f32; 4]; 3]>(rows));
         }
@@ -112,6 +134,11 @@ impl Mirror {
         }
         self.frames_until_sweep -= 1;
         self.batches.assign_slots(&mut self.records);
+    }
+
+    /// The characters whose assets are not in yet.
+    pub fn waiting(&self) -> usize {
+        self.streaming.waiting.len()
     }
 
     pub fn dress_of(&self, row: usize) -> Option<&Arc<Dress>> {
@@ -138,17 +165,23 @@ impl Mirror {
         tables.into_iter().for_each(Table::mark_all);
     }
 
-    fn update_row(&mut self, index: usize, character: Option<&Character>, textures: &mut Textures) {
+    fn update_row(&mut self, index: usize, character: Option<&Character>, generation: u32, textures: &mut Textures) {
         let mut row = std::mem::take(&mut self.rows[index]);
-        let look = character.map(|character| &character.look);
-        if row.dress.as_ref().map(|dress| &dress.look) != look {
+        let is_same = std::mem::replace(&mut row.generation, generation) == generation;
+        let (old, mut look) = (row.dress.as_ref().map(|dress| &dress.look), character.map(|character| &character.look));
+        if let Some(character) = character.filter(|character| !self.admit(character, textures)) {
+            self.streaming.waiting.insert(index as u32);
+            look = old.filter(|old| is_same && old.skeleton() == character.look.skeleton());
+        }
+        if old != look {
             let dress = look.map(|look| self.put_on(look, textures));
             if let Some(old) = std::mem::replace(&mut row.dress, dress) {
                 self.take_off(old);
             }
         }
-        let entries = character.map_or(&[][..], |character| &character.animator.entries);
-        self.store_entries(&mut row.entries, entries);
+        let entries =
+            character.filter(|_| row.dress.is_some()).map_or(&[][..], |character| &character.animator.entries);
+        row.pose = self.store_entries(&mut row.entries, entries, row.pose.as_ref().filter(|_| is_same));
         let mut record = records::Character { dress: NOWHERE, ..Default::default() };
         if let Some(dress) = &row.dress {
             let (extent, unfollowed) = self.extent(dress, entries);
@@ -166,7 +199,7 @@ impl Mirror {
                 half_size: if is_usable { half_size.into() } else { [HUGE; 3] },
                 growth: extent.growth.min(HUGE),
                 entries: row.entries.start,
-                entry_count: entries.len() as u32,
+                entry_count: generation << 16 | entries.len() as u32,
                 impostor_error: errors[0].min(HUGE),
                 baked_error: errors[1].min(HUGE),
             };

@@ -76,6 +76,7 @@ fn host_and_shader_constants_are_equal() {
         include_str!("../../../shaders/records.glsl"),
         include_str!("../../../shaders/frame.glsl"),
         include_str!("../../../shaders/work.glsl"),
+        include_str!("../../../shaders/throng.glsl"),
     ]
     .concat();
     let text_of = |name: &str| {

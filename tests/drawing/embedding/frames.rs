@@ -26,7 +26,7 @@ fn two_cameras_share_a_frame() {
         bench.finish();
         let picture = bench.color(0);
         assert!(picture.at(16, 16).y > 0.4 && picture.at(48, 16).x > 0.9);
-        assert_eq!(bench.renderer.statistics().unwrap().skinned_vertices, 4);
+        assert_eq!(bench.renderer.statistics().unwrap().posed, 1);
     });
 }
 

@@ -1,7 +1,4 @@
-// Shades the small triangle or the impostor that compute left in a cell, as mesh.vert and mesh.frag would have.
-#version 460
-#extension GL_EXT_nonuniform_qualifier : require
-#extension GL_EXT_control_flow_attributes : require
+// The fragment of the small triangle or the impostor that compute left in a cell.
 #include "shard.glsl"
 #include "small.glsl"
 
@@ -22,9 +19,9 @@ vec3 position;
 vec3 normal;
 bool front_facing;
 bool is_simple;
+uint character;
+vec3 previous_position;
 #include "surface.glsl"
-
-layout(location = 0) out vec4 target;
 
 vec4 unpack_color(uvec2 bits) {
     return vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y));
@@ -70,15 +67,21 @@ void read_triangle(uint id, ivec2 pixel) {
     normal = transform_normal(instance.relative_from_model, normals * weights);
     front_facing = faces_front(area, instance, draw.view);
     is_simple = true;
+#ifndef COLOR_ONLY
+    character = instance.character;
+    previous_position = vec3(0);
+    for (uint corner = 0; corner < 3 && has_motion(draw.view); corner++) {
+        previous_position += previous_position_of(instance, vertices.at[numbers[corner]].skin_vertex, draw.view) * weights[corner];
+    }
+#endif
 }
 
 // An id has no room for the surfel, so the ray is followed again.
 void read_impostor(uint id, ivec2 cell) {
     uint row = (id & ~IMPOSTOR_ID) >> frame.shard_bits;
-    Impostor impostor = Impostors(frame.impostors).at[row];
-    Dresses dress = Dresses(record(impostor.dress));
+    Dresses dress = Dresses(record(Impostors(frame.impostors).at[row].dress));
     Shard shard = Shards(record(dress.at[0].shards)).at[id & (1u << frame.shard_bits) - 1];
-    Rows model_from_bone = Transforms(impostor.pose).at[shard.bone];
+    Rows model_from_bone = pose_of(row, draw.view, false).at[shard.bone];
     Lens lens = cells_from_model(row, draw.view);
     Spot spot = spot_of(lens, model_from_bone, shard.center);
     Sheet sheet = sheet_of(spot, lens, model_from_bone, shard.half_size, shard.texels, int(shard.resolution), draw.view);
@@ -99,14 +102,22 @@ void read_impostor(uint id, ivec2 cell) {
     uvs = surfel.uvs;
     uv_slopes = mat2(uintBitsToFloat(surfel.details << 16) * frame.views[draw.view].cells_per_pixel * inversesqrt(dot(spot.across, spot.across)));
     Rows relative_from_bone = times(relative_from_model(row, draw.view), model_from_bone);
-    position = transform_point(relative_from_bone, shard.center + sheet.bone_from_sheet * vec3(place + sheet.drift * height, height));
+    vec3 point = shard.center + sheet.bone_from_sheet * vec3(place + sheet.drift * height, height);
+    position = transform_point(relative_from_bone, point);
     normal = transform_normal(relative_from_bone, unpack_direction(surfel.normal));
     front_facing = true;
     is_simple = material.at[0].is_simple != 0;
+#ifndef COLOR_ONLY
+    character = row;
+    if (has_motion(draw.view)) {
+        Rows previous = from_eye(Pasts(frame.pasts).at[row].previous, draw.view);
+        previous_position = transform_point(previous, transform_point(pose_of(row, draw.view, true).at[shard.bone], point));
+    }
+#endif
 }
 #endif
 
-void main() {
+void find_fragment() {
     uint view = draw.view;
     float side = frame.views[view].cells_per_pixel;
     ivec4 region = region_of(view);
@@ -124,8 +135,7 @@ void main() {
     // A discarded fragment may run on as a helper, and has nothing to read.
     if (is_drawn) {
         if (key.x >= IMPOSTOR_ID) read_impostor(key.x, cell); else read_triangle(key.x, cell);
-        vec3 albedo = base_color().rgb;
-        target = vec4(developed(fogged(lit(read_surface(albedo)), position), view), 1);
+        finish(read_surface(base_color().rgb), 1);
     }
 #endif
 }

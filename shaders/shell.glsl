@@ -1,15 +1,9 @@
 // One slice through the hairs. They are laid out by rest position, so they need no UVs and stay put on the skin.
-#version 460
-#extension GL_EXT_nonuniform_qualifier : require
 #include "fur.glsl"
 
 #define DIRECTION in
 #include "varyings.glsl"
 #include "surface.glsl"
-
-#ifndef SHADOW
-layout(location = 0) out vec4 target;
-#endif
 
 const float HAIRS_IN_TUFT = 5;
 const float HAIRS_IN_PATTERN = 16;
@@ -41,7 +35,7 @@ float pattern_at(Fur fur, vec3 point, vec3 outward, float blur) {
     return textureLod(textures[nonuniformEXT(fur.pattern)], flat_point / HAIRS_IN_PATTERN, log2(max(blur * texels, 1))).r;
 }
 
-void main() {
+void find_fragment() {
     Fur fur = fur_record().at[0];
     float height = slab.x - 0.4 * slab.y;
     vec3 outward = unit(rest_normal);
@@ -88,7 +82,7 @@ void main() {
     cover *= min(count, 1) * min(slab.y * count * 1.25, 1);
     if ((material_and_flags.y & PART_CUTOUT) != 0 && base.a < material().at[0].cutoff) cover = 0;
 
-#ifdef SHADOW
+#ifdef SHELL_SHADOW
     if (cover < 0.5) discard;
 #else
     if (cover < 0.004) discard;
@@ -98,7 +92,7 @@ void main() {
         vec3 albedo = mix(own, fur.mean_color, flattening(count)) * ((fur.flags & FUR_USES_SURFACE) != 0 ? base.rgb : vec3(1));
         vec3 facing = unit(normal);
         Surface surface = Surface(position, facing, facing, albedo, 0, FUR_ROUGHNESS, 1, vec3(0), 1);
-        target = vec4(developed(fogged(lit(surface), position), draw.view), cover);
+        finish(surface, cover);
     }
 #endif
 }

@@ -1,0 +1,69 @@
+//! Models that come and go while frames are drawn.
+
+use std::time::{Duration, Instant};
+
+use throng::{
+    Color, Crowd, Look, Mesh, Texture, TextureSlot, UvSet,
+    glam::{Affine3A, Vec2, Vec3},
+};
+
+use crate::{
+    drawing::common::{image, prop, unlit},
+    harness::{Bench, PLAIN, front, with_host},
+};
+
+/// A fine grid two units square, with a texture of 256 KiB.
+fn sheet(green: u8) -> Look {
+    const SIDE: u32 = 40;
+    let uvs: Vec<_> =
+        (0..SIDE * SIDE).map(|n| Vec2::new((n % SIDE) as f32, (n / SIDE) as f32) / (SIDE - 1) as f32).collect();
+    let cells = (0..SIDE * (SIDE - 1)).filter(|n| n % SIDE + 1 < SIDE);
+    let mesh = Mesh::builder(uvs.iter().map(|uv| (*uv * 2.0 - 1.0).extend(0.0)).collect())
+        .indices(cells.flat_map(|n| [n, n + 1, n + SIDE, n + 1, n + SIDE + 1, n + SIDE]).collect())
+        .uvs(UvSet::First, uvs);
+    let texture = Texture::new(&image(256, &vec![[255, green, 0, 255]; 256 * 256]));
+    prop(mesh, unlit(Color::WHITE).texture(TextureSlot::BaseColor, texture))
+}
+
+#[test]
+fn models_from_other_threads_stream_in_under_the_budget_and_give_their_memory_back() {
+    with_host(|host| {
+        let (mut bench, mut crowd) = (Bench::new(host, PLAIN), Crowd::new());
+        let mut settings = bench.renderer.settings();
+        settings.upload_budget = Some(100_000);
+        bench.renderer.set_settings(settings).unwrap();
+        // Returns the bytes of each frame until nobody waits. `check` sees the pictures before that.
+        let settle = |bench: &mut Bench, crowd: &Crowd, check: &dyn Fn(Vec3)| {
+            let (started, mut uploads) = (Instant::now(), Vec::new());
+            loop {
+                let picture = bench.picture(crowd, front());
+                let statistics = bench.renderer.statistics().unwrap();
+                uploads.push(statistics.asset_upload_bytes);
+                if statistics.waiting == 0 {
+                    return uploads;
+                }
+                check(picture.rgb(32, 32));
+                assert!(started.elapsed() < Duration::from_secs(300), "it never finished");
+            }
+        };
+        let id = crowd.spawn(&std::thread::spawn(|| sheet(0)).join().unwrap(), Affine3A::IDENTITY).unwrap();
+        let first = settle(&mut bench, &crowd, &|pixel| assert_eq!(pixel, Vec3::ZERO));
+        let (alone, largest) = (bench.memory(), *first.iter().max().unwrap());
+        assert!(first.len() >= 3 && bench.color(0).rgb(32, 32) == Vec3::X, "{first:?}");
+
+        crowd.set_look(id, &sheet(255)).unwrap();
+        let second = settle(&mut bench, &crowd, &|pixel| assert_eq!(pixel, Vec3::X, "it keeps its old look"));
+        assert!(second.len() >= 3 && bench.color(0).rgb(32, 32) == Vec3::new(1.0, 1.0, 0.0), "{second:?}");
+
+        let place = |n: u8| Affine3A::from_translation(Vec3::new(0.1, 0.1, -0.5) * f32::from(n));
+        let more: Vec<_> = (1..9).map(|n| crowd.spawn(&sheet(20 * n), place(n)).unwrap()).collect();
+        let uploads = settle(&mut bench, &crowd, &|_| ());
+        assert!(uploads.iter().all(|&bytes| bytes <= 100_000 + largest), "{uploads:?}, where one asset is {largest}");
+        assert!(bench.color(0) == Bench::new(host, PLAIN).picture(&crowd, front()));
+
+        let full = bench.memory();
+        more.into_iter().for_each(|id| crowd.despawn(id).unwrap());
+        (0..20).for_each(|_| _ = bench.picture(&crowd, front()));
+        assert!(bench.memory() - alone.min(bench.memory()) < (full - alone) / 3, "{alone}, {full}, {}", bench.memory());
+    });
+}
