@@ -56,7 +56,7 @@ pub fn brute() -> Model {
     BRUTE.clone()
 }
 
-/// A fox about 0.6 m tall in its own colours, with the looping clips `idle`, `walk` and `run`.
+/// A fox about 0.6 m tall in its own colours, with the looping clips `idle`, `walk`, `run`, `wave` and `cheer`.
 ///
 /// The part `Body` is made for growing fur on. `Face` holds the eyes and nose.
 pub fn animal() -> Model {

@@ -2,6 +2,7 @@ use glam::{Affine3A, Vec3};
 
 use super::{
     Member,
+    plaza::Plaza,
     rings::{self, Orbit},
 };
 use crate::{
@@ -10,6 +11,9 @@ use crate::{
     crowd::{CharacterId, Crowd},
     error::ensure,
 };
+
+/// The seconds over which a velocity is measured.
+const MOMENT: f64 = 1.0 / 60.0;
 
 /// How a [`Group`] stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +25,9 @@ pub enum Formation {
     /// Rings around the first character, which take the clips in turn. A ring whose clip walks or runs travels round
     /// at the stride's speed, so nobody passes through anybody. Sizes and spacing vary a little.
     Rings,
+    /// A round plaza, where they wander at the speed of their strides, stop now and then, and steer round each other
+    /// and anyone who has fallen. The spacing grows if they need the room. They do not see other groups.
+    Plaza,
 }
 
 /// A number of characters to spawn together.
@@ -88,6 +95,7 @@ impl Group {
             ids: Vec::new(),
             travellers: Vec::new(),
             orbits: Vec::new(),
+            plaza: None,
             moved: Vec::new(),
             center: self.center,
             start: crowd.time(),
@@ -105,6 +113,9 @@ impl Group {
         let spawned = match self.formation {
             Formation::Grid => (0..self.count).try_for_each(|index| add(self.grid_place(index))),
             Formation::Rings => rings::arrange(self, add),
+            Formation::Plaza => Plaza::arrange(self, add).map(|plaza| {
+                (troupe.plaza, troupe.travellers) = (Some(plaza), troupe.ids.clone());
+            }),
         };
         if spawned.is_err() {
             troupe.ids.iter().try_for_each(|&id| crowd.despawn(id))?;
@@ -135,7 +146,9 @@ pub(super) fn scattered_phase(index: usize) -> f32 {
 pub struct Troupe {
     ids: Vec<CharacterId>,
     travellers: Vec<CharacterId>,
+    /// The travellers have an orbit each, or else are all in the plaza.
     orbits: Vec<Orbit>,
+    plaza: Option<Plaza>,
     moved: Vec<Affine3A>,
     center: Vec3,
     start: f64,
@@ -148,18 +161,44 @@ impl Troupe {
     }
 
     /// Puts those that travel where they should be at the crowd's time.
+    ///
+    /// A plaza is simulated, so it skips time that goes backward, and all but 30 seconds of a jump forward.
     pub fn travel(&mut self, crowd: &mut Crowd) -> Result<()> {
         let (center, seconds) = (Affine3A::from_translation(self.center), crowd.time() - self.start);
+        if let Some(plaza) = &mut self.plaza {
+            return plaza.travel(crowd, &self.travellers, self.center, seconds);
+        }
         self.moved.clear();
         self.moved.extend(self.orbits.iter().map(|orbit| center * orbit.at(seconds)));
         if self.travellers.is_empty() { Ok(()) } else { crowd.set_transforms(&self.travellers, &self.moved) }
+    }
+
+    /// How fast a character travels at the crowd's time, or `None` if it is not one of those that this moves.
+    pub fn velocity(&self, crowd: &Crowd, id: CharacterId) -> Option<Vec3> {
+        let index = self.travellers.iter().position(|&traveller| traveller == id)?;
+        Some(match &self.plaza {
+            Some(plaza) => plaza.velocity(index),
+            None => {
+                let [before, now] = [MOMENT, 0.0].map(|ago| self.orbits[index].at(crowd.time() - self.start - ago));
+                Vec3::from(now.translation - before.translation) / MOMENT as f32
+            }
+        })
+    }
+
+    /// Whether it is a [`Formation::Plaza`]. One that falls there need not be released: it goes on once it is up.
+    pub fn is_plaza(&self) -> bool {
+        self.plaza.is_some()
     }
 
     /// Stops moving a character. Call it before you despawn one, or move it yourself.
     pub fn release(&mut self, id: CharacterId) {
         if let Some(index) = self.travellers.iter().position(|&traveller| traveller == id) {
             self.travellers.swap_remove(index);
-            self.orbits.swap_remove(index);
+            if let Some(plaza) = &mut self.plaza {
+                plaza.swap_remove(index);
+            } else {
+                self.orbits.swap_remove(index);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Ready-made arrangements of characters. With the `files` feature: scene files, and looks from an asset folder.
 #![forbid(unsafe_code)]
 
+mod describe;
 #[cfg(feature = "files")]
 mod disk;
 #[cfg(feature = "files")]
@@ -11,6 +12,7 @@ mod group;
 #[cfg(feature = "files")]
 mod library;
 mod member;
+mod plaza;
 mod rings;
 mod stride;
 

@@ -6,6 +6,8 @@ mod backdrop;
 mod gpu;
 mod instance;
 mod offscreen;
+#[cfg(feature = "window")]
+mod overlay;
 mod picture;
 mod resources;
 mod stage;

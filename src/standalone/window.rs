@@ -12,6 +12,7 @@ use winit::{
 use super::{
     Gpu, GpuOptions, Offscreen, Stage, checked,
     offscreen::FRAMES_IN_FLIGHT,
+    overlay,
     resources::{Attachment, Resources, Use},
 };
 use crate::{Crowd, Error, Result};
@@ -85,6 +86,28 @@ impl Presenter {
 
     /// Draws a frame and shows it. Returns false, having done nothing, while the window is minimised or has no area.
     pub fn present(&mut self, crowd: &Crowd, stage: &Stage) -> Result<bool> {
+        self.show(crowd, stage, None::<fn(_, _)>)
+    }
+
+    /// Like [`present`](Self::present), with a user interface on top.
+    ///
+    /// `overlay` is given the command buffer, inside dynamic rendering to an image of
+    /// [`OVERLAY_FORMAT`](Self::OVERLAY_FORMAT), and that image's size.
+    pub fn present_with_overlay(
+        &mut self,
+        crowd: &Crowd,
+        stage: &Stage,
+        overlay: impl FnOnce(vk::CommandBuffer, vk::Extent2D),
+    ) -> Result<bool> {
+        self.show(crowd, stage, Some(overlay))
+    }
+
+    fn show(
+        &mut self,
+        crowd: &Crowd,
+        stage: &Stage,
+        overlay: Option<impl FnOnce(vk::CommandBuffer, vk::Extent2D)>,
+    ) -> Result<bool> {
         let window_size: [u32; 2] = self.window.inner_size().into();
         if window_size.contains(&0) || self.window.is_minimized() == Some(true) {
             return Ok(false);
@@ -105,6 +128,10 @@ impl Presenter {
                     Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => return Ok(None),
                     result => checked("vkAcquireNextImageKHR", result)?.0,
                 };
+            if let Some(draw) = overlay {
+                // SAFETY: the frame's passes have ended, and have left the image ready to be copied from.
+                unsafe { overlay::record(gpu, commands, drawn, vk::Extent2D { width, height }, draw) };
+            }
             let (image, ready) = chain.images[index as usize];
             let corners = [vk::Offset3D::default(), vk::Offset3D { x: width as i32, y: height as i32, z: 1 }];
             let blit = vk::ImageBlit {

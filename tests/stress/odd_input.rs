@@ -5,6 +5,7 @@ use throng::{
     ash::vk,
     builtin,
     glam::{Affine3A, Vec3, vec3},
+    gpu::{MemoryLocation, MemoryRequest},
 };
 
 use super::cast::{self, overview};
@@ -15,6 +16,23 @@ use crate::{
 
 fn with_bench(test: impl FnOnce(&mut Bench<'_>)) {
     with_host(|host| with_guarded_memory(host, |allocator| test(&mut Bench::with_allocator(host, allocator, PLAIN))));
+}
+
+#[test]
+#[should_panic(expected = "written out of bounds")]
+fn the_margins_catch_one_stray_byte() {
+    let requirements = vk::MemoryRequirements { size: 100, alignment: 4, memory_type_bits: u32::MAX };
+    with_host(|host| {
+        with_guarded_memory(host, |allocator| {
+            let allocation =
+                allocator.allocate(&MemoryRequest::new("stray", requirements, MemoryLocation::Upload, true)).unwrap();
+            // SAFETY: the byte is in the margin, which is mapped, and the device has never used the memory.
+            unsafe {
+                allocation.mapped().unwrap().add(100).write(0);
+                allocator.free(allocation);
+            }
+        });
+    });
 }
 
 #[test]

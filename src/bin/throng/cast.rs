@@ -21,16 +21,19 @@ pub fn load(path: &Path) -> Result<Model> {
     Ok(model)
 }
 
+/// Splits the value of `--attach`. A file's own name may hold an `@`.
+pub fn file_and_bone(text: &str) -> (&Path, Option<&str>) {
+    let split = text.rsplit_once('@').filter(|_| !Path::new(text).exists());
+    split.map_or((Path::new(text), None), |(file, bone)| (Path::new(file), Some(bone)))
+}
+
 pub fn attached_parts(skeleton: &Skeleton, options: &DressOptions) -> Result<Vec<Part>> {
     let mut attached = Vec::new();
     for text in &options.attach {
-        // A file's own name may hold an `@`.
-        let split = text.rsplit_once('@').filter(|_| !Path::new(text).exists());
-        let file = load(Path::new(split.map_or(text.as_str(), |(file, _)| file)))?;
-        let parts = match split {
-            Some((_, bone)) => {
-                skeleton.bone(bone).and_then(|bone| file.parts_fixed_to(skeleton, bone, Affine3A::IDENTITY))
-            }
+        let (path, bone) = file_and_bone(text);
+        let file = load(path)?;
+        let parts = match bone {
+            Some(bone) => skeleton.bone(bone).and_then(|bone| file.parts_fixed_to(skeleton, bone, Affine3A::IDENTITY)),
             None => file.parts_bound_to(skeleton, MissingBones::Refuse),
         };
         attached.extend(parts.map_err(|error| format!("--attach {text}: {error}"))?);
@@ -52,7 +55,7 @@ pub struct Cast {
     pub model: Model,
     /// Where the clips come from.
     pub clip_source: Model,
-    attached: Vec<Part>,
+    pub attached: Vec<Part>,
     options: DressOptions,
 }
 
@@ -124,12 +127,17 @@ impl Cast {
         hands.into_values().filter(|names| names.len() > 1).collect()
     }
 
-    pub fn members(&self, options: &ShowOptions, count: usize) -> Result<Vec<Member>> {
+    /// What a crowd plays. One that is named twice is played twice as often.
+    pub fn crowd_clips(&self, options: &ShowOptions) -> Result<Vec<Clip>> {
         let wanted: &[&str] = if options.plain {
             &["walk", "run", "idle"]
         } else {
             &["idle", "walk", "walk", "wave", "walk", "run", "cheer", "walk"]
         };
+        self.clips(&options.clips, wanted)
+    }
+
+    pub fn members(&self, options: &ShowOptions, clips: &[Clip], count: usize) -> Result<Vec<Member>> {
         let (is_builtin, look) = (options.input.is_none(), self.look()?);
         let picks_looks = is_builtin && self.options.parts.is_empty();
         let props = if options.plain { Vec::new() } else { self.rival_props(&look) };
@@ -155,7 +163,7 @@ impl Cast {
         } else {
             props.iter().map(Vec::len).fold(1, usize::saturating_mul).min(MAX_LOOKS)
         };
-        let mut first = Member::new(&dress(0)?, &self.clips(&options.clips, wanted)?);
+        let mut first = Member::new(&dress(0)?, clips);
         if !options.plain && !is_builtin {
             first = first.fitted();
         }

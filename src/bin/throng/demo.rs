@@ -1,3 +1,17 @@
+//! `throng demo`: the window and its events.
+
+mod camera;
+mod card;
+mod graph;
+mod interface;
+mod meter;
+mod opening;
+mod orbit;
+mod panel;
+mod picking;
+mod session;
+mod sizing;
+
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -10,7 +24,7 @@ use throng::{
         winit::{
             application::ApplicationHandler,
             dpi::PhysicalSize,
-            event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent},
+            event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent},
             event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
             keyboard::{Key, NamedKey},
             window::{Window, WindowId},
@@ -18,9 +32,16 @@ use throng::{
     },
 };
 
-use crate::{Result, options::ShowOptions, orbit, output, show::Show};
+use self::{
+    interface::Interface,
+    session::{Action, Session},
+};
+use crate::{Result, options::ShowOptions, output, show::Show};
 
-const HELP: &str = "Drag to orbit, drag with the right button to pan, scroll to zoom. P pauses; Escape quits.";
+/// A press that moves no further than this, in pixels, is a click.
+const CLICK_SLACK: f32 = 4.0;
+/// In a narrower window, in points, the panel starts hidden.
+const ROOM_FOR_PANEL: f64 = 640.0;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,86 +53,80 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, log: &mut ValidationLog) -> Result<()> {
-    let show = Show::new(&arguments.show)?;
+    let show = Some(opening::open(arguments.show.clone())?);
     let no_display =
         |error| format!("cannot open a window ({error}); `throng render --out crowd.png` needs no display");
     let events = EventLoop::new().map_err(no_display)?;
-    let now = Instant::now();
-    let mut demo = Demo {
-        arguments,
-        show,
-        log,
-        open: None,
-        input: Input::default(),
-        last_frame: now,
-        title_set: (now, 0),
-        frames: 0,
-        outcome: Ok(()),
-    };
+    let mut demo = Demo { arguments, show, log, open: None, outcome: Ok(()) };
     events.run_app(&mut demo)?;
     demo.outcome
 }
 
-#[derive(Default)]
-struct Input {
-    pointer: Vec2,
-    dragging: Option<MouseButton>,
-    is_paused: bool,
-}
-
 struct Demo<'a> {
     arguments: Arguments,
-    show: Show,
+    /// Waits here until there is a window.
+    show: Option<Show>,
     log: &'a mut ValidationLog,
-    open: Option<(Presenter, Arc<Window>)>,
-    input: Input,
-    last_frame: Instant,
-    /// When, and after how many frames.
-    title_set: (Instant, u64),
-    frames: u64,
+    open: Option<Open>,
     outcome: Result<()>,
+}
+
+struct Open {
+    interface: Interface,
+    session: Session,
+    window: Arc<Window>,
+    pointer: Vec2,
+    /// The button that went down on the crowd, and where, until it has moved too far for a click.
+    press: Option<(MouseButton, Option<Vec2>)>,
+    frames: u64,
+    title_set: Instant,
 }
 
 impl Demo<'_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let options = &self.arguments.show;
+        let (options, Some(show)) = (&self.arguments.show, self.show.take()) else { return Ok(()) };
         let attributes =
             Window::default_attributes().with_title("throng").with_inner_size(PhysicalSize::<u32>::from(options.size));
         let window = Arc::new(events.create_window(attributes)?);
-        let mut presenter =
+        let presenter =
             Presenter::new(window.clone(), &options.device.gpu_options(), options.samples(), !options.no_vsync)?;
         *self.log = presenter.gpu().validation_log();
-        presenter.offscreen().set_settings(options.settings())?;
-        output::note(format_args!("Drawing on {}. {HELP}", presenter.gpu().info().name));
-        self.open = Some((presenter, window));
+        output::note(format_args!(
+            "Drawing on {}. H shows or hides the panel; Escape quits.",
+            presenter.gpu().info().name
+        ));
+        let interface = Interface::new(window.clone(), presenter.gpu())?;
+        let mut session = Session::new(presenter, show, options)?;
+        session.shows_panel = f64::from(options.size[0]) / window.scale_factor() >= ROOM_FOR_PANEL;
+        let (pointer, press, frames, title_set) = (Vec2::ZERO, None, 0, Instant::now());
+        self.open = Some(Open { interface, session, window, pointer, press, frames, title_set });
         Ok(())
     }
 
     fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let Some((presenter, window)) = &mut self.open else { return Ok(()) };
-        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        if !self.input.is_paused {
-            self.show.set_time(self.show.crowd.time() + elapsed.as_secs_f64().min(0.5))?;
-        }
-        if !presenter.present(&self.show.crowd, &self.show.stage)? {
+        let Some(open) = &mut self.open else { return Ok(()) };
+        open.session.update();
+        open.interface.lay_out(|context| panel::show(context, &mut open.session))?;
+        let Session { presenter, show, .. } = &mut open.session;
+        if !open.interface.present(presenter, show)? {
             // Not every system says when a minimised window comes back, so look again now and then.
             events.set_control_flow(ControlFlow::wait_duration(Duration::from_millis(200)));
             return Ok(());
         }
         events.set_control_flow(ControlFlow::Poll);
-        self.frames += 1;
-        let (since, frames_then) = self.title_set;
-        if let Some(statistics) =
-            presenter.offscreen().renderer().statistics().filter(|_| since.elapsed().as_secs() >= 1)
-        {
-            let rate = (self.frames - frames_then) as f64 / since.elapsed().as_secs_f64();
-            window.set_title(&format!(
-                "throng: {} in view, {} draw calls, {rate:.1} frames a second",
-                statistics.visible, statistics.draw_calls
+        open.frames += 1;
+        open.session.meter.record(open.session.presenter.offscreen());
+        if let Some(last) = open.session.meter.frames.back().filter(|_| open.title_set.elapsed().as_secs() >= 1) {
+            open.window.set_title(&format!(
+                "throng: {} of {} in view, {} draw calls, {:.1} frames a second",
+                last.gpu.visible,
+                open.session.show.crowd.len(),
+                last.gpu.draw_calls,
+                open.session.meter.frames_a_second()
             ));
-            self.title_set = (Instant::now(), self.frames);
+            open.title_set = Instant::now();
         }
-        if self.arguments.frames.is_some_and(|last| self.frames >= last) {
+        if self.arguments.frames.is_some_and(|last| open.frames >= last) {
             events.exit();
         }
         Ok(())
@@ -127,7 +142,7 @@ impl Demo<'_> {
 
 impl ApplicationHandler for Demo<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let outcome = if self.open.is_none() { self.open(events) } else { Ok(()) };
+        let outcome = self.open(events);
         self.stop_on_error(events, outcome);
     }
 
@@ -142,35 +157,76 @@ impl ApplicationHandler for Demo<'_> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let (stage, input) = (&mut self.show.stage, &mut self.input);
+        let Some(open) = &mut self.open else { return };
+        let is_typing = open.interface.is_typing();
+        open.interface.take(&event, open.pointer);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::KeyboardInput {
-                event: KeyEvent { logical_key, state: ElementState::Pressed, repeat: false, .. },
-                is_synthetic: false,
-                ..
-            } => match logical_key.as_ref() {
-                Key::Named(NamedKey::Escape) => events.exit(),
-                Key::Character("p" | "P") => input.is_paused = !input.is_paused,
-                _ => {}
-            },
-            WindowEvent::MouseInput { state, button, .. } => input.dragging = state.is_pressed().then_some(button),
-            WindowEvent::CursorMoved { position, .. } => {
-                let pointer = Vec2::new(position.x as f32, position.y as f32);
-                let moved = pointer - std::mem::replace(&mut input.pointer, pointer);
-                match (input.dragging, &self.open) {
-                    (Some(MouseButton::Left), _) => orbit::turn(stage, moved),
-                    (Some(_), Some((_, window))) => orbit::pan(stage, moved, window.inner_size().height as f32),
-                    _ => {}
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                let is_press = event.state.is_pressed() && !is_synthetic && !is_typing;
+                open.session.camera.set_key(event.physical_key, is_press);
+                match event {
+                    _ if !is_press || event.repeat => {}
+                    KeyEvent { logical_key: Key::Named(NamedKey::Escape), .. } => events.exit(),
+                    KeyEvent { logical_key, .. } => open.session.actions.extend(shortcut(&logical_key)),
                 }
             }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
-                orbit::zoom(stage, notches)
+            WindowEvent::DroppedFile(path) => open.session.actions.push(Action::Open(Some(path))),
+            other => open.point(&other),
+        }
+    }
+}
+
+impl Open {
+    fn point(&mut self, event: &WindowEvent) {
+        let (session, is_on_crowd) = (&mut self.session, !self.interface.covers(self.pointer));
+        match *event {
+            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => {
+                self.press = is_on_crowd.then_some((button, Some(self.pointer)));
             }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                orbit::zoom(stage, pixels.y as f32 / 50.0)
+            WindowEvent::MouseInput { .. } => {
+                if let Some((MouseButton::Left, Some(pixel))) = self.press.take() {
+                    session.actions.push(Action::Select(pixel));
+                }
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let pointer = Vec2::new(position.x as f32, position.y as f32);
+                let last = std::mem::replace(&mut self.pointer, pointer);
+                if let Some((button, click)) = &mut self.press
+                    && click.is_none_or(|start| start.distance(pointer) > CLICK_SLACK)
+                {
+                    let (moved, height) = (pointer - click.take().unwrap_or(last), self.window.inner_size().height);
+                    session.camera.drag(&mut session.show.stage, *button, moved, height as f32);
+                }
+            }
+            WindowEvent::MouseWheel { delta, .. } if is_on_crowd => {
+                let notches = match delta {
+                    MouseScrollDelta::LineDelta(_, notches) => notches,
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 50.0,
+                };
+                session.camera.scroll(&mut session.show.stage, notches);
             }
             _ => {}
         }
     }
+}
+
+fn shortcut(key: &Key) -> Option<Action> {
+    Some(match key {
+        Key::Named(NamedKey::F5) => Action::SaveScene,
+        Key::Named(NamedKey::F12) => Action::SaveScreenshot,
+        Key::Character(text) => match text.to_lowercase().as_str() {
+            "+" | "=" => Action::ScaleCount(2.0),
+            "-" => Action::ScaleCount(0.5),
+            "b" => Action::Compare,
+            "c" => Action::SwitchCamera,
+            "h" => Action::TogglePanel,
+            "k" => Action::KnockOver,
+            "p" => Action::TogglePause,
+            "r" => Action::DressAtRandom,
+            "v" => Action::NextDebugView,
+            _ => return None,
+        },
+        _ => return None,
+    })
 }

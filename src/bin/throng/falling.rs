@@ -30,16 +30,25 @@ pub struct FallOptions {
 }
 
 impl FallOptions {
+    pub fn has_knock_down(&self) -> bool {
+        self.knock_down.is_some()
+    }
+
     /// `None` if nobody is to fall.
     pub fn falls(&self, crowd: &Crowd, clip_source: &Model) -> Result<Option<Falls>> {
         let Some(time) = self.knock_down else { return Ok(None) };
-        let get_up = GetUp::new(&self.clips(clip_source)?);
         let Some(first) = humanoids(crowd).next().or(crowd.ids().next()) else { return Ok(None) };
-        let settings = settings_for(crowd, first).map_err(|error| format!("--knock-down: {error}"))?;
+        let falls = self.on_request(crowd, first, clip_source).map_err(|error| format!("--knock-down: {error}"))?;
+        Ok(Some(Falls { start: time.into(), ..falls }))
+    }
+
+    /// Falls for characters the size of `sample`, in which nobody goes over until they are shoved.
+    pub fn on_request(&self, crowd: &Crowd, sample: CharacterId, clip_source: &Model) -> Result<Falls> {
+        let (get_up, settings) = (GetUp::new(&self.clips(clip_source)?), settings_for(crowd, sample)?);
         let mut ragdolls = Ragdolls::with_settings(settings)?;
         ragdolls.set_get_up_at_rest(Some(get_up.clone()));
         let shove = SHOVE * settings.units_per_meter;
-        Ok(Some(Falls { start: time.into(), frames: None, shove, ragdolls, get_up, walkers: Vec::new() }))
+        Ok(Falls { start: f64::INFINITY, frames: None, shove, ragdolls, get_up, walkers: Vec::new() })
     }
 
     fn clips(&self, source: &Model) -> Result<Vec<Clip>> {
@@ -117,28 +126,34 @@ impl Falls {
     }
 
     fn knock_down(&mut self, crowd: &mut Crowd, troupes: &mut [Troupe]) -> Result<()> {
-        let ids: Vec<_> = humanoids(crowd).collect();
-        let mut transforms_at = |seconds: f64| -> throng::Result<Vec<Affine3A>> {
-            crowd.set_time(seconds)?;
-            troupes.iter_mut().try_for_each(|troupe| troupe.travel(crowd))?;
-            ids.iter().map(|&id| crowd.transform(id)).collect()
+        crowd.set_time(self.start)?;
+        troupes.iter_mut().try_for_each(|troupe| troupe.travel(crowd))?;
+        let way = |(index, id): (usize, CharacterId)| {
+            let forward = crowd.look(id)?.rig().forward().unwrap_or(Vec3::Z);
+            let backward = -crowd.transform(id)?.transform_vector3(forward).normalize_or_zero();
+            Ok((id, Quat::from_rotation_y(index as f32 * TURN_BETWEEN_SHOVES) * backward))
         };
-        let (before, now) = (transforms_at(self.start - FRAME_SECONDS)?, transforms_at(self.start)?);
-        for (index, ((&id, before), now)) in ids.iter().zip(before).zip(now).enumerate() {
-            troupes.iter_mut().for_each(|troupe| troupe.release(id));
-            let velocity = Vec3::from(now.translation - before.translation) / FRAME_SECONDS as f32;
-            if velocity != Vec3::ZERO {
+        let shoves = humanoids(crowd).enumerate().map(way).collect::<Result<Vec<_>>>()?;
+        self.frames = Some(0);
+        self.shove(crowd, troupes, &shoves)
+    }
+
+    /// Pushes each of these humanoids in the chest, along a unit direction.
+    pub fn shove(&mut self, crowd: &mut Crowd, troupes: &mut [Troupe], shoves: &[(CharacterId, Vec3)]) -> Result<()> {
+        for &(id, direction) in shoves {
+            let now = crowd.transform(id)?;
+            let velocity = troupes.iter().find_map(|troupe| troupe.velocity(crowd, id)).unwrap_or_default();
+            // A plaza waits for its fallen, and takes them back where they get up.
+            troupes.iter_mut().filter(|troupe| !troupe.is_plaza()).for_each(|troupe| troupe.release(id));
+            if velocity != Vec3::ZERO && troupes.iter().all(|troupe| troupe.velocity(crowd, id).is_none()) {
                 self.walkers.push((id, now.inverse().transform_vector3(velocity)));
             }
             let rig = crowd.look(id)?.rig();
-            let backward = -now.transform_vector3(rig.forward().unwrap_or(Vec3::Z)).normalize_or_zero();
-            let impulse = Quat::from_rotation_y(index as f32 * TURN_BETWEEN_SHOVES) * backward * self.shove;
             let shoulder = |side| rig.bone(side).map_or(Ok(now), |bone| crowd.bone_transform(id, bone));
             let [left, right] = [throng::HumanBone::LeftUpperArm, throng::HumanBone::RightUpperArm].map(shoulder);
             let chest = left?.translation.midpoint(right?.translation).into();
-            self.ragdolls.go_limp(crowd, id, Hit::new().impulse(impulse, chest).velocity(velocity))?;
+            self.ragdolls.go_limp(crowd, id, Hit::new().impulse(direction * self.shove, chest).velocity(velocity))?;
         }
-        self.frames = Some(0);
         Ok(())
     }
 }

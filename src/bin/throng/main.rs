@@ -1,6 +1,7 @@
 //! The `throng` command: one host of the crate's public API.
 #![forbid(unsafe_code)]
 
+mod animals;
 mod animated;
 mod bench;
 mod cast;
@@ -9,7 +10,6 @@ mod devices;
 mod falling;
 mod inspect;
 mod options;
-mod orbit;
 mod output;
 mod pose;
 mod render;

@@ -1,11 +1,11 @@
 //! The options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use throng::{
     BodyZone, Fur, Look, Outfit, Settings,
-    scene::Member,
+    scene::{Formation, Member},
     standalone::{Gpu, GpuOptions, Offscreen, ValidationLog},
 };
 
@@ -99,6 +99,16 @@ pub enum CameraChoice {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum FormationChoice {
+    /// Wandering, and steering round each other; the built-in people are joined by animals
+    Plaza,
+    /// Rings that turn at the speed of their stride
+    Rings,
+    /// A square, playing clips on the spot
+    Grid,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Skinning {
     Compute,
     Vertex,
@@ -108,9 +118,12 @@ pub enum Skinning {
 pub struct ShowOptions {
     /// A .glb, .gltf or .vrm model [default: the built-in cast]
     pub input: Option<PathBuf>,
-    /// Characters [default: 400, or 1 for a model with no clips]
+    /// Characters [default: 400, or in `demo` what the device can animate; 1 for a model with no clips]
     #[arg(long, value_name = "N")]
     pub count: Option<usize>,
+    /// How the crowd is arranged [default: plaza in `demo`, else rings]
+    #[arg(long, conflicts_with = "plain")]
+    pub formation: Option<FormationChoice>,
     /// Clips, taken in turn [default: those named like walk, run and idle]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub clips: Vec<String>,
@@ -168,6 +181,19 @@ pub struct ShowOptions {
 }
 
 impl ShowOptions {
+    /// The input, if it is a scene file.
+    pub fn scene_file(&self) -> Option<&Path> {
+        self.input.as_deref().filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")))
+    }
+
+    pub fn formation(&self) -> Option<Formation> {
+        self.plain.then_some(FormationChoice::Grid).or(self.formation).map(|choice| match choice {
+            FormationChoice::Plaza => Formation::Plaza,
+            FormationChoice::Rings => Formation::Rings,
+            FormationChoice::Grid => Formation::Grid,
+        })
+    }
+
     pub fn samples(&self) -> u32 {
         self.msaa.unwrap_or(if self.plain { 1 } else { 4 })
     }

@@ -1,18 +1,19 @@
 //! The crowd and the stage that `demo`, `render` and `bench` draw.
 
+mod saving;
 mod scene_input;
 
 use std::path::Path;
 
 use throng::{
-    Bounds, CharacterId, Color, Crowd, builtin,
+    Bounds, CharacterId, Color, Crowd, Look, Model, Part, builtin,
     glam::{Affine3A, Vec3},
-    scene::{Formation, Group, Troupe},
+    scene::{Formation, Group, Member, Scene, SceneGroup, Troupe},
     standalone::{Backdrop, Stage},
 };
 
 use crate::{
-    Result,
+    Result, animals,
     cast::{self, Cast},
     falling::Falls,
     options::{CameraChoice, ShowOptions},
@@ -20,32 +21,43 @@ use crate::{
 };
 
 const DEFAULT_COUNT: usize = 400;
+/// Whatever a plaza's size, since the demo can change that.
+const PLAZA_LOOKS: usize = 1000;
 const PLAIN_SHADOW_DISTANCE: f32 = 150.0;
 
 pub struct Show {
     pub crowd: Crowd,
     pub stage: Stage,
+    options: ShowOptions,
+    /// The names behind `groups`, for saving, and each one's formation and share of the crowd.
+    plan: Scene,
+    groups: Vec<Group>,
     troupes: Vec<Troupe>,
+    /// The model whose parts can be put on.
+    body: Model,
+    clip_source: Model,
     falls: Option<Falls>,
 }
 
 impl Show {
     pub fn new(options: &ShowOptions) -> Result<Self> {
         let _progress = output::progress("Loading", None);
-        let is_scene = |path: &&Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-        match options.input.as_deref().filter(is_scene) {
+        match options.scene_file() {
             Some(path) => Self::of_scene(path, options),
             None => Self::of_model(options),
         }
     }
 
+    fn unpeopled(options: &ShowOptions, plan: Scene, groups: Vec<Group>, body: Model, clip_source: Model) -> Self {
+        let (crowd, stage, options) = (Crowd::new(), Stage::new(Vec3::Z, Vec3::ZERO), options.clone());
+        Self { crowd, stage, options, plan, groups, troupes: Vec::new(), body, clip_source, falls: None }
+    }
+
     fn of_scene(path: &Path, options: &ShowOptions) -> Result<Self> {
         let (scene, groups) = scene_input::load(path, options)?;
-        let mut crowd = Crowd::new();
-        let troupes = groups.iter().map(|group| group.spawn(&mut crowd)).collect::<Result<_, _>>()?;
         let clip_source = options.dress.clips_from.as_deref().map_or_else(|| Ok(builtin::person()), cast::load)?;
-        let falls = options.fall.falls(&crowd, &clip_source)?;
-        let mut show = Self { crowd, stage: Stage::new(Vec3::Z, Vec3::ZERO), troupes, falls };
+        let mut show = Self::unpeopled(options, scene.clone(), groups, builtin::person(), clip_source);
+        show.spawn(&scene.groups)?;
         // Measured before anyone has moved, so that the camera is the same at any time.
         let places = show.crowd.ids().filter_map(|id| show.crowd.transform(id).ok());
         let ground = Bounds::of(places.map(|place| Vec3::from(place.translation)));
@@ -77,22 +89,96 @@ impl Show {
         }
         let is_character =
             !cast.clip_source.clips().is_empty() && cast.model.parts().iter().any(|part| part.rigid_bone().is_none());
-        let count = options.count.unwrap_or(if is_character { DEFAULT_COUNT } else { 1 });
-        let members = cast.members(options, count)?;
+        let mut group = SceneGroup::default();
+        group.count = options.count.unwrap_or(if is_character { DEFAULT_COUNT } else { 1 });
+        group.formation = options.formation().unwrap_or(Formation::Rings);
+        let (clips, is_plaza) = (cast.crowd_clips(options)?, group.formation == Formation::Plaza);
+        let mut members = cast.members(options, &clips, if is_plaza { PLAZA_LOOKS } else { group.count })?;
+        if is_plaza {
+            animals::mingle(&mut members, &clips, options)?;
+        }
         // A grid of people is 2 apart. Larger characters stand further apart, except in the benchmark scene.
         let size = members[0].rest_bounds().size().max_element() * members[0].scale().abs();
-        let stretch = if options.plain || options.scale.is_none() || !size.is_normal() { 1.0 } else { size / 1.75 };
-        let formation = if options.plain { Formation::Grid } else { Formation::Rings };
-        let mut crowd = Crowd::new();
-        let troupe = Group::new(members, count).formation(formation).spacing(2.0 * stretch).spawn(&mut crowd)?;
-
-        let falls = options.fall.falls(&crowd, &cast.clip_source)?;
-        let mut show = Self { crowd, stage: Stage::new(Vec3::Z, Vec3::ZERO), troupes: vec![troupe], falls };
-        show.set_time(options.time)?;
-        let width = 2.0 * (count as f32).sqrt().ceil();
-        let (eye, target) = show.viewpoint(options, width, Affine3A::from_scale(Vec3::splat(stretch)))?;
-        show.stage = if options.plain { plain_stage(eye, target, options.shadows) } else { Stage::new(eye, target) };
+        if !options.plain && options.scale.is_some() && size.is_normal() {
+            group.spacing *= size / 1.75;
+        }
+        let plan = saving::plan_of_model(options, &cast, &members, &clips, group.clone())?;
+        let groups = vec![Group::new(members, group.count)];
+        let mut show = Self::unpeopled(options, plan, groups, cast.model, cast.clip_source);
+        show.set_count(group.count)?;
+        show.reset_stage()?;
         Ok(show)
+    }
+
+    /// Replaces the crowd, or else changes nothing. Those who were there before keep their looks.
+    fn spawn(&mut self, plans: &[SceneGroup]) -> Result<()> {
+        let (mut crowd, mut troupes) = (Crowd::new(), Vec::new());
+        for (group, plan) in self.groups.iter().zip(plans) {
+            let group = Group::new(group.members().to_vec(), plan.count).formation(plan.formation);
+            troupes.push(group.spacing(plan.spacing).center(plan.center).spawn(&mut crowd)?);
+        }
+        for (&old, &new) in self.troupes.iter().zip(&troupes).flat_map(|(old, new)| old.ids().iter().zip(new.ids())) {
+            crowd.set_look(new, self.crowd.look(old)?)?;
+        }
+        self.falls = self.options.fall.falls(&crowd, &self.clip_source)?;
+        (self.crowd, self.troupes) = (crowd, troupes);
+        Ok(())
+    }
+
+    /// Starts the show again with this many characters.
+    pub fn set_count(&mut self, count: usize) -> Result<()> {
+        let mut plans = self.plan.groups.clone();
+        scene_input::share_out(count, &mut plans)?;
+        self.spawn(&plans)?;
+        self.set_time(self.options.time)
+    }
+
+    /// Sets the camera and the light that suit a model's crowd at its present size.
+    pub fn reset_stage(&mut self) -> Result<()> {
+        let (options, stretch) = (&self.options, self.plan.groups.first().map_or(1.0, |group| group.spacing / 2.0));
+        let mut width = 2.0 * (self.crowd.len() as f32).sqrt().ceil();
+        // A plaza of broad characters spreads out.
+        if self.troupes.iter().any(Troupe::is_plaza) {
+            let places = self.crowd.ids().filter_map(|id| self.crowd.transform(id).ok());
+            let mean = places.map(|place| place.translation.length()).sum::<f32>() / self.crowd.len().max(1) as f32;
+            // The mean distance from a disc's centre is a third of its width.
+            width = width.max(3.0 * mean / stretch);
+        }
+        let (eye, target) = self.viewpoint(options, width, Affine3A::from_scale(Vec3::splat(stretch)))?;
+        self.stage = if options.plain { plain_stage(eye, target, options.shadows) } else { Stage::new(eye, target) };
+        Ok(())
+    }
+
+    pub fn options(&self) -> &ShowOptions {
+        &self.options
+    }
+
+    /// Every character, with its group's number and its own in that group.
+    fn characters(&self) -> impl Iterator<Item = (CharacterId, usize, usize)> {
+        let troupes = self.troupes.iter().enumerate();
+        troupes.flat_map(|(group, troupe)| troupe.ids().iter().enumerate().map(move |(index, &id)| (id, group, index)))
+    }
+
+    /// Every character, with what it was spawned as.
+    pub fn members(&self) -> impl Iterator<Item = (CharacterId, &Member)> {
+        self.characters().map(|(id, group, index)| {
+            let members = self.groups[group].members();
+            (id, &members[index % members.len()])
+        })
+    }
+
+    /// The parts that a character could put on.
+    pub fn wardrobe(&self, look: &Look) -> &[Part] {
+        if look.skeleton() == self.body.skeleton() { self.body.parts() } else { &[] }
+    }
+
+    /// Shoves a humanoid along the ground. It gets up once it is at rest.
+    pub fn knock_over(&mut self, id: CharacterId, direction: Vec3) -> Result<()> {
+        let falls = match &mut self.falls {
+            Some(falls) => falls,
+            none => none.insert(self.options.fall.on_request(&self.crowd, id, &self.clip_source)?),
+        };
+        falls.shove(&mut self.crowd, &mut self.troupes, &[(id, direction)])
     }
 
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {

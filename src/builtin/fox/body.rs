@@ -20,9 +20,9 @@ pub fn body() -> Shape {
 
 /// The eyes and nose stand well out of the skin, to show through fur.
 pub fn face() -> Shape {
-    let glint = ellipsoid(Vec3::splat(0.005), 6).moved(vec3(0.004, 0.009, 0.0185));
-    let eye = ellipsoid(vec3(0.017, 0.021, 0.023), 10).tinted(rgb(0x1c110c)).and(glint);
-    let eye = eye.placed(Affine3A::from_rotation_translation(turn(vec3(-12.0, 24.0, 0.0)), vec3(0.047, 0.478, 0.31)));
+    let glint = ellipsoid(Vec3::splat(0.005), 6).moved(vec3(0.005, 0.01, 0.0245));
+    let eye = ellipsoid(vec3(0.021, 0.024, 0.029), 10).tinted(rgb(0x1c110c)).and(glint);
+    let eye = eye.placed(Affine3A::from_rotation_translation(turn(vec3(-20.0, 30.0, 0.0)), vec3(0.051, 0.481, 0.313)));
     let nose = ellipsoid(vec3(0.02, 0.016, 0.022), 10).tinted(rgb(0x17110f)).moved(vec3(0.0, 0.428, 0.42));
     eye.symmetric().and(nose)
 }

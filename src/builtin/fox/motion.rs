@@ -44,7 +44,41 @@ pub fn clips(armature: &Armature) -> Result<Vec<Clip>> {
     let bake = |name: &str, duration: f32, motion: fn(f32) -> Posture| {
         armature.bake(name, duration, |phase| motion(phase).stance(armature)).build()
     };
-    Ok(vec![bake("idle", 4.0, idle)?, bake("walk", WALK.duration, walk)?, bake("run", RUN.duration, run)?])
+    Ok(vec![
+        bake("idle", 4.0, idle)?,
+        bake("walk", WALK.duration, walk)?,
+        bake("run", RUN.duration, run)?,
+        bake("wave", 2.0, wave)?,
+        bake("cheer", 2.0, cheer)?,
+    ])
+}
+
+/// Looks up with its head on one side, and paws the air.
+fn wave(phase: f32) -> Posture {
+    let mut paws = [(Vec3::ZERO, 0.0); 4];
+    paws[1] = (vec3(0.0, 0.1 + 0.025 * cycle(3.0 * phase), 0.08), 50.0 + 20.0 * cycle(3.0 * phase - 0.2));
+    Posture {
+        shift: vec3(-0.012, -0.006, 0.0),
+        neck: Vec3::X * -8.0,
+        head: vec3(-14.0, 0.0, 10.0 + 4.0 * cycle(phase)),
+        tail: wag(2.0 * phase, 4.0, Vec3::Y * 12.0),
+        paws,
+        ..Posture::default()
+    }
+}
+
+/// Bows to play, and wags hard.
+fn cheer(phase: f32) -> Posture {
+    let bow = 12.0 + 3.0 * cycle(2.0 * phase);
+    Posture {
+        shift: Vec3::Y * -0.006,
+        hips: vec3(bow, 3.0 * cycle(4.0 * phase), 0.0),
+        chest: Vec3::X * bow,
+        head: Vec3::X * -12.0,
+        tail: wag(4.0 * phase, 10.0, Vec3::Y * 15.0),
+        ears: [8.0 * cycle(2.0 * phase); 2],
+        ..Posture::default()
+    }
 }
 
 fn idle(phase: f32) -> Posture {

@@ -124,7 +124,8 @@ fn armhole(figure: &Figure, ease: f32) -> Vec<Vertex> {
 
 pub fn shirt(figure: &Figure) -> Shape {
     let pattern = Pattern {
-        body: &[(2.8, -0.008, 0.6), (3.3, 0.003, 0.85), (4.0, 0.002, 1.0), (5.0, 0.0, 1.0)],
+        // The second row is where the spine takes over from the hips, so that an outfit's colours meet along it.
+        body: &[(2.8, -0.008, 0.6), (3.1, 0.002, 0.85), (4.0, 0.002, 1.0), (5.0, 0.0, 1.0)],
         ease: 0.0,
         collar: &[(0.0, 0.0, 0.7), (0.01, -0.002, 0.75), (0.006, -0.016, 0.5)],
         sleeve: &[

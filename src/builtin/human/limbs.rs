@@ -64,7 +64,8 @@ impl Figure {
 pub fn bare_arm(figure: &Figure) -> Shape {
     const SIDES: usize = 10;
     let hand_space = figure.hand_space();
-    let arm = [0.4, 0.75, 0.9, 1.1, 1.3, 1.7, 1.97].map(|place| figure.arm_ring(place, 0.0, SIDES));
+    // With a ring at the elbow, no band of triangles is split between an outfit's top and its skin.
+    let arm = [0.4, 0.8, 1.0, 1.2, 1.4, 1.7, 1.97].map(|place| figure.arm_ring(place, 0.0, SIDES));
     let palm = [(0.025, 0.022, 0.035), (0.06, 0.019, 0.043), (0.088, 0.014, 0.041), (0.098, 0.0, 0.0)];
     let palm = palm.map(|(length, thickness, width)| {
         let centre = Vertex::at(hand_space.transform_point3(Vec3::X * length)).bound(Weights::of(HAND));

@@ -17,7 +17,8 @@ use crate::{
     },
 };
 
-pub(super) const FORMATIONS: [(&str, Formation); 2] = [("grid", Formation::Grid), ("rings", Formation::Rings)];
+pub(super) const FORMATIONS: [(&str, Formation); 3] =
+    [("grid", Formation::Grid), ("rings", Formation::Rings), ("plaza", Formation::Plaza)];
 const MAX_GROUPS: usize = 4096;
 const MAX_CLIPS: usize = 256;
 

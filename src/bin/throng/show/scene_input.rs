@@ -7,9 +7,10 @@ use std::{
 
 use throng::{
     Crowd, Lighting, Part, Recipe, Skeleton,
-    scene::{Formation, Group, Scene, SceneGroup, SceneLight},
+    scene::{Group, Scene, SceneGroup, SceneLight},
 };
 
+use super::saving::{self, CLIP_SOURCE};
 use crate::{
     Result,
     cast::{self, MAX_LOOKS},
@@ -41,21 +42,17 @@ pub fn relight(lighting: &mut Lighting, light: &SceneLight) {
 }
 
 fn override_names(scene: &mut Scene, options: &ShowOptions) -> Result<()> {
-    // What an option adds goes by the option's name, which errors then show.
-    const CLIP_SOURCE: &str = "--clips-from";
     const PLAIN_PERSON: &str = "--parts";
     if let Some(count) = options.count {
         share_out(count, &mut scene.groups)?;
     }
     if let Some(path) = &options.dress.clips_from {
-        scene.models.insert(CLIP_SOURCE.into(), std::path::absolute(path)?.to_string_lossy().into());
+        saving::name_model(scene, CLIP_SOURCE, path)?;
     }
     let parts: Vec<_> = options.dress.parts.iter().map(|name| name.trim()).collect();
     for group in &mut scene.groups {
         group.scale = options.scale.or(group.scale);
-        if options.plain {
-            group.formation = Formation::Grid;
-        }
+        group.formation = options.formation().unwrap_or(group.formation);
         if options.dress.clips_from.is_some() {
             (group.clips_from, group.clips) = (Some(CLIP_SOURCE.into()), Vec::new());
         }
@@ -74,7 +71,7 @@ fn override_names(scene: &mut Scene, options: &ShowOptions) -> Result<()> {
 }
 
 /// Makes the counts add up to `total`, in the proportions that they had.
-fn share_out(total: usize, groups: &mut [SceneGroup]) -> Result<()> {
+pub fn share_out(total: usize, groups: &mut [SceneGroup]) -> Result<()> {
     if total > Crowd::MAX_LEN {
         return Err(format!("--count: {total} is over the {} that a crowd holds", Crowd::MAX_LEN).into());
     }

@@ -1,16 +1,17 @@
-//! Moves the stage's camera as the mouse asks.
+//! Moves the stage's camera about its target.
 
 use throng::{
     glam::{Quat, Vec2, Vec3},
     standalone::Stage,
 };
 
-const RADIANS_PER_PIXEL: f32 = 0.005;
+pub const RADIANS_PER_PIXEL: f32 = 0.005;
 
 /// Turns about the target, never over the top or under the ground.
 pub fn turn(stage: &mut Stage, pixels: Vec2) {
     let offset = stage.eye - stage.target;
-    let lowest = (-0.9 * stage.target.y / offset.length()).clamp(-1.0, 0.0).asin();
+    // The fly camera can leave the target under the ground.
+    let lowest = ((0.1 * stage.target.y.abs() - stage.target.y) / offset.length()).clamp(-1.0, 0.99).asin();
     let pitch = (offset.normalize().y.asin() + pixels.y * RADIANS_PER_PIXEL).clamp(lowest.max(-1.5), 1.5);
     let yaw = offset.x.atan2(offset.z) - pixels.x * RADIANS_PER_PIXEL;
     stage.eye = stage.target + Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-pitch) * Vec3::Z * offset.length();

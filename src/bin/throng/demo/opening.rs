@@ -1,0 +1,49 @@
+//! Makes the demo's shows. Those asked for while it runs are loaded on another thread.
+
+use std::{
+    path::PathBuf,
+    thread::{self, JoinHandle},
+};
+
+use crate::{
+    Result,
+    options::{FormationChoice, ShowOptions},
+    show::Show,
+};
+
+/// A model's crowd is a plaza unless the options say otherwise.
+pub fn open(mut options: ShowOptions) -> Result<Show> {
+    if options.scene_file().is_none() {
+        options.formation.get_or_insert(FormationChoice::Plaza);
+    }
+    Show::new(&options)
+}
+
+pub struct Opening {
+    pub name: String,
+    thread: JoinHandle<Result<Show, String>>,
+}
+
+impl Opening {
+    /// With no path it opens the built-in cast. The options that were meant for the first input are left behind.
+    pub fn start(input: Option<PathBuf>, first: &ShowOptions, count: Option<usize>) -> Result<Self> {
+        let name = input.as_ref().map_or("the built-in cast".into(), |path| {
+            path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+        });
+        let (clips, scale, dress, fall, time) = Default::default();
+        let mut options = ShowOptions { input, count, clips, scale, dress, fall, time, ..first.clone() };
+        if options.scene_file().is_some() {
+            (options.count, options.formation, options.camera) = Default::default();
+        }
+        let thread = thread::Builder::new().spawn(move || open(options).map_err(|error| error.to_string()))?;
+        Ok(Self { name, thread })
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.thread.is_finished()
+    }
+
+    pub fn finish(self) -> Result<Show> {
+        Ok(self.thread.join().map_err(|_| format!("{}: loading it went wrong", self.name))??)
+    }
+}

@@ -1,0 +1,239 @@
+//! The demo's state, and what its keys and buttons do. A failure becomes a notice, and the demo goes on.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use throng::{
+    CharacterId, Look, Settings,
+    ash::vk::PhysicalDeviceType,
+    glam::{Vec2, Vec3},
+    standalone::{Offscreen, Presenter},
+};
+
+use super::{camera::Camera, card, meter::Meter, opening::Opening, panel::DEBUG_VIEWS, picking, sizing};
+use crate::{Result, options::ShowOptions, output, show::Show};
+
+pub const MOST_CHARACTERS: usize = 100_000;
+/// After a longer frame the show runs slow, so that catching up does not make the next one longer still.
+const LONGEST_FRAME_SECONDS: f64 = 0.25;
+
+pub enum Action {
+    SetCount(usize),
+    ScaleCount(f32),
+    SetSettings(Settings),
+    SetSamples(u32),
+    NextDebugView,
+    Compare,
+    /// At this pixel.
+    Select(Vec2),
+    Dress(Look),
+    DressAtRandom,
+    KnockOver,
+    /// A model or a scene file, or else the built-in cast.
+    Open(Option<PathBuf>),
+    SaveScene,
+    SaveScreenshot,
+    SwitchCamera,
+    TogglePanel,
+    TogglePause,
+}
+
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    pub since: Instant,
+}
+
+pub struct Session {
+    pub presenter: Presenter,
+    pub show: Show,
+    pub camera: Camera,
+    pub meter: Meter,
+    /// To be done before the next frame.
+    pub actions: Vec<Action>,
+    pub selected: Option<CharacterId>,
+    pub notice: Option<Notice>,
+    pub opening: Option<Opening>,
+    pub samples: u32,
+    pub is_paused: bool,
+    pub shows_panel: bool,
+    /// Whether the comparison is out of date. The panel asks for it once the user has let go.
+    pub wants_comparison: bool,
+    options: ShowOptions,
+    /// The size that the user asked for, if any.
+    chosen_count: Option<usize>,
+    looks_dealt: u64,
+    last_frame: Instant,
+}
+
+impl Session {
+    pub fn new(presenter: Presenter, show: Show, options: &ShowOptions) -> Result<Self> {
+        let mut session = Self {
+            presenter,
+            show,
+            camera: Camera::default(),
+            meter: Meter::default(),
+            actions: Vec::new(),
+            selected: None,
+            notice: None,
+            opening: None,
+            samples: options.samples(),
+            is_paused: false,
+            shows_panel: true,
+            wants_comparison: true,
+            options: options.clone(),
+            chosen_count: options.count,
+            looks_dealt: 0,
+            last_frame: Instant::now(),
+        };
+        session.presenter.offscreen().resize(options.size)?;
+        session.presenter.offscreen().set_settings(options.settings())?;
+        // Antialiasing is the larger part of a software driver's frame.
+        if options.msaa.is_none() && session.presenter.gpu().info().kind == PhysicalDeviceType::CPU {
+            session.set_samples(1)?;
+        }
+        make_ready(&mut session.show, session.presenter.offscreen())?;
+        session.last_frame = Instant::now();
+        Ok(session)
+    }
+
+    /// Does what was asked, and moves the camera and the crowd on.
+    pub fn update(&mut self) {
+        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
+        let seconds = elapsed.as_secs_f64().min(LONGEST_FRAME_SECONDS);
+        for action in std::mem::take(&mut self.actions) {
+            self.attempt(|session| session.perform(action));
+        }
+        if let Some(opening) = self.opening.take_if(|opening| opening.is_finished()) {
+            self.attempt(|session| session.adopt(opening));
+        }
+        self.camera.advance(&mut self.show.stage, seconds as f32);
+        if !self.is_paused {
+            self.attempt(|session| session.show.set_time(session.show.crowd.time() + seconds));
+        }
+    }
+
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
+        if let Err(error) = work(self) {
+            self.announce(error.to_string(), true);
+        }
+    }
+
+    fn announce(&mut self, text: String, is_error: bool) {
+        let text = output::printable(&text);
+        let is_repeat = |last: &Notice| is_error && last.text == text && last.since.elapsed().as_secs() < 1;
+        if !self.notice.as_ref().is_some_and(is_repeat) {
+            output::note(format_args!("{}{text}", if is_error { "error: " } else { "" }));
+        }
+        self.notice = Some(Notice { text, is_error, since: Instant::now() });
+    }
+
+    fn perform(&mut self, action: Action) -> Result<()> {
+        let selected = self.selected.ok_or("click a character first");
+        match action {
+            Action::SetCount(count) => self.set_count(count)?,
+            Action::ScaleCount(factor) => {
+                let count = self.show.crowd.len();
+                self.set_count(((count as f32 * factor) as usize).clamp(1, MOST_CHARACTERS.max(count)))?;
+            }
+            Action::SetSettings(settings) => {
+                self.presenter.offscreen().set_settings(settings)?;
+                self.wants_comparison = true;
+            }
+            Action::SetSamples(samples) => self.set_samples(samples)?,
+            Action::NextDebugView => {
+                let mut settings = self.presenter.offscreen().renderer().settings();
+                let now = DEBUG_VIEWS.iter().position(|(view, ..)| *view == settings.debug_view).unwrap_or(0);
+                settings.debug_view = DEBUG_VIEWS[(now + 1) % DEBUG_VIEWS.len()].0;
+                self.presenter.offscreen().set_settings(settings)?;
+            }
+            Action::Compare => {
+                let both = self.meter.compare(self.presenter.offscreen(), &self.show)?;
+                let (batched, per_part) = (both.batched.gpu.draw_calls, both.per_part.gpu.draw_calls);
+                output::note(format_args!("Draw calls: {batched} batched, {per_part} part by part"));
+            }
+            Action::Select(pixel) => {
+                self.selected = picking::pick(&self.show, self.presenter.offscreen().size(), pixel)?
+            }
+            Action::Dress(look) => self.show.crowd.set_look(selected?, &look)?,
+            Action::DressAtRandom => {
+                self.looks_dealt += 1;
+                let look = card::random_look(self.show.crowd.look(selected?)?, self.looks_dealt)?;
+                self.show.crowd.set_look(selected?, &look)?;
+            }
+            Action::KnockOver => {
+                let away = Vec3::from(self.show.crowd.transform(selected?)?.translation) - self.show.stage.eye;
+                if !self.show.crowd.look(selected?)?.rig().is_humanoid() {
+                    return Err("only a humanoid can be knocked over".into());
+                }
+                self.show.knock_over(selected?, away.with_y(0.0).normalize_or(Vec3::NEG_Z))?;
+            }
+            // One that is still loading is left to finish unseen.
+            Action::Open(path) => self.opening = Some(Opening::start(path, &self.options, self.chosen_count)?),
+            Action::SaveScene => {
+                // A scene's paths are relative to its folder, so it is saved beside the one that was opened.
+                let scene = self.show.to_scene()?;
+                let path = unused_path(&scene.folder, "toml")?;
+                scene.save(&path)?;
+                self.announce(format!("Saved {}", path.display()), false);
+            }
+            Action::SaveScreenshot => {
+                let path = unused_path(Path::new(""), "png")?;
+                self.presenter.offscreen().render(&self.show.crowd, &self.show.stage)?.save_png(&path)?;
+                self.announce(format!("Saved {}", path.display()), false);
+            }
+            Action::SwitchCamera => self.camera.flies = !self.camera.flies,
+            Action::TogglePanel => self.shows_panel = !self.shows_panel,
+            Action::TogglePause => self.is_paused = !self.is_paused,
+        }
+        Ok(())
+    }
+
+    fn set_count(&mut self, count: usize) -> Result<()> {
+        let before = self.show.crowd.len();
+        (self.selected, self.wants_comparison) = (None, true);
+        self.show.set_count(count)?;
+        if let Err(error) = self.presenter.offscreen().draw(&self.show.crowd, &self.show.stage) {
+            self.show.set_count(before)?;
+            return Err(format!("{count} characters: {error}").into());
+        }
+        self.chosen_count = Some(count);
+        Ok(())
+    }
+
+    fn set_samples(&mut self, samples: u32) -> Result<()> {
+        if samples != self.samples {
+            let mut offscreen =
+                Offscreen::new(&self.presenter.gpu().clone(), self.presenter.offscreen().size(), samples)?;
+            offscreen.set_settings(self.presenter.offscreen().renderer().settings())?;
+            *self.presenter.offscreen() = offscreen;
+            // The new renderer numbers its frames from the start.
+            (self.samples, self.meter, self.wants_comparison) = (samples, Meter::default(), true);
+        }
+        Ok(())
+    }
+
+    fn adopt(&mut self, opening: Opening) -> Result<()> {
+        let name = opening.name.clone();
+        let mut show = opening.finish()?;
+        make_ready(&mut show, self.presenter.offscreen()).map_err(|error| format!("{name}: {error}"))?;
+        self.announce(format!("Opened {name}: a crowd of {}", show.crowd.len()), false);
+        (self.show, self.selected, self.wants_comparison) = (show, None, true);
+        Ok(())
+    }
+}
+
+/// Sizes a crowd whose size nobody has chosen, and makes sure that the device can draw it.
+fn make_ready(show: &mut Show, offscreen: &mut Offscreen) -> Result<()> {
+    if show.options().count.is_none() && show.options().scene_file().is_none() && show.crowd.len() > 1 {
+        sizing::fit(show, offscreen)?;
+    }
+    Ok(offscreen.draw(&show.crowd, &show.stage)?)
+}
+
+fn unused_path(folder: &Path, extension: &str) -> Result<PathBuf> {
+    let mut paths = (1..100_000).map(|number| folder.join(format!("throng-{number}.{extension}")));
+    paths.find(|path| path.symlink_metadata().is_err()).ok_or_else(|| "there is no free name to save under".into())
+}

@@ -1,0 +1,9 @@
+//! The plaza, and `throng demo` driven on a virtual display.
+
+mod demo {
+    #[cfg(target_os = "linux")]
+    mod desktop;
+    mod plaza;
+    #[cfg(target_os = "linux")]
+    mod window;
+}

@@ -1,0 +1,149 @@
+use std::{fs, io::Cursor, path::Path, process::Command};
+
+use throng::{
+    Recipe,
+    scene::{Formation, Scene},
+};
+
+use super::desktop::Desktop;
+
+/// Places in a window of 800x600.
+const SIZE_SLIDER: &str = "50 52";
+const PATH_FIELD: &str = "150 151";
+const KNOCK_OVER_BUTTON: &str = "600 52";
+
+const TRIANGLE: &str = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}],
+    "buffers": [{"byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}]}"#;
+
+fn save(desktop: &mut Desktop) -> Scene {
+    desktop.xdotool("key F5");
+    let name = desktop.hear("Saved ");
+    Scene::load(desktop.path(&name)).unwrap()
+}
+
+fn screenshot(desktop: &mut Desktop) -> Vec<u8> {
+    desktop.xdotool("key F12");
+    let name = desktop.hear("Saved ");
+    pixels(&desktop.path(&name))
+}
+
+fn pixels(path: &Path) -> Vec<u8> {
+    let mut reader = png::Decoder::new(Cursor::new(fs::read(path).unwrap())).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut bytes).unwrap();
+    bytes
+}
+
+fn share_changed(before: &[u8], after: &[u8]) -> f32 {
+    assert_eq!(before.len(), after.len());
+    before.iter().zip(after).filter(|(a, b)| a.abs_diff(**b) > 8).count() as f32 / before.len() as f32
+}
+
+fn first_look(scene: &Scene) -> Recipe {
+    scene.looks[&scene.groups[0].looks[0]].clone()
+}
+
+#[test]
+fn the_plaza_is_sized_measured_flown_over_and_saved() {
+    let mut desktop = Desktop::start("--size 800x600");
+    let calls: Vec<u32> = desktop.hear("Draw calls: ").split(' ').filter_map(|word| word.parse().ok()).collect();
+    let first = save(&mut desktop);
+    let count = first.groups[0].count;
+    assert!(count >= 32 && calls[1] > calls[0] + 5 * count as u32, "{count} characters, {calls:?}");
+    assert_eq!(first.groups[0].formation, Formation::Plaza);
+    assert!(first.looks.values().any(|look| look.body() == Some("builtin:animal") && look.fur("Body").is_some()));
+
+    desktop.xdotool("key minus");
+    desktop.wait_for("half the crowd", |desktop| desktop.title().contains(&format!("of {} ", count / 2)).then_some(()));
+    desktop.hear("Draw calls: ");
+    desktop.xdotool(&format!("mousemove {SIZE_SLIDER} mousedown 1 sleep 1 mouseup 1"));
+    desktop.hear("Draw calls: ");
+    let slid = save(&mut desktop);
+    assert!((5..16).contains(&slid.groups[0].count), "{}", slid.groups[0].count);
+    assert_eq!(slid.camera, first.camera, "the panel keeps the mouse to itself");
+
+    const DRAG: &str = "mousemove 500 300 mousedown 1 mousemove 560 310 mouseup 1";
+    let mut last = first.camera.unwrap();
+    let moves =
+        [(DRAG, true, false), ("key c", false, false), (DRAG, false, true), ("key w sleep 0.1 key b", true, true)];
+    for (input, eye_moves, target_moves) in moves {
+        desktop.xdotool(input);
+        if input.ends_with('b') {
+            // The camera follows keys once a frame, and the comparison shows that one has passed.
+            desktop.hear("Draw calls: ");
+        }
+        let camera = save(&mut desktop).camera.unwrap();
+        assert_eq!((camera.eye != last.eye, camera.target != last.target), (eye_moves, target_moves), "{input}");
+        last = camera;
+    }
+    desktop.quit();
+}
+
+#[test]
+fn a_clicked_character_is_dressed_saved_and_knocked_over() {
+    let mut desktop = Desktop::start("--size 800x600 --count 1");
+    desktop.xdotool("key p");
+    let (dressed, picture) = (first_look(&save(&mut desktop)), screenshot(&mut desktop));
+    // Beside the head, well inside the character's bounds.
+    desktop.xdotool("mousemove 465 120 click 1 key r");
+    desktop.hear("click a character first");
+    desktop.xdotool("mousemove 400 260 click 1 key r");
+    assert_ne!(first_look(&save(&mut desktop)), dressed);
+    let redressed = screenshot(&mut desktop);
+    assert!(share_changed(&picture, &redressed) > 0.005);
+
+    let mut views = vec![redressed.clone()];
+    for _ in ["detail level", "shell count", "region"] {
+        desktop.xdotool("key v");
+        let view = screenshot(&mut desktop);
+        assert!(views.iter().all(|other| share_changed(other, &view) > 0.005));
+        views.push(view);
+    }
+    desktop.xdotool("key v");
+    assert!(screenshot(&mut desktop) == redressed);
+
+    let mut render = Command::new(env!("CARGO_BIN_EXE_throng"));
+    render.args(["render", "throng-2.toml", "--size", "800x600", "--msaa", "1", "--out", "again.png"]);
+    assert!(render.current_dir(desktop.path("")).status().unwrap().success());
+    // The pose starts again, so only the clothes on the chest are the same.
+    let (again, chest) = (pixels(&desktop.path("again.png")), 4 * (260 * 800 + 400));
+    let distance = |other: &[u8]| (chest..chest + 3).map(|at| u32::from(again[at].abs_diff(other[at]))).sum::<u32>();
+    assert!(4 * distance(&redressed) < distance(&picture));
+
+    desktop.xdotool(&format!("mousemove {KNOCK_OVER_BUTTON} sleep 0.5 click 1 sleep 0.5 key p"));
+    let sky_above_chest = |picture: &[u8]| picture[4 * (130 * 800 + 400)..][..3].to_vec();
+    let ground = |picture: &[u8]| picture[4 * (130 * 800 + 200)..][..3].to_vec();
+    assert!(share_changed(&sky_above_chest(&redressed), &ground(&redressed)) > 0.0);
+    desktop.wait_for("the head to go down", |desktop| {
+        let picture = screenshot(desktop);
+        (share_changed(&sky_above_chest(&picture), &ground(&picture)) == 0.0).then_some(())
+    });
+    desktop.quit();
+}
+
+#[test]
+fn dropped_and_typed_files_are_opened_and_bad_ones_reported() {
+    let mut desktop = Desktop::start("--size 800x600 --count 6");
+    let [bad, good] = ["bad.glb", "good.gltf"].map(|name| desktop.path(name));
+    fs::write(&bad, b"glTF\x02\0\0\0").unwrap();
+    fs::write(&good, TRIANGLE).unwrap();
+    desktop.drop_file(&bad);
+    assert!(desktop.hear("error: ").contains("bad.glb"));
+    assert!(save(&mut desktop).models.is_empty());
+
+    desktop.drop_file(&good);
+    assert_eq!(desktop.hear("Opened "), "good.gltf: a crowd of 6");
+    let scene = save(&mut desktop);
+    assert_eq!(Path::new(&scene.models["model"]), good);
+    assert_eq!(scene.build().unwrap().0[0].members()[0].look().parts().len(), 1);
+
+    // The letters come in the same frame as the click, and `-` must not halve the crowd.
+    desktop.xdotool(&format!("mousemove {PATH_FIELD} click 1"));
+    desktop.xdotool("type throng-1.toml");
+    desktop.xdotool("key Return");
+    assert_eq!(desktop.hear("Opened "), "throng-1.toml: a crowd of 6");
+    desktop.quit();
+}
