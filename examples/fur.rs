@@ -61,7 +61,7 @@ fn patches() -> throng::Result<Image> {
         let value = 0.45 + 0.7 * (point.x + 1.3 * point.y.sin()).sin() * (point.y + (2.0 * point.x).cos()).cos();
         [(255.0 * value) as u8, 0, 0, 255]
     };
-    Image::new(64, 64, (0..64 * 64).flat_map(texel).collect())
+    Image::new([64, 64], (0..64 * 64).flat_map(texel).collect())
 }
 
 fn crate_of(side: f32) -> throng::Result<Look> {

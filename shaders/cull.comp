@@ -97,11 +97,10 @@ bool take_ticket(float loss) {
     if (frame.rations_jobs == 0) return true;
     // The last is kept for a captured character.
     uint limit = uint((frame.job_capacity - 1) * (1 - 0.5 / max(loss, 1)));
-    for (uint taken = counters.tickets; taken < limit;) {
-        uint before = atomicCompSwap(counters.tickets, taken, taken + 1);
-        if (before == taken) return true;
-        taken = before;
-    }
+    if (counters.tickets >= limit) return false;
+    if (atomicAdd(counters.tickets, 1) < limit) return true;
+    // Give it back, for one with a higher limit.
+    atomicAdd(counters.tickets, NONE);
     return false;
 }
 

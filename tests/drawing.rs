@@ -1,5 +1,7 @@
 //! Tests that draw. Each opens a device with validation on, and fails on any message.
 
+#[path = "support/corpus.rs"]
+mod corpus;
 #[allow(dead_code, reason = "the stress tests use the rest")]
 mod harness;
 

@@ -1,7 +1,10 @@
 //! Ragdolls, and getting up.
 
+#[cfg(all(feature = "gltf", feature = "ragdoll"))]
+#[path = "support/corpus.rs"]
+mod corpus;
 #[allow(dead_code, reason = "each test binary uses its own share of it")]
-#[path = "playing/dice.rs"]
+#[path = "support/dice.rs"]
 mod dice;
 
 mod falling {

@@ -1,5 +1,8 @@
 //! Recipes, the library, material and scene files, and look messages. The files in `samples` must never change.
 
+#[path = "support/corpus.rs"]
+mod corpus;
+
 mod files {
     #[cfg(feature = "cli")]
     mod commands;

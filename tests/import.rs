@@ -1,6 +1,9 @@
 //! Loading models: what opens, what is refused, and what it costs.
 #![cfg(feature = "gltf")]
 
+#[path = "support/corpus.rs"]
+mod corpus;
+
 mod import {
     mod builders;
     mod checks;

@@ -1,7 +1,7 @@
 //! Layered playback, root motion and events.
 
 #[allow(dead_code, reason = "each test binary uses its own share of it")]
-#[path = "playing/dice.rs"]
+#[path = "support/dice.rs"]
 mod dice;
 
 mod playing {

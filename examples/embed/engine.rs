@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use ash::vk;
-use throng::{Camera, Crowd, Frame, Lighting, Phase, Renderer, ShadowMap, Target, ViewId};
+use throng::{Camera, Crowd, DepthBuffer, Frame, Lighting, Phase, Renderer, ShadowMap, Target, ViewId};
 
 use super::{
     block::Block,
     canvas::{Canvas, Setup},
     frames::Frames,
     host::{Host, Result},
-    image::DEPTH_FORMAT,
+    image::{DEPTH_FORMAT, Use},
     scenery::Scenery,
     shadows::{CASCADES, Shadows},
 };
@@ -62,14 +62,17 @@ impl<'a> Engine<'a> {
     ) -> Result<()> {
         let (slot, cascades) = (self.frames.slot(), self.shadows.cascades(&camera, lighting.sun_direction));
 
-        // throng: list the views, and lend the shadow map.
+        // throng: list the views, and lend the shadow map and the depth.
         let views: Vec<_> = self.views.iter().copied().zip(cascades.iter().copied().chain([camera])).collect();
+        let (main, in_compute) = (self.views[CASCADES], Use::sampled(vk::PipelineStageFlags2::COMPUTE_SHADER));
+        let depth = [DepthBuffer::new(main, self.canvas.depth.view, in_compute.2)];
         let frame = Frame::new(self.frames.number, self.frames.completed, &views)
             .lighting(lighting)
+            .occlusion(&depth)
             .shadow_map(ShadowMap::new(self.shadows.map.view, Shadows::READ.2, &cascades));
 
         // SAFETY: `begin` waited for the slot's last frame. `prepare` is outside every pass and each draw is inside
-        // its own, and the shadow map is readable before the canvas is drawn.
+        // its own. The shadow map is readable before the canvas is drawn, and the depth before the second cull.
         unsafe {
             self.scenery.update(slot, &camera, &cascades, &lighting);
             // throng: upload, cull, pose and skin, once for all views.
@@ -82,9 +85,16 @@ impl<'a> Engine<'a> {
             })?;
             self.canvas.pass(commands, vk::AttachmentLoadOp::CLEAR, || {
                 self.scenery.draw(commands, slot, &camera);
-                // throng: draw against the engine's depth. What is blended comes after all that is opaque.
-                self.renderer.draw(commands, self.views[CASCADES], Phase::Opaque)?;
-                self.renderer.draw(commands, self.views[CASCADES], Phase::Blended)
+                // throng: draw what was in sight last frame, against the engine's depth.
+                self.renderer.draw(commands, main, Phase::Opaque)
+            })?;
+            self.canvas.depth.begin_use(commands, in_compute);
+            // throng: leave out what the walls and the nearer characters hide.
+            self.renderer.cull_hidden(commands, main)?;
+            self.canvas.pass(commands, vk::AttachmentLoadOp::LOAD, || {
+                // throng: draw the rest. What is blended comes after all that is opaque.
+                self.renderer.draw(commands, main, Phase::Late)?;
+                self.renderer.draw(commands, main, Phase::Blended)
             })?;
         }
         Ok(())

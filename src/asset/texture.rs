@@ -64,7 +64,7 @@ pub(super) fn check_size([width, height]: [u32; 2]) -> Result<()> {
 
 impl Image {
     /// Takes rows from top to bottom, four bytes a pixel. Each side is from 1 to 16,384 pixels.
-    pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Result<Self> {
+    pub fn new([width, height]: [u32; 2], rgba: Vec<u8>) -> Result<Self> {
         check_size([width, height])?;
         let needed = width as usize * height as usize * 4;
         ensure!(rgba.len() == needed, "image", "{width}x{height} takes {needed} bytes, not {}", rgba.len());

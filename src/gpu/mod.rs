@@ -17,7 +17,11 @@ pub(crate) use buffer::{Buffer, Growable, Staging};
 pub use device::Device;
 pub(crate) use device::{Owned, Retired, Vulkan};
 pub use features::Features;
+#[cfg(feature = "gpu-allocator")]
+pub use gpu_allocator;
 pub(crate) use heap::{Block, GRANULE, Heap};
 pub(crate) use table::Table;
 pub(crate) use textures::Textures;
 pub(crate) use timer::Timer;
+#[cfg(feature = "vk-mem")]
+pub use vk_mem;

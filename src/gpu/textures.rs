@@ -85,7 +85,7 @@ impl Textures {
     }
 
     pub fn borrow(&mut self, view: vk::ImageView, layout: vk::ImageLayout) -> Image {
-        let stand_in = Image::new(1, 1, vec![128, 128, 128, 255]).expect("that is one pixel");
+        let stand_in = Image::new([1, 1], vec![128, 128, 128, 255]).expect("that is one pixel");
         self.borrowed.insert(stand_in.0.watch(), (view, layout));
         stand_in
     }

@@ -163,7 +163,7 @@ impl Renderer {
     }
 
     /// The layouts of sets 0 and 1, for [`Shader::with_layout`](super::Shader::with_layout).
-    pub fn set_layouts(&self) -> [vk::DescriptorSetLayout; 2] {
+    pub fn descriptor_set_layouts(&self) -> [vk::DescriptorSetLayout; 2] {
         [*self.textures.layout, *self.layouts.frame]
     }
 

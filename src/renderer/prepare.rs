@@ -31,6 +31,7 @@ impl Renderer {
     /// - The GPU has really finished the frame that `frame` says is completed.
     /// - The renderer is not dropped until its last frame has completed.
     /// - A lent shadow map is as [`ShadowMap::new`](super::ShadowMap::new) describes, until the frame completes.
+    /// - A lent depth buffer is as [`DepthBuffer::new`](super::DepthBuffer::new) describes, until then too.
     pub unsafe fn prepare(&mut self, commands: vk::CommandBuffer, crowd: &Crowd, frame: &Frame<'_>) -> Result<()> {
         self.current = None;
         let mut uniforms = self.describe(crowd, frame)?;

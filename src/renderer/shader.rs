@@ -28,8 +28,8 @@ pub struct Shader {
 }
 
 impl Shader {
-    /// The macro to define for each of the three modules, in the order that [`from_spirv`](Self::from_spirv) takes them.
-    pub const DEFINES: [&str; 3] = ["THRONG_MESH", "THRONG_RESOLVE", "THRONG_FUR"];
+    /// The macro to define for each module, in the order that [`from_spirv`](Self::from_spirv) takes them.
+    pub const DEFINES: &[&str] = &["THRONG_MESH", "THRONG_RESOLVE", "THRONG_FUR"];
 
     /// The push constants of every pipeline layout. The crowd's shaders use the first 16 bytes.
     pub const PUSH_CONSTANTS: vk::PushConstantRange =
@@ -50,9 +50,11 @@ impl Shader {
     /// # Safety
     /// Each is a valid fragment shader for the device, which stays inside its resources. Any target that it is used
     /// with has attachments that suit its outputs.
-    pub unsafe fn from_spirv(modules: [&[u8]; 3]) -> Result<Self> {
+    pub unsafe fn from_spirv(modules: &[impl AsRef<[u8]>]) -> Result<Self> {
+        let (given, needed) = (modules.len(), Self::DEFINES.len());
+        ensure!(given == needed, "shader modules", "there are {given}; it takes {needed}, one for each define");
         let read = |kind: usize| {
-            let (module, define) = (Spirv::new(modules[kind])?, Self::DEFINES[kind]);
+            let (module, define) = (Spirv::new(modules[kind].as_ref())?, Self::DEFINES[kind]);
             let found = module.constant(MODULE_ID).unwrap_or(0);
             let element = format_args!("shader module {kind}");
             ensure!(found / 4 == INTERFACE, element, "it was not compiled with this release's throng.glsl");
@@ -65,7 +67,7 @@ impl Shader {
     /// Uses a layout with descriptor sets of your own, from set 2 on. Bind those before each draw.
     ///
     /// # Safety
-    /// It starts with [`Renderer::set_layouts`](super::Renderer::set_layouts), has just
+    /// It starts with [`Renderer::descriptor_set_layouts`](super::Renderer::descriptor_set_layouts), has just
     /// [`PUSH_CONSTANTS`](Self::PUSH_CONSTANTS), and lives as long as any view uses the shader.
     #[must_use]
     pub unsafe fn with_layout(self, layout: vk::PipelineLayout) -> Self {

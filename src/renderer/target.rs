@@ -119,7 +119,7 @@ impl Target {
 
     /// The depth attachment is also bound as the stencil attachment. The stencil is neither tested nor written.
     #[must_use]
-    pub fn with_stencil(self) -> Self {
+    pub fn stencil(self) -> Self {
         Self { has_stencil: true, ..self }
     }
 

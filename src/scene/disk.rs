@@ -8,25 +8,40 @@ use std::{
 
 use crate::{
     Error, Result,
+    asset::LoadOptions,
     error::{ensure, quoted},
     look::asset_path,
 };
 
 /// Refuses pipes and devices, which would block or never end.
-pub(super) fn read(path: &Path, most: usize) -> Result<Vec<u8>> {
+pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Vec<u8>> {
+    check_confinement(path, options)?;
     let read = || {
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        if metadata.len() > most as u64 {
-            return Err(io::Error::other(format!("it has {} bytes, over the limit of {most}", metadata.len())));
+        if let Some(problem) = too_long(metadata.len(), options) {
+            return Err(io::Error::other(problem));
         }
         let mut bytes = Vec::new();
-        File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
+        File::open(path)?.take(options.max_text_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
         Ok(bytes)
     };
     read().map_err(|cause| Error::io(path, cause))
+}
+
+pub(super) fn too_long(bytes: u64, options: &LoadOptions) -> Option<String> {
+    let most = options.max_text_bytes;
+    (bytes > most)
+        .then(|| format!("it has {bytes} bytes, over the limit of {most}; raise it with `LoadOptions::max_text_bytes`"))
+}
+
+pub(super) fn check_confinement(path: &Path, options: &LoadOptions) -> Result<()> {
+    let Some(folder) = &options.confinement else { return Ok(()) };
+    let [real, folder] = [path, folder].map(|path| path.canonicalize().map_err(|cause| Error::io(path, cause)));
+    ensure!(real?.starts_with(folder?), path.display(), "it is outside the folder that loading is confined to");
+    Ok(())
 }
 
 /// Where `path` really is, with links followed. `folder` must be canonical.

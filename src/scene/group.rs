@@ -96,6 +96,7 @@ impl Group {
             travellers: Vec::new(),
             orbits: Vec::new(),
             plaza: None,
+            formation: self.formation,
             moved: Vec::new(),
             center: self.center,
             start: crowd.time(),
@@ -149,6 +150,7 @@ pub struct Troupe {
     /// The travellers have an orbit each, or else are all in the plaza.
     orbits: Vec<Orbit>,
     plaza: Option<Plaza>,
+    formation: Formation,
     moved: Vec<Affine3A>,
     center: Vec3,
     start: f64,
@@ -185,9 +187,9 @@ impl Troupe {
         })
     }
 
-    /// Whether it is a [`Formation::Plaza`]. One that falls there need not be released: it goes on once it is up.
-    pub fn is_plaza(&self) -> bool {
-        self.plaza.is_some()
+    /// How it moves. One that falls in a [`Formation::Plaza`] need not be released: it goes on once it is up.
+    pub fn formation(&self) -> Formation {
+        self.formation
     }
 
     /// Stops moving a character. Call it before you despawn one, or move it yourself.

@@ -79,8 +79,13 @@ impl Presenter {
         &self.resources.gpu
     }
 
-    /// What draws the frames, for its settings, its statistics and screenshots.
-    pub fn offscreen(&mut self) -> &mut Offscreen {
+    /// What draws the frames, for its statistics.
+    pub fn offscreen(&self) -> &Offscreen {
+        &self.offscreen
+    }
+
+    /// What draws the frames, for its settings and for screenshots.
+    pub fn offscreen_mut(&mut self) -> &mut Offscreen {
         &mut self.offscreen
     }
 

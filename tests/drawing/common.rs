@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use throng::{
     CharacterId, Color, Crowd, Image, Look, Material, MaterialBuilder, Mesh, MeshBuilder, Model, Part, Playback,
     Settings, Skeleton, Statistics, Transform, UvSet, builtin,
@@ -123,7 +121,7 @@ pub fn unlit(color: Color) -> MaterialBuilder {
 }
 
 pub fn image(width: u32, pixels: &[[u8; 4]]) -> Image {
-    Image::new(width, pixels.len() as u32 / width, pixels.concat()).unwrap()
+    Image::new([width, pixels.len() as u32 / width], pixels.concat()).unwrap()
 }
 
 #[track_caller]
@@ -153,12 +151,4 @@ pub fn covered(picture: &Picture) -> usize {
 pub fn mean_color(picture: &Picture) -> Vec3 {
     picture.pixels().iter().map(|pixel| Vec3::new(pixel[0].into(), pixel[1].into(), pixel[2].into())).sum::<Vec3>()
         / covered(picture) as f32
-}
-
-pub fn corpus(path: &str) -> Option<PathBuf> {
-    let root = std::env::var_os("THRONG_CORPUS");
-    if root.is_none() {
-        eprintln!("THRONG_CORPUS is not set, so {path} was not tested");
-    }
-    root.map(|root| PathBuf::from(root).join(path))
 }

@@ -59,7 +59,8 @@ fn a_vertex_is_skinned_once_whatever_the_views() {
 
 #[test]
 fn parts_that_share_vertices_share_their_skinning() {
-    let Some(path) = corpus("assets/khronos/MorphPrimitivesTest/MorphPrimitivesTest.gltf") else { return };
+    let Some(corpus) = crate::corpus::folder() else { return };
+    let path = corpus.join("assets/khronos/MorphPrimitivesTest/MorphPrimitivesTest.gltf");
     let mut json: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
     let folder = tempfile::tempdir().unwrap();
     std::fs::copy(path.with_extension("bin"), folder.path().join("MorphPrimitivesTest.bin")).unwrap();
@@ -114,7 +115,7 @@ fn culling_changes_no_pixel() {
     models.extend(
         cases
             .iter()
-            .filter_map(|name| corpus(&format!("cases/valid/{name}.gltf")))
+            .filter_map(|name| Some(crate::corpus::folder()?.join(format!("cases/valid/{name}.gltf"))))
             .map(|path| Model::load(path).unwrap()),
     );
     let mut studio = plaza([80, 60]);

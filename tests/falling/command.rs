@@ -4,9 +4,7 @@ use std::{path::Path, process::Command};
 
 #[test]
 fn pose_shows_the_knight_down_and_then_up_where_it_fell() {
-    let Some(corpus) = std::env::var_os("THRONG_CORPUS") else {
-        return println!("did nothing: THRONG_CORPUS is not set");
-    };
+    let Some(corpus) = crate::corpus::folder() else { return };
     let folder = tempfile::tempdir().unwrap();
     // The middle of the head.
     let head_at = |time: &str| {

@@ -199,11 +199,7 @@ mod corpus {
     use super::*;
 
     fn load(file: &str) -> Option<Model> {
-        let Some(folder) = std::env::var_os("THRONG_CORPUS") else {
-            println!("did nothing: THRONG_CORPUS is not set");
-            return None;
-        };
-        Some(Model::load(std::path::Path::new(&folder).join("assets").join(file)).unwrap())
+        Some(Model::load(crate::corpus::folder()?.join("assets").join(file)).unwrap())
     }
 
     fn clips(model: &Model, names: &[&str]) -> Vec<Clip> {

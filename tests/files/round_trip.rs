@@ -40,7 +40,7 @@ pub fn scene(bytes: &[u8]) -> Option<Scene> {
 
 /// Materials are never written. So it must ask only for paths inside the folder, and read the same as UTF-16.
 pub fn material(bytes: &[u8]) -> Option<Material> {
-    let image = Image::new(1, 1, vec![255; 4]).unwrap();
+    let image = Image::new([1, 1], vec![255; 4]).unwrap();
     let open = |path: &str| {
         let leaves = path.starts_with('/') || path.contains(['\\', ':']) || path.split('/').any(|step| step == "..");
         assert!(!leaves, "{path:?}");

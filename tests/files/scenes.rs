@@ -1,7 +1,7 @@
 use std::fs;
 
 use throng::{
-    Attachment, Color, Crowd, Recipe, Transform, Wind, builtin,
+    Attachment, Color, Crowd, LoadOptions, Recipe, Transform, Wind, builtin,
     glam::{Quat, Vec3},
     scene::{Formation, Scene, SceneCamera, SceneGroup},
 };
@@ -141,6 +141,24 @@ fn only_the_models_table_reaches_outside_the_folder() {
     let (groups, _) = Scene::load(folder.path().join("Scenes/a.toml")).unwrap().build().unwrap();
     assert_eq!(part_names(groups[0].members()[0].look()), ["Card"]);
     assert_eq!(groups[0].members()[0].scale(), 1.75);
+}
+
+#[test]
+fn options_confine_a_scene_and_limit_it_and_its_models() {
+    let folder = assets();
+    write(&folder, "Scenes/a.toml", "version = 1\nmodels.card = '../Models/card.gltf'\ngroups = [{}, {}]");
+    let open = |options: LoadOptions| Scene::load_with(folder.path().join("Scenes/a.toml"), &options)?.build();
+    let usual = LoadOptions::default;
+    assert_eq!(open(usual().confine_to(folder.path())).unwrap().0.len(), 2);
+    assert_refused(open(usual().confine_to(folder.path().join("Scenes"))), &["card.gltf", "outside"]);
+    assert_refused(open(usual().confine_to(folder.path().join("Models"))), &["a.toml", "outside"]);
+    assert_refused(open(usual().max_text_bytes(20)), &["max_text_bytes"]);
+    assert_refused(open(usual().max_groups(1)), &["groups", "limit of 1"]);
+    assert_refused(open(usual().max_triangles(1)), &["max_triangles"]);
+
+    let long = format!("version = 1\n#{}", "x".repeat(5 << 20));
+    assert_refused(read(&long), &["max_text_bytes"]);
+    assert!(Scene::from_toml_with(long.as_bytes(), &usual().max_text_bytes(6 << 20)).is_ok());
 }
 
 #[test]

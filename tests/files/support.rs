@@ -31,7 +31,7 @@ pub fn part_names(look: &Look) -> Vec<&str> {
 }
 
 pub fn pixel(rgba: [u8; 4]) -> Image {
-    Image::new(1, 1, rgba.into()).unwrap()
+    Image::new([1, 1], rgba.into()).unwrap()
 }
 
 pub fn write(folder: impl AsRef<Path>, path: &str, bytes: impl AsRef<[u8]>) {

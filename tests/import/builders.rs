@@ -110,7 +110,7 @@ fn bad_materials_and_images_are_refused() {
     for (builder, cause) in cases {
         assert_refused(builder.build(), cause);
     }
-    assert_refused(Image::new(0, 1, Vec::new()), "each side");
-    assert_refused(Image::new(16_385, 1, vec![0; 4 * 16_385]), "each side");
-    assert_refused(Image::new(2, 2, vec![0; 12]), "takes 16 bytes, not 12");
+    assert_refused(Image::new([0, 1], Vec::new()), "each side");
+    assert_refused(Image::new([16_385, 1], vec![0; 4 * 16_385]), "each side");
+    assert_refused(Image::new([2, 2], vec![0; 12]), "takes 16 bytes, not 12");
 }

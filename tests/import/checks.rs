@@ -1,6 +1,6 @@
 //! What the tests share to load files and judge the results.
 
-use std::{fmt::Debug, io::Write, path::PathBuf};
+use std::fmt::Debug;
 
 use throng::{
     Clip, Crowd, Look, Model, Playback, PosedPart, Repeat, TextureSlot,
@@ -21,17 +21,6 @@ pub const VARIANTS: [&str; 10] = [
     "ktx2-etc1s.glb",
     "ktx2-uastc.glb",
 ];
-
-/// The folder of real files, which is not part of the repository.
-pub fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("THRONG_CORPUS").map(PathBuf::from);
-    if folder.is_none() {
-        // The test harness would hide `eprintln!`.
-        let (test, mut stderr) = (std::thread::current(), std::io::stderr());
-        writeln!(stderr, "THRONG_CORPUS is not set, so {} checks nothing", test.name().unwrap()).unwrap();
-    }
-    folder
-}
 
 #[track_caller]
 pub fn load(file: &File) -> Model {

@@ -149,7 +149,7 @@ fn confinement_keeps_every_path_inside() {
     let model = folder.load(&with_image_at("../../pack-private/skin.png"), &confined).unwrap();
     assert!(model.images().is_empty());
     assert_warns(&model, "confined");
-    assert_refused(Image::from_gltf(folder.path("pack/models/model.glb"), 0, &confined), "confined");
+    assert_refused(Image::load_embedded(folder.path("pack/models/model.glb"), 0, &confined), "confined");
     assert_refused(Image::load_with(picture, &confined), "confined");
     assert_refused(Model::load_with(folder.write("outside.glb", square().glb()), &confined), "confined");
 }
@@ -179,7 +179,7 @@ fn images_load_alone_or_by_their_index_in_a_model() {
     let mut file = textured(&png([9; 4]));
     file.push("images", json!({"uri": "skin.jpg"}));
     let path = folder.write("model.glb", file.glb());
-    assert_eq!(Image::from_gltf(&path, 0, &options).unwrap().rgba()[..4], [9; 4]);
-    assert_eq!(Image::from_gltf(&path, 1, &options).unwrap().rgba()[..4], COLOR);
-    assert_refused(Image::from_gltf(&path, 2, &options), "model.glb: image 2: the file has only 2");
+    assert_eq!(Image::load_embedded(&path, 0, &options).unwrap().rgba()[..4], [9; 4]);
+    assert_eq!(Image::load_embedded(&path, 1, &options).unwrap().rgba()[..4], COLOR);
+    assert_refused(Image::load_embedded(&path, 2, &options), "model.glb: image 2: the file has only 2");
 }

@@ -70,7 +70,7 @@ impl Image {
     }
 
     /// Reads one image of a glTF file, by its index in the file's `images`. No material need use it.
-    pub fn from_gltf(path: impl AsRef<Path>, index: usize, options: &LoadOptions) -> Result<Self> {
+    pub fn load_embedded(path: impl AsRef<Path>, index: usize, options: &LoadOptions) -> Result<Self> {
         with_file(path.as_ref(), options, |bytes, files, budget| {
             images::read_one(&Document::open(bytes, Some(files), budget)?, index)
         })

@@ -15,13 +15,15 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct LoadOptions {
-    pub(super) confinement: Option<PathBuf>,
+    pub(crate) confinement: Option<PathBuf>,
     pub(super) max_file_bytes: u64,
     pub(super) max_decoded_bytes: u64,
     pub(super) max_elements: u64,
     pub(super) max_parts: u64,
     pub(super) max_triangles: u64,
     pub(super) max_depth: u64,
+    pub(crate) max_text_bytes: u64,
+    pub(crate) max_groups: u64,
 }
 
 impl Default for LoadOptions {
@@ -34,6 +36,8 @@ impl Default for LoadOptions {
             max_parts: 65_536,
             max_triangles: 32_000_000,
             max_depth: 512,
+            max_text_bytes: 4 << 20,
+            max_groups: 4096,
         }
     }
 }
@@ -74,5 +78,15 @@ impl LoadOptions {
     /// Limits how deeply nodes nest. The default is 512, and no [`Skeleton`](crate::Skeleton) is deeper than 1,024.
     pub fn max_depth(self, max_depth: u64) -> Self {
         Self { max_depth, ..self }
+    }
+
+    /// Limits the size of a scene or material file. The default is 4 MiB.
+    pub fn max_text_bytes(self, max_text_bytes: u64) -> Self {
+        Self { max_text_bytes, ..self }
+    }
+
+    /// Limits the groups in a scene file. The default is 4,096.
+    pub fn max_groups(self, max_groups: u64) -> Self {
+        Self { max_groups, ..self }
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
         return ktx2::decode(bytes);
     }
     let pixels = guarded(ELEMENT, || DynamicImage::from_decoder(decoder(bytes)?).map_err(damaged))?.into_rgba8();
-    Image::new(pixels.width(), pixels.height(), pixels.into_raw())
+    Image::new([pixels.width(), pixels.height()], pixels.into_raw())
 }
 
 pub(super) fn decode_within(bytes: &[u8], budget: &Budget<'_>) -> Result<Image> {

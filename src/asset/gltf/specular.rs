@@ -67,7 +67,7 @@ fn bake(diffuse_map: Option<&Image>, diffuse: Vec4, specular_map: &Image, specul
         colors.extend(color.to_srgb8());
         surface.extend([1.0, 1.0 - specular.w, metallic, 1.0].map(|value| (value * 255.0).round() as u8));
     }
-    Ok([Image::new(width, height, colors)?, Image::new(width, height, surface)?])
+    Ok([Image::new([width, height], colors)?, Image::new([width, height], surface)?])
 }
 
 /// Finds the base colour `c` and metalness `m` for which `specular = mix(DIELECTRIC, c, m)`, and the diffuse light

@@ -144,7 +144,10 @@ impl Falls {
             let now = crowd.transform(id)?;
             let velocity = troupes.iter().find_map(|troupe| troupe.velocity(crowd, id)).unwrap_or_default();
             // A plaza waits for its fallen, and takes them back where they get up.
-            troupes.iter_mut().filter(|troupe| !troupe.is_plaza()).for_each(|troupe| troupe.release(id));
+            troupes
+                .iter_mut()
+                .filter(|troupe| troupe.formation() != throng::scene::Formation::Plaza)
+                .for_each(|troupe| troupe.release(id));
             if velocity != Vec3::ZERO && troupes.iter().all(|troupe| troupe.velocity(crowd, id).is_none()) {
                 self.walkers.push((id, now.inverse().transform_vector3(velocity)));
             }

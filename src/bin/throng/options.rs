@@ -116,7 +116,7 @@ pub enum Skinning {
 
 #[derive(Args, Clone)]
 pub struct ShowOptions {
-    /// A .glb, .gltf or .vrm model [default: the built-in cast]
+    /// A .glb, .gltf or .vrm model, or a .toml scene [default: the built-in cast]
     pub input: Option<PathBuf>,
     /// Characters [default: 400, or in `demo` what the device can animate; 1 for a model with no clips]
     #[arg(long, value_name = "N")]
@@ -170,6 +170,9 @@ pub struct ShowOptions {
     /// Leave small triangles to the hardware rasteriser too
     #[arg(long, help_heading = "Drawing")]
     pub no_compute_raster: bool,
+    /// Draw even the farthest characters as triangles
+    #[arg(long, help_heading = "Drawing")]
+    pub no_impostors: bool,
     /// Where vertices are skinned; `vertex` is a baseline
     #[arg(long, default_value = "compute", help_heading = "Drawing")]
     pub skinning: Skinning,
@@ -203,6 +206,7 @@ impl ShowOptions {
         settings.lod_error = self.lod_error;
         settings.culling = !self.no_cull;
         settings.compute_raster = !self.no_compute_raster;
+        settings.impostors = !self.no_impostors;
         settings.shell_culling = !self.all_shells;
         settings.per_part_draws = self.per_part_draws;
         if let Some(mebibytes) = if self.skinning == Skinning::Vertex { Some(0.0) } else { self.skinning_budget } {

@@ -138,7 +138,7 @@ impl Show {
         let (options, stretch) = (&self.options, self.plan.groups.first().map_or(1.0, |group| group.spacing / 2.0));
         let mut width = 2.0 * (self.crowd.len() as f32).sqrt().ceil();
         // A plaza of broad characters spreads out.
-        if self.troupes.iter().any(Troupe::is_plaza) {
+        if self.troupes.iter().any(|troupe| troupe.formation() == Formation::Plaza) {
             let places = self.crowd.ids().filter_map(|id| self.crowd.transform(id).ok());
             let mean = places.map(|place| place.translation.length()).sum::<f32>() / self.crowd.len().max(1) as f32;
             // The mean distance from a disc's centre is a third of its width.

@@ -56,9 +56,11 @@ pub(super) struct Shown {
     pub flags: u32,
 }
 
+type ShownKey = (usize, u8, u32);
+
 impl Shown {
     /// The impostor's address stays its own for as long as the figure holds it.
-    fn key(&self) -> (usize, u8, u32) {
+    fn key(&self) -> ShownKey {
         (Arc::as_ptr(&self.impostor).addr(), self.hidden_zones, self.flags)
     }
 }
@@ -96,7 +98,7 @@ type PartInClip = (Watch<SkinData>, u32, Option<Watch<ClipData>>);
 
 #[derive(Default)]
 pub(super) struct Figures {
-    shared: HashMap<(Skeleton, Vec<(usize, u8, u32)>), Arc<Figure>>,
+    shared: HashMap<(Skeleton, Vec<ShownKey>), Arc<Figure>>,
     strays: HashMap<PartInClip, Stray>,
 }
 

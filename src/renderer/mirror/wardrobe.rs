@@ -45,9 +45,12 @@ pub(crate) struct Wardrobe {
     blocks: Vec<Block>,
 }
 
+/// A skin, its geometry's number, and whether it has tangents and fur.
+type PieceKey = (Skin, u64, [bool; 2]);
+
 #[derive(Default)]
 pub(super) struct Wardrobes {
-    shared: HashMap<Vec<(Skin, u64, [bool; 2])>, Arc<Wardrobe>>,
+    shared: HashMap<Vec<PieceKey>, Arc<Wardrobe>>,
     extents: HashMap<(Watch<SkinData>, Watch<ClipData>), Extent>,
 }
 

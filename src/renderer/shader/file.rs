@@ -76,8 +76,8 @@ impl ShaderFile {
                 Some(&options),
             )
         };
-        let modules = Shader::DEFINES.into_iter().map(compile).collect::<Result<Vec<_>, _>>().map_err(failed)?;
+        let modules = Shader::DEFINES.iter().copied().map(compile).collect::<Result<Vec<_>, _>>().map_err(failed)?;
         // SAFETY: the caller's promise is the same.
-        unsafe { Shader::from_spirv([0, 1, 2].map(|kind| modules[kind].as_binary_u8())) }
+        unsafe { Shader::from_spirv(&modules.iter().map(|module| module.as_binary_u8()).collect::<Vec<_>>()) }
     }
 }

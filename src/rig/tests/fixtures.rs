@@ -10,7 +10,11 @@ use crate::{HumanBone, Rig, Skeleton, Transform};
 pub fn corpus(file: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("THRONG_CORPUS");
     if folder.is_none() {
-        println!("did nothing: THRONG_CORPUS is not set");
+        // The test harness would hide `eprintln!`.
+        let _ = std::io::Write::write_all(
+            &mut std::io::stderr(),
+            format!("THRONG_CORPUS is not set, so {file} was left out\n").as_bytes(),
+        );
     }
     Some(PathBuf::from(folder?).join("assets").join(file))
 }

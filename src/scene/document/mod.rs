@@ -5,10 +5,10 @@ mod value;
 use toml::de::{DeTable, DeValue};
 pub(super) use value::{Table, Value};
 
-use crate::{Error, Result, error::ensure};
+use super::disk;
+use crate::{Error, Result, asset::LoadOptions, error::ensure};
 
 pub(super) const VERSION: u32 = 1;
-pub(super) const MAX_LEN: usize = 4 << 20;
 
 pub(super) struct Document {
     text: String,
@@ -16,8 +16,10 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub fn new(bytes: &[u8]) -> Result<Self> {
-        ensure!(bytes.len() <= MAX_LEN, "file", "it has {} bytes, over the limit of {MAX_LEN}", bytes.len());
+    pub fn new(bytes: &[u8], options: &LoadOptions) -> Result<Self> {
+        if let Some(problem) = disk::too_long(bytes.len() as u64, options) {
+            return Err(Error::invalid("file", problem));
+        }
         let text = decode(bytes)?.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Ok(Self { text, line_starts })

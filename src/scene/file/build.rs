@@ -40,7 +40,8 @@ impl Scene {
     ///
     /// Every model and look is checked, used or not. An absent body is an error here: no mannequin stands in.
     pub fn build(&self) -> Result<(Vec<Group>, Vec<Warning>)> {
-        let mut library = Library::new(if self.folder.as_os_str().is_empty() { Path::new(".") } else { &self.folder })?;
+        let folder = if self.folder.as_os_str().is_empty() { Path::new(".") } else { &self.folder };
+        let mut library = Library::new(folder)?.with_options(&self.origin.options)?;
         for (name, path) in &self.models {
             library.name_model(name, path);
             library.model(name).map_err(|error| self.origin.blame(Owner::Models, "path", name, error))?;

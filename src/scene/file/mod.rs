@@ -14,10 +14,10 @@ use std::{
 use glam::Vec3;
 use origin::Origin;
 
-use super::{Formation, disk, document};
+use super::{Formation, disk};
 use crate::{
     Result,
-    asset::Color,
+    asset::{Color, LoadOptions},
     look::{Recipe, Wind},
 };
 
@@ -138,8 +138,14 @@ pub struct SceneLight {
 impl Scene {
     /// Reads a scene file. The files that it names are opened by [`build`](Self::build).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &LoadOptions::default())
+    }
+
+    /// As [`load`](Self::load), with other limits or a confinement. They also hold when the scene is built or saved.
+    pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
         let path = path.as_ref();
-        let mut scene = Self::from_toml(&disk::read(path, document::MAX_LEN)?).map_err(|error| error.in_file(path))?;
+        let mut scene =
+            Self::from_toml_with(&disk::read(path, options)?, options).map_err(|error| error.in_file(path))?;
         (scene.folder, scene.origin.file) = (disk::folder_of(path).into(), Some(path.into()));
         Ok(scene)
     }

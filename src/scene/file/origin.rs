@@ -14,6 +14,7 @@ pub(super) enum Owner {
 #[derive(Clone, Default)]
 pub(super) struct Origin {
     pub file: Option<PathBuf>,
+    pub options: crate::asset::LoadOptions,
     lines: HashMap<Owner, HashMap<(&'static str, String), usize>>,
 }
 

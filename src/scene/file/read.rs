@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    asset::LoadOptions,
     crowd::Crowd,
     look::asset_path,
     scene::{
@@ -19,19 +20,24 @@ use crate::{
 
 pub(super) const FORMATIONS: [(&str, Formation); 3] =
     [("grid", Formation::Grid), ("rings", Formation::Rings), ("plaza", Formation::Plaza)];
-const MAX_GROUPS: usize = 4096;
 const MAX_CLIPS: usize = 256;
 
 impl Scene {
     /// Reads a scene file from memory. It opens no file.
     pub fn from_toml(bytes: &[u8]) -> Result<Self> {
-        Document::new(bytes)?.read(&["models", "looks", "groups", "camera", "light", "wind"], |file| {
+        Self::from_toml_with(bytes, &LoadOptions::default())
+    }
+
+    /// As [`from_toml`](Self::from_toml), with options as for [`load_with`](Self::load_with).
+    pub fn from_toml_with(bytes: &[u8], options: &LoadOptions) -> Result<Self> {
+        Document::new(bytes, options)?.read(&["models", "looks", "groups", "camera", "light", "wind"], |file| {
             let mut scene = Self {
                 camera: file.optional("camera", read_camera)?,
                 light: file.optional("light", read_light)?.unwrap_or_default(),
                 wind: file.optional("wind", read_wind)?.unwrap_or_default(),
                 ..Self::default()
             };
+            scene.origin.options = options.clone();
             for model in file.entries_of("models")? {
                 if asset_path::file(model.key).ok().is_none_or(|name| name != model.key) {
                     return Err(model.error("a model's name must be fit for a file's name"));
@@ -43,7 +49,7 @@ impl Scene {
                 let recipe = read_look(&look, &mut scene.origin.notes(Owner::Look(look.key.into())))?;
                 scene.looks.insert(look.key.into(), recipe);
             }
-            file.optional("groups", |groups| groups.at_most(MAX_GROUPS))?;
+            file.optional("groups", |groups| groups.at_most(options.max_groups.try_into().unwrap_or(usize::MAX)))?;
             let mut room = Crowd::MAX_LEN;
             for (index, value) in file.items_of("groups").iter().enumerate() {
                 let group = read_group(value, &mut scene.origin.notes(Owner::Group(index)))?;

@@ -50,7 +50,8 @@ impl Scene {
         if self.wind != Wind::default() {
             section(&mut file, "[wind]", wind_entries(&self.wind).map(|(key, value)| (key, Some(value))));
         }
-        Self::from_toml(file.as_bytes()).map_err(|error| error.within("the scene as it would be saved"))?;
+        Self::from_toml_with(file.as_bytes(), &self.origin.options)
+            .map_err(|error| error.within("the scene as it would be saved"))?;
         Ok(file)
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     asset::{Image, LoadOptions, Material, Model},
     builtin,
     look::asset_path::{self, BUILTIN_PREFIX},
-    scene::{disk, document},
+    scene::disk,
 };
 
 pub(super) const PERSON: &str = "builtin:person";
@@ -22,27 +22,23 @@ const MAX_SCAN_DEPTH: usize = 8;
 
 type Builtin = fn() -> Model;
 
-/// A file, and the folder that the files which it refers to must stay in.
-struct AssetFile<'a> {
+/// A file, with options that say which folder the files that it refers to must stay in.
+struct AssetFile {
     path: PathBuf,
-    confined_to: Option<&'a Path>,
+    options: LoadOptions,
 }
 
-impl AssetFile<'_> {
-    fn options(&self) -> LoadOptions {
-        self.confined_to.into_iter().fold(LoadOptions::default(), LoadOptions::confine_to)
-    }
-
+impl AssetFile {
     fn model(&self) -> Result<Model> {
-        Model::load_with(&self.path, &self.options())
+        Model::load_with(&self.path, &self.options)
     }
 
     fn image(&self) -> Result<Image> {
-        Image::load_with(&self.path, &self.options())
+        Image::load_with(&self.path, &self.options)
     }
 
     fn embedded_image(&self, index: usize) -> Result<Image> {
-        Image::from_gltf(&self.path, index, &self.options())
+        Image::load_embedded(&self.path, index, &self.options)
     }
 }
 
@@ -64,7 +60,7 @@ impl Library {
         let embedded = path.rsplit_once("#image").and_then(|(model, index)| Some((model, index.parse().ok()?)));
         let file = match embedded {
             Some((model, _)) => self.model_file(model)?,
-            None => AssetFile { path: disk::locate(&self.folder, path)?, confined_to: Some(&self.folder) },
+            None => self.in_folder(disk::locate(&self.folder, path)?),
         };
         let key = (file.path.clone(), embedded.map(|(_, index)| index));
         let image = match (self.images.get(&key), key.1) {
@@ -82,8 +78,9 @@ impl Library {
         if let Some(material) = self.materials.get(&file) {
             return Ok(material.clone());
         }
-        let bytes = disk::read(&file, document::MAX_LEN)?;
-        let material = Material::from_toml(&bytes, |image| self.image(image)).map_err(|error| error.in_file(&file))?;
+        let (bytes, options) = (disk::read(&file, &self.options)?, self.options.clone());
+        let material = Material::from_toml_with(&bytes, &options, |image| self.image(image))
+            .map_err(|error| error.in_file(&file))?;
         self.materials.insert(file, material.clone());
         Ok(material)
     }
@@ -108,11 +105,15 @@ impl Library {
         Ok(bodies)
     }
 
-    fn model_file(&self, path: &str) -> Result<AssetFile<'_>> {
+    fn in_folder(&self, path: PathBuf) -> AssetFile {
+        AssetFile { path, options: self.options.clone().confine_to(&self.folder) }
+    }
+
+    fn model_file(&self, path: &str) -> Result<AssetFile> {
         if let Some(named) = self.named_models.get(path) {
             let named = self.folder.join(named);
             let path = named.canonicalize().map_err(|cause| Error::io(&named, cause))?;
-            return Ok(AssetFile { path, confined_to: None });
+            return Ok(AssetFile { path, options: self.options.clone() });
         }
         let known = BUILTINS.iter().map(|(name, _)| *name).chain(self.named_models.keys().map(String::as_str));
         if path.starts_with(BUILTIN_PREFIX) {
@@ -120,7 +121,7 @@ impl Library {
         }
         match disk::locate(&self.folder, path) {
             Err(error) if is_absent(&error) && !path.contains('.') => Err(Error::unknown("model", path, known)),
-            located => Ok(AssetFile { path: located?, confined_to: Some(&self.folder) }),
+            located => Ok(self.in_folder(located?)),
         }
     }
 

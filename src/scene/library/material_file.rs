@@ -4,7 +4,7 @@ use glam::{Affine2, Vec2};
 
 use crate::{
     Result,
-    asset::{AlphaMode, Color, Filter, Image, Material, Sampler, Texture, TextureSlot, UvSet, Wrap},
+    asset::{AlphaMode, Color, Filter, Image, LoadOptions, Material, Sampler, Texture, TextureSlot, UvSet, Wrap},
     look::asset_path,
     scene::document::{Document, Table, Value},
 };
@@ -35,8 +35,17 @@ const SLOTS: [(&str, TextureSlot); 5] = [
 impl Material {
     /// Reads a material file from memory. It opens no file: `image` is asked for each texture, by a path that is
     /// relative and has no `..`. [`Library::material`](crate::scene::Library::material) reads one from disk.
-    pub fn from_toml(bytes: &[u8], mut image: impl FnMut(&str) -> Result<Image>) -> Result<Self> {
-        Document::new(bytes)?.read(KEYS, |file| {
+    pub fn from_toml(bytes: &[u8], image: impl FnMut(&str) -> Result<Image>) -> Result<Self> {
+        Self::from_toml_with(bytes, &LoadOptions::default(), image)
+    }
+
+    /// As [`from_toml`](Self::from_toml), with another limit on its size.
+    pub fn from_toml_with(
+        bytes: &[u8],
+        options: &LoadOptions,
+        mut image: impl FnMut(&str) -> Result<Image>,
+    ) -> Result<Self> {
+        Document::new(bytes, options)?.read(KEYS, |file| {
             let textures = file.optional("textures", |textures| textures.table(&SLOTS.map(|(key, _)| key)))?;
             let texture = |key| textures.as_ref().and_then(|textures| textures.get(key));
             // A factor multiplies its texture, so the usual zero would blank it.

@@ -18,7 +18,7 @@ use kept::Kept;
 
 use crate::{
     Error, Result,
-    asset::{Image, Material, Model, Part, Skeleton, Warning},
+    asset::{Image, LoadOptions, Material, Model, Part, Skeleton, Warning},
     error::{ensure, quoted},
     look::{Look, Recipe, asset_path, list},
     rig::HumanBone,
@@ -43,6 +43,7 @@ type RigKey = (Skeleton, Vec<(HumanBone, Option<String>)>);
 /// ```
 pub struct Library {
     folder: PathBuf,
+    options: LoadOptions,
     body_folder: Option<String>,
     mannequin: String,
     named_models: HashMap<String, String>,
@@ -63,6 +64,7 @@ impl Library {
         ensure!(folder.is_dir(), folder.display(), "it is not a folder");
         Ok(Self {
             folder,
+            options: LoadOptions::default(),
             body_folder: None,
             mannequin: assets::PERSON.into(),
             named_models: HashMap::new(),
@@ -74,6 +76,12 @@ impl Library {
             attached: Kept::new(|parts| parts.iter().any(|part| part.0.is_held_elsewhere())),
             looks: Kept::new(|look| look.0.is_held_elsewhere()),
         })
+    }
+
+    /// Sets the limits for each file that it reads from now on.
+    pub fn with_options(self, options: &LoadOptions) -> Result<Self> {
+        super::disk::check_confinement(&self.folder, options)?;
+        Ok(Self { options: options.clone(), ..self })
     }
 
     /// Names the folder, within the asset folder, that [`bodies`](Self::bodies) scans. It need not exist.

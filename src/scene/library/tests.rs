@@ -28,7 +28,7 @@ fn library_with(model: &Model, paths: &[&str]) -> (TempDir, Library) {
 fn every_setting_reaches_the_look() {
     let (_folder, mut library) = library_with(&builtin::person(), &["a.png", "b.png", "c.png"]);
     let [a, b, c] = ["a.png", "b.png", "c.png"].map(|path| {
-        let image = Image::new(1, 1, vec![0; 4]).unwrap();
+        let image = Image::new([1, 1], vec![0; 4]).unwrap();
         library.images.insert((library.folder.join(path), None), image.clone());
         image
     });

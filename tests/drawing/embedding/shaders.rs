@@ -127,7 +127,8 @@ fn a_shader_reads_the_hosts_own_descriptor_set() {
                 &[vk::WriteDescriptorSet::default().dst_set(sets[0]).descriptor_type(ty).buffer_info(&whole)],
                 &[],
             );
-            let (all, constants) = ([&bench.renderer.set_layouts()[..], &own].concat(), [Shader::PUSH_CONSTANTS]);
+            let (all, constants) =
+                ([&bench.renderer.descriptor_set_layouts()[..], &own].concat(), [Shader::PUSH_CONSTANTS]);
             let layout = device.create_pipeline_layout(
                 &vk::PipelineLayoutCreateInfo::default().set_layouts(&all).push_constant_ranges(&constants),
                 None,
@@ -183,9 +184,10 @@ fn spirv_that_is_damaged_misplaced_or_not_ours_is_refused() {
         include_bytes!("../../../shaders/spv/shell.frag.spv"),
         include_bytes!("../../../shaders/spv/backdrop.frag.spv"),
     ];
-    // SAFETY: none is used.
-    let error =
-        |modules| unsafe { Shader::from_spirv(modules) }.err().map(|error| error.to_string()).unwrap_or_default();
+    let error = |modules: [&[u8]; 3]| {
+        // SAFETY: none is used.
+        unsafe { Shader::from_spirv(&modules) }.err().map(|error| error.to_string()).unwrap_or_default()
+    };
     assert_eq!(error([mesh, resolve, fur]), "");
     assert!(
         error([mesh, fur, resolve]).contains("THRONG_RESOLVE")

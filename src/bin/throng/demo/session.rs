@@ -88,13 +88,13 @@ impl Session {
             looks_dealt: 0,
             last_frame: Instant::now(),
         };
-        session.presenter.offscreen().resize(options.size)?;
-        session.presenter.offscreen().set_settings(options.settings())?;
+        session.presenter.offscreen_mut().resize(options.size)?;
+        session.presenter.offscreen_mut().set_settings(options.settings())?;
         // Antialiasing is the larger part of a software driver's frame.
         if options.msaa.is_none() && session.presenter.gpu().info().kind == PhysicalDeviceType::CPU {
             session.set_samples(1)?;
         }
-        make_ready(&mut session.show, session.presenter.offscreen())?;
+        make_ready(&mut session.show, session.presenter.offscreen_mut())?;
         session.last_frame = Instant::now();
         Ok(session)
     }
@@ -139,7 +139,7 @@ impl Session {
                 self.set_count(((count as f32 * factor) as usize).clamp(1, MOST_CHARACTERS.max(count)))?;
             }
             Action::SetSettings(settings) => {
-                self.presenter.offscreen().set_settings(settings)?;
+                self.presenter.offscreen_mut().set_settings(settings)?;
                 self.wants_comparison = true;
             }
             Action::SetSamples(samples) => self.set_samples(samples)?,
@@ -147,10 +147,10 @@ impl Session {
                 let mut settings = self.presenter.offscreen().renderer().settings();
                 let now = DEBUG_VIEWS.iter().position(|(view, ..)| *view == settings.debug_view).unwrap_or(0);
                 settings.debug_view = DEBUG_VIEWS[(now + 1) % DEBUG_VIEWS.len()].0;
-                self.presenter.offscreen().set_settings(settings)?;
+                self.presenter.offscreen_mut().set_settings(settings)?;
             }
             Action::Compare => {
-                let both = self.meter.compare(self.presenter.offscreen(), &self.show)?;
+                let both = self.meter.compare(self.presenter.offscreen_mut(), &self.show)?;
                 let (batched, per_part) = (both.batched.gpu.draw_calls, both.per_part.gpu.draw_calls);
                 output::note(format_args!("Draw calls: {batched} batched, {per_part} part by part"));
             }
@@ -181,7 +181,7 @@ impl Session {
             }
             Action::SaveScreenshot => {
                 let path = unused_path(Path::new(""), "png")?;
-                self.presenter.offscreen().render(&self.show.crowd, &self.show.stage)?.save_png(&path)?;
+                self.presenter.offscreen_mut().render(&self.show.crowd, &self.show.stage)?.save_png(&path)?;
                 self.announce(format!("Saved {}", path.display()), false);
             }
             Action::SwitchCamera => self.camera.flies = !self.camera.flies,
@@ -195,7 +195,7 @@ impl Session {
         let before = self.show.crowd.len();
         (self.selected, self.wants_comparison) = (None, true);
         self.show.set_count(count)?;
-        if let Err(error) = self.presenter.offscreen().draw(&self.show.crowd, &self.show.stage) {
+        if let Err(error) = self.presenter.offscreen_mut().draw(&self.show.crowd, &self.show.stage) {
             self.show.set_count(before)?;
             return Err(format!("{count} characters: {error}").into());
         }
@@ -208,7 +208,7 @@ impl Session {
             let mut offscreen =
                 Offscreen::new(&self.presenter.gpu().clone(), self.presenter.offscreen().size(), samples)?;
             offscreen.set_settings(self.presenter.offscreen().renderer().settings())?;
-            *self.presenter.offscreen() = offscreen;
+            *self.presenter.offscreen_mut() = offscreen;
             // The new renderer numbers its frames from the start.
             (self.samples, self.meter, self.wants_comparison) = (samples, Meter::default(), true);
         }
@@ -218,7 +218,7 @@ impl Session {
     fn adopt(&mut self, opening: Opening) -> Result<()> {
         let name = opening.name.clone();
         let mut show = opening.finish()?;
-        make_ready(&mut show, self.presenter.offscreen()).map_err(|error| format!("{name}: {error}"))?;
+        make_ready(&mut show, self.presenter.offscreen_mut()).map_err(|error| format!("{name}: {error}"))?;
         self.announce(format!("Opened {name}: a crowd of {}", show.crowd.len()), false);
         (self.show, self.selected, self.wants_comparison) = (show, None, true);
         Ok(())
