@@ -20,8 +20,12 @@ const float MAX_SHARD_CELLS = 2 * MAX_IMPOSTOR_PIXELS;
 
 #ifdef NARROW_ATOMICS
 void write(uvec2 cells, int index, uint nearness, uint id) {
-    if (pass.step == 0) atomicMax(States(cells).at[2 * index + 1], nearness);
-    else if (States(cells).at[2 * index + 1] == nearness) atomicMax(States(cells).at[2 * index], id);
+    if (pass.step == 0) {
+        // The id of what was there goes too.
+        if (atomicMax(States(cells).at[2 * index + 1], nearness) < nearness) atomicAnd(States(cells).at[2 * index], 0);
+    } else if (States(cells).at[2 * index + 1] == nearness) {
+        atomicMax(States(cells).at[2 * index], id);
+    }
 }
 #else
 ARRAY(Keys, uint64_t, 8, );

@@ -105,6 +105,18 @@ impl Textures {
         })
     }
 
+    /// Once there is room for the slots that lie past the array's end, forgets them and returns true. Every record
+    /// that may name one must then be made again.
+    pub fn forget_overflow(&mut self) -> bool {
+        let overflowed = || self.slots.values().filter(|&&slot| slot >= self.capacity).count();
+        if self.slots_made <= self.capacity || overflowed() > self.free_slots.len() {
+            return false;
+        }
+        self.slots.retain(|_, slot| *slot < self.capacity);
+        self.slots_made = self.capacity;
+        true
+    }
+
     /// Makes the images and descriptors of new slots, and returns the bytes that [`upload`](Self::upload) will stage.
     pub fn create(&mut self, device: &Device) -> Result<u64> {
         while let Some(key @ (image_key, sampler)) = self.undescribed.last() {

@@ -256,7 +256,8 @@ fn stages_of(target: &Target, shading: Shading) -> Result<(Spirv, Option<Spirv>)
         (Some(shader), _) => Some(shader.modules[0].clone()),
         (None, _) => fragment.map(Spirv::new).transpose()?.map(|module| module.with_outputs(location)),
     };
-    Ok((Spirv::new(vertex)?, fragment))
+    let vertex = Spirv::new(vertex)?;
+    Ok((fragment.as_ref().map(|fragment| vertex.feeding(fragment)).unwrap_or(vertex), fragment))
 }
 
 fn module(device: &Device, spirv: &Spirv) -> Result<Owned<vk::ShaderModule>> {

@@ -30,7 +30,7 @@ pub struct Settings {
     /// split, so a frame may go over by one.
     ///
     /// Levels of detail and impostors are then built on another thread. Until its assets are in, a character keeps its
-    /// old look, or is not drawn if it had none. With `None`, the default, a frame builds and uploads all that it needs.
+    /// old look if that has the same skeleton, and is not drawn otherwise. With `None`, the default, a frame builds and uploads all that it needs.
     pub upload_budget: Option<u64>,
     /// Colours that show how each part is drawn, in place of its own.
     pub debug_view: DebugView,

@@ -12,6 +12,7 @@ const OP_STORE: u32 = 62;
 const OP_DECORATE: u32 = 71;
 const SPEC_ID: u32 = 1;
 const LOCATION: u32 = 30;
+const INPUT: u32 = 1;
 const OUTPUT: u32 = 3;
 
 /// A module whose instructions fill it exactly.
@@ -47,6 +48,18 @@ impl Spirv {
         })
     }
 
+    /// Each variable of a storage class that has a location, with it.
+    fn locations(&self, class: u32) -> impl Iterator<Item = (u32, u32)> {
+        self.decorated(LOCATION).filter(move |&(id, _)| {
+            self.instructions().any(|one| matches!(one, (OP_VARIABLE, &[_, own, kind]) if (own, kind) == (id, class)))
+        })
+    }
+
+    /// Without the outputs that the next stage ignores, which cost time and make validation warn.
+    pub fn feeding(&self, next: &Self) -> Self {
+        self.with_outputs(|location| next.locations(INPUT).any(|(_, read)| read == location).then_some(location))
+    }
+
     /// The default of a 32-bit specialization constant.
     pub fn constant(&self, spec_id: u32) -> Option<u32> {
         let (wanted, _) = self.decorated(SPEC_ID).find(|(_, number)| *number == spec_id)?;
@@ -59,10 +72,7 @@ impl Spirv {
     /// Moves each output to a new location, or removes it. The module has no debug names, and only stores to its
     /// outputs whole.
     pub fn with_outputs(&self, moved: impl Fn(u32) -> Option<u32>) -> Self {
-        let is_output =
-            |id: u32| self.instructions().any(|one| matches!(one, (OP_VARIABLE, &[_, own, OUTPUT]) if own == id));
-        let outputs: Vec<_> =
-            self.decorated(LOCATION).filter(|(id, _)| is_output(*id)).map(|(id, at)| (id, moved(at))).collect();
+        let outputs: Vec<_> = self.locations(OUTPUT).map(|(id, at)| (id, moved(at))).collect();
         let fate = |id: u32| outputs.iter().find(|(own, _)| *own == id).map(|(_, location)| *location);
         let mut words = self.0[..HEADER_WORDS].to_vec();
         for (opcode, operands) in self.instructions() {

@@ -40,7 +40,7 @@ pub(super) fn too_long(bytes: u64, options: &LoadOptions) -> Option<String> {
 pub(super) fn check_confinement(path: &Path, options: &LoadOptions) -> Result<()> {
     let Some(folder) = &options.confinement else { return Ok(()) };
     let [real, folder] = [path, folder].map(|path| path.canonicalize().map_err(|cause| Error::io(path, cause)));
-    ensure!(real?.starts_with(folder?), path.display(), "it is outside the folder that loading is confined to");
+    ensure!(real?.starts_with(folder?), path.display(), "it is not in the folder that loading is confined to");
     Ok(())
 }
 

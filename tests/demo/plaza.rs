@@ -44,13 +44,15 @@ fn nobody_overlaps_or_gets_stuck_in_five_minutes() {
                     let gap = place.distance(*elsewhere) - radius(one) - radius(other);
                     assert!(gap > 0.0, "{one} and {other} overlap by {gap} in frame {frame}");
                 }
-                assert!(place.distance(Vec3::new(40.0, 0.0, -7.0)) < 25.0, "{one} has left, for {place}");
+                assert!(
+                    place.distance(Vec3::new(40.0, 0.0, -7.0)) < 25.0,
+                    "{one} has left, for {place}, in frame {frame} with a spacing of {spacing}"
+                );
                 standing += usize::from(*place == before[one]);
                 walked_late[one] += if frame > frames / 2 { place.distance(before[one]) } else { 0.0 };
             }
         }
         let (share, least) = (standing as f32 / (frames * 120) as f32, walked_late.into_iter().fold(1e9, f32::min));
-        println!("{share} {least}");
         assert!((0.05..0.4).contains(&share) && least > 20.0, "{share} stand, and one walks only {least} m");
     }
 }

@@ -199,7 +199,8 @@ fn shells_drop_out_with_distance_and_nothing_pops() {
 #[test]
 fn fur_adds_no_skinning_and_one_draw_for_any_crowd() {
     let mut studio = Studio::new([32, 18]);
-    studio.set(|settings| (settings.culling, settings.impostors) = (false, false));
+    // What compute draws takes calls of its own, in a crowd that is large enough.
+    studio.set(|settings| (settings.culling, settings.impostors, settings.compute_raster) = (false, false, false));
     let mut measure = |count: usize, shells: u32| {
         let (mut fur, mut crowd) = (Fur::default(), Crowd::new());
         fur.shells = shells;

@@ -39,9 +39,12 @@ fn assert_alike(studio: &mut Studio, crowd: &Crowd) -> Picture {
     assert_eq!(studio.statistics().impostors, 0);
     studio.set(|settings| settings.lod_error = 6.0);
     let fast = studio.render(crowd);
-    assert!(studio.statistics().impostors >= studio.statistics().visible && covered(&exact) > 2000);
+    let (statistics, area) = (studio.statistics(), covered(&exact));
+    assert!(statistics.impostors >= statistics.visible && area > 2000, "{area} pixels, {statistics:?}");
     let coverage = covered(&fast) as f32 / covered(&exact) as f32;
-    let (shift, difference) = (mean_color(&fast).distance(mean_color(&exact)), block_difference(&fast, &exact));
+    // All the light is compared, since antialiasing can spread it over more pixels or fewer.
+    let shift = (mean_color(&fast) * coverage).distance(mean_color(&exact));
+    let difference = block_difference(&fast, &exact);
     assert!((coverage - 1.0).abs() < 0.05 && shift < 4.0 && difference < 6.0, "{coverage}, {shift}, {difference}");
     fast
 }
@@ -94,6 +97,8 @@ fn impostors_follow_blends_host_poses_and_odd_transforms() {
         }
     }
     crowd.set_time(0.5).unwrap();
+    // A blend's bounds are loose, so it must be further off to count as small.
+    studio.aim(Vec3::new(0.0, 24.0, 24.0), Vec3::new(0.0, 0.0, -12.0));
     assert_alike(&mut studio, &crowd);
 }
 

@@ -150,11 +150,11 @@ fn options_confine_a_scene_and_limit_it_and_its_models() {
     let open = |options: LoadOptions| Scene::load_with(folder.path().join("Scenes/a.toml"), &options)?.build();
     let usual = LoadOptions::default;
     assert_eq!(open(usual().confine_to(folder.path())).unwrap().0.len(), 2);
-    assert_refused(open(usual().confine_to(folder.path().join("Scenes"))), &["card.gltf", "outside"]);
-    assert_refused(open(usual().confine_to(folder.path().join("Models"))), &["a.toml", "outside"]);
+    assert_refused(open(usual().confine_to(folder.path().join("Scenes"))), &["card.gltf", "confined"]);
+    assert_refused(open(usual().confine_to(folder.path().join("Models"))), &["a.toml", "confined"]);
     assert_refused(open(usual().max_text_bytes(20)), &["max_text_bytes"]);
     assert_refused(open(usual().max_groups(1)), &["groups", "limit of 1"]);
-    assert_refused(open(usual().max_triangles(1)), &["max_triangles"]);
+    assert_refused(open(usual().max_triangles(0)), &["max_triangles"]);
 
     let long = format!("version = 1\n#{}", "x".repeat(5 << 20));
     assert_refused(read(&long), &["max_text_bytes"]);

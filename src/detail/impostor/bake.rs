@@ -62,7 +62,7 @@ struct Hit {
 const MISS: Hit = Hit { height: f32::NEG_INFINITY, face: usize::MAX, weights: Vec2::ZERO };
 
 /// `None` if nothing of it can be seen.
-pub(super) fn bake(chunk: &Chunk, texel: f32, is_double_sided: bool, is_flat: bool) -> Option<Shard> {
+pub(super) fn bake(chunk: &Chunk, texel: f32, shows_backs: bool, is_flat: bool) -> Option<Shard> {
     let (bounds, radius) = (chunk.bounds(), chunk.radius());
     if !(radius * radius).is_normal() {
         return None;
@@ -91,7 +91,7 @@ pub(super) fn bake(chunk: &Chunk, texel: f32, is_double_sided: bool, is_flat: bo
         };
         hits.fill(MISS);
         for (face, (corners, facing)) in corners.iter().zip(&facing).enumerate() {
-            if is_double_sided || facing.dot(direction) > 0.0 {
+            if shows_backs || facing.dot(direction) > 0.0 {
                 rasterise(corners.map(place), face, &mut hits, resolution);
             }
         }

@@ -11,7 +11,7 @@ use glam::{Affine3A, Vec3};
 pub(crate) use self::bake::Shard;
 #[cfg(test)]
 pub(crate) use self::bake::Surfel;
-use self::cut::Patch;
+use self::cut::{Chunk, Patch};
 use super::{Geometry, SkinVertex};
 use crate::asset::{Bounds, Part, Skin, largest_scale};
 
@@ -29,7 +29,7 @@ pub(crate) struct Impostor {
 impl Impostor {
     pub fn build(part: &Part, geometry: &Geometry) -> Self {
         let (skin, surface, is_double_sided) = (part.skin(), part.0.surface, part.material().is_double_sided());
-        let texel = texel_size(skin);
+        let (texel, rest) = (texel_size(skin), skin.skeleton.rest_matrices());
         // Levels shrink as they get coarser, so one stands in only for a dense mesh, and only if it is finer than a texel.
         let ranges = &geometry.surfaces[surface].levels;
         let will_do = |level: &usize| {
@@ -40,9 +40,11 @@ impl Impostor {
         let (chunks, patches) =
             cut::cut(skin, geometry, &geometry.indices[range.start as usize..range.end as usize], texel);
         let (mut shards, mut error) = (Vec::new(), 0.0f32);
+        // A cut through a solid leaves openings, and any gap between two shards would show straight through them.
+        let shows_backs = is_double_sided || chunks.len() > 1 && is_solid(&chunks, rest);
         for chunk in chunks {
-            let scale = largest_scale(&skin.skeleton.rest_matrices()[chunk.bone].matrix3).max(1e-15);
-            if let Some(shard) = bake::bake(&chunk, texel / scale, is_double_sided, skin.mesh.0.normals.is_none()) {
+            let scale = largest_scale(&rest[chunk.bone].matrix3).max(1e-15);
+            if let Some(shard) = bake::bake(&chunk, texel / scale, shows_backs, skin.mesh.0.normals.is_none()) {
                 error = error.max(shard.texel_size() * scale);
                 shards.push(shard);
             }
@@ -71,6 +73,15 @@ impl Impostor {
         };
         self.patches.iter().map(mean_distance).fold(0.0, f32::max)
     }
+}
+
+/// Whether it faces about as much one way as the opposite, as a closed surface or a tube does and a sheet does not.
+fn is_solid(chunks: &[Chunk], rest: &[Affine3A]) -> bool {
+    let facings = chunks
+        .iter()
+        .flat_map(|chunk| chunk.faces.iter().map(|face| rest[chunk.bone].transform_vector3(face.across())));
+    let (sum, area) = facings.fold((Vec3::ZERO, 0.0), |(sum, area), facing| (sum + facing, area + facing.length()));
+    sum.length() < 0.2 * area
 }
 
 /// In model units. A part does not know what else is worn, so its skeleton stands for the character.

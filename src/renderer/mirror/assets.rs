@@ -135,6 +135,11 @@ impl Assets {
         (drawn, pointer)
     }
 
+    /// Every dress must be made again.
+    pub fn forget_materials(&mut self, records: &mut Heap) {
+        self.materials.drain().for_each(|(_, block)| records.free(block));
+    }
+
     /// Takes over the crowd's edits. Returns whether any changes how its wearers are batched.
     pub fn follow_edits(&mut self, crowd: &Crowd, records: &mut Heap, textures: &mut Textures) -> bool {
         let wanted = |key: &Watch<_>| crowd.edited_materials.get(key);

@@ -103,7 +103,12 @@ impl Mirror {
         let count = crowd.rows.len();
         let is_new = std::mem::replace(&mut self.crowd, crowd.identity) != crowd.identity;
         let has_edits = is_new || crowd.last_material_edit > self.seen;
-        if has_edits && self.assets.follow_edits(crowd, &mut self.records, textures) || is_new {
+        let rebatches = has_edits && self.assets.follow_edits(crowd, &mut self.records, textures);
+        let has_moved_textures = textures.forget_overflow();
+        if has_moved_textures {
+            self.assets.forget_materials(&mut self.records);
+        }
+        if rebatches || has_moved_textures || is_new {
             (0..self.rows.len()).for_each(|row| self.update_row(row, None, 0, textures));
             self.streaming.waiting.clear();
             self.seen = Revision::default();

@@ -167,6 +167,9 @@ impl Steering {
         let (turn, most) = (turn_between(me.heading, course), TURN_PER_STEP * STEPS_BETWEEN_LOOKS as f32);
         let room = clear(me.heading + turn.clamp(-most, most)) / (SECONDS_CLEAR * me.pace);
         let top = if turn.abs() > 1.2 { 0.6 } else { 1.0f32 }.min((me.speed / me.pace + 0.25).max(0.5));
+        // Two who leave side by side keep each other from turning back, until one drops behind.
+        let is_leaving = me.position.length() > self.radius && direction(course).dot(me.position) > 0.0;
+        let top = if is_leaving { top.min((SLOWEST_LEVEL + (index % 4) as f32) / SPEED_LEVELS) } else { top };
         let level = (room.min(top) * SPEED_LEVELS).round();
         let walker = &mut self.walkers[index];
         walker.course = course;

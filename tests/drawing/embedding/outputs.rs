@@ -99,8 +99,11 @@ fn outputs_agree_with_the_cpu_for_large_triangles_small_ones_and_impostors() {
                 if is_host_pose {
                     crowd.play(id, Playback::pose(run.pose_at(0.2 + 0.07 * step))).unwrap();
                 }
-                let camera =
-                    Camera::look_at(Vec3::new(0.3 * step, 1.2, 2.6), Vec3::new(0.0, 0.9 + 0.1 * step, 0.0), [SIDE; 2]);
+                // A long lens, since nothing close to the eye is an impostor.
+                let placed_at =
+                    Camera::look_at(Vec3::new(0.9 * step, 1.8, 8.0), Vec3::new(0.0, 0.9 + 0.1 * step, 0.0), [SIDE; 2]);
+                let lens = throng::glam::camera::rh::proj::vulkan::perspective_infinite_reverse(0.26, 1.0, 0.1);
+                let camera = Camera::new(placed_at.world_from_view(), lens, [SIDE; 2]);
                 bench.picture(&crowd, camera.with_jitter(Vec2::new(0.8, -0.6) * step - Vec2::new(0.4, -0.3)));
                 (placed(&crowd, id), camera)
             });
@@ -162,13 +165,23 @@ fn outputs_go_in_any_order_and_with_any_kind_of_pass() {
         crowd
             .spawn(&pane, Affine3A::from_translation(Vec3::new(1.1, 0.0, 0.2)) * Affine3A::from_rotation_y(0.1))
             .unwrap();
-        for setup in [ALL, Setup { classic_pass: true, ..ALL }, Setup { samples: SampleCountFlags::TYPE_4, ..ALL }] {
+        for setup in [ALL, Setup { classic_pass: true, ..ALL }] {
             let mut bench = bench_of(host, setup, all_outputs());
             let (color, normals, ids) = (bench.picture(&crowd, front()), bench.color(2), bench.color(3));
             assert!(color.at(20, 32).x == 1.0 && (color.at(44, 32).x - 0.5).abs() < 0.01);
             // What is blended can be picked, and leaves the normal of what is behind it.
             assert_eq!([20, 44].map(|x| (ids.at(x, 32).x, normals.rgb(x, 32))), [(1.0, Vec3::Z), (2.0, Vec3::Z)]);
         }
+        // Not every device can multisample integers, so these are the floats alone.
+        let setup = Setup { colors: &ALL.colors[..3], samples: SampleCountFlags::TYPE_4, ..PLAIN };
+        let floats = Target::color(ALL.colors[0], DEPTH_FORMAT).motion_vectors(MOTION).normals(NORMAL);
+        let mut bench = bench_of(host, setup, floats);
+        bench.picture(&crowd, Camera::look_at(Vec3::new(0.2, 0.0, 3.0), Vec3::X * 0.2, [SIDE; 2]));
+        assert!((bench.picture(&crowd, front()).at(44, 32).x - 0.5).abs() < 0.01);
+        let (moved, expected) =
+            (bench.color(1).at(20, 32).x * SIDE as f32, pixel_of(&front(), Vec3::NEG_X * 0.2).x - 32.0);
+        assert!((moved - expected).abs() < 0.01 && bench.color(2).rgb(44, 32) == Vec3::Z, "{moved}, {expected}");
+
         let target = Target::depth_only(DEPTH_FORMAT).ids().attachment(NO_COLOR.colors[1]).normals(NORMAL);
         let mut bench = bench_of(host, NO_COLOR, target);
         assert_eq!(bench.picture(&crowd, front()).at(44, 32).x, 1.0);

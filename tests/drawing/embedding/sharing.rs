@@ -94,6 +94,10 @@ fn a_hosts_own_depth_hides_characters_under_either_convention() {
     with_host(|host| {
         for (reversed_depth, classic_pass) in [(true, false), (false, true)] {
             let mut bench = Bench::new(host, Setup { reversed_depth, classic_pass, ..PLAIN });
+            // The saving is counted in triangles.
+            let mut settings = bench.renderer.settings();
+            settings.impostors = false;
+            bench.renderer.set_settings(settings).unwrap();
             let placed = Camera::look_at(Vec3::new(0.0, 3.0, 4.0), Vec3::NEG_Z * 2.0, [SIDE; 2]).world_from_view();
             let [near, far] = if reversed_depth { [100.0, 0.1] } else { [0.1, 100.0] };
             let projection = throng::glam::camera::rh::proj::vulkan::perspective(0.8, 1.0, near, far);

@@ -51,7 +51,12 @@ fn models_from_other_threads_stream_in_under_the_budget_and_give_their_memory_ba
         let (alone, largest) = (bench.memory(), *first.iter().max().unwrap());
         assert!(first.len() >= 3 && bench.color(0).rgb(32, 32) == Vec3::X, "{first:?}");
 
-        crowd.set_look(id, &sheet(255)).unwrap();
+        let (skeleton, yellow) = (crowd.look(id).unwrap().skeleton().clone(), sheet(255));
+        let (mut redressed, bone) = (Look::bare(&skeleton), skeleton.bones().next().unwrap());
+        redressed
+            .wear([&yellow.parts().next().unwrap().fixed_to(&skeleton, bone, Affine3A::IDENTITY).unwrap()])
+            .unwrap();
+        crowd.set_look(id, &redressed).unwrap();
         let second = settle(&mut bench, &crowd, &|pixel| assert_eq!(pixel, Vec3::X, "it keeps its old look"));
         assert!(second.len() >= 3 && bench.color(0).rgb(32, 32) == Vec3::new(1.0, 1.0, 0.0), "{second:?}");
 
