@@ -9,7 +9,7 @@ use throng::{
 use super::flag;
 use crate::{
     drawing::common::*,
-    harness::{Bench, PLAIN, SIDE, front, with_each_allocator},
+    harness::{Bench, PLAIN, SIDE, front, with_each_allocator, with_host},
 };
 
 #[test]
@@ -83,5 +83,34 @@ fn bad_frames_are_refused_and_an_empty_viewport_draws_nothing() {
         assert!(bench.renderer.add_view(&bench.canvas.target().samples(vk::SampleCountFlags::from_raw(3))).is_err());
         assert_eq!(bench.picture(&crowd, Camera::look_at(Vec3::Z, Vec3::ZERO, [0, 0])).covered(), 0);
         assert!(bench.picture(&crowd, front()).at(32, 48).x > 0.9);
+    });
+}
+
+/// It draws nothing, so it also runs where only a driver's compute works.
+#[test]
+fn compute_passes_alone_cull_pose_and_count_as_the_cpu_does() {
+    let mut crowd = crate::drawing::common::walkers(100, |n| throng::builtin::look(n as u64 % 5));
+    crowd.set_time(0.3).unwrap();
+    let indices = |id| crowd.look(id).unwrap().parts().map(|part| part.indices().len() as u64).sum::<u64>();
+    let triangles = crowd.ids().map(indices).sum::<u64>() / 3;
+    let behind = throng::glam::Affine3A::from_translation(Vec3::Z * 200.0);
+    crowd.spawn(&throng::builtin::look(0), behind).unwrap();
+    with_host(|host| {
+        let mut bench = Bench::new(host, PLAIN);
+        let views = [(bench.view, Camera::look_at(Vec3::new(0.0, 30.0, 30.0), Vec3::NEG_Z * 6.0, [SIDE; 2]))];
+        for (id, lod_error) in crowd.ids().step_by(17).zip([0.0, 1.0].into_iter().cycle()) {
+            let mut settings = bench.renderer.settings();
+            settings.lod_error = lod_error;
+            bench.renderer.set_settings(settings).unwrap();
+            bench.prepare(&crowd, &views, |frame| frame.capture(id)).unwrap();
+            bench.finish();
+            let drawn = bench.renderer.statistics().unwrap();
+            let expected = if lod_error == 0.0 { (100, 0, triangles) } else { (100, 100, 0) };
+            assert_eq!((drawn.visible, drawn.impostors, drawn.triangles), expected);
+            let (captured, sampled) = (bench.renderer.take_capture().unwrap(), crowd.posed_parts(id).unwrap());
+            assert_eq!(captured.len(), sampled.len());
+            let pairs = captured.iter().zip(&sampled).flat_map(|(gpu, cpu)| gpu.positions.iter().zip(&cpu.positions));
+            assert!(pairs.into_iter().all(|(gpu, cpu)| gpu.distance(*cpu) < 1e-3));
+        }
     });
 }
