@@ -20,11 +20,11 @@ struct Placement {
 };
 
 // Hardware is faster above about this many cells along a triangle's side.
-const float SMALL_TRIANGLE_CELLS = 6;
+const float SMALL_TRIANGLE_CELLS = 12;
 // A shadow has no shading to save.
 const float SMALL_SHADOW_TRIANGLE_CELLS = 4;
 // One invocation draws a whole triangle, so none may be much larger.
-const float LONGEST_EDGE_CELLS = 96;
+const float LONGEST_EDGE_CELLS = 128;
 
 void place(Placement placement);
 
