@@ -53,7 +53,9 @@ fn render_writes_still_and_animated_pictures() {
 #[test]
 fn bench_prints_one_json_object_with_measured_counts() {
     let arguments = "bench --plain --count 16 --size 96x54 --frames 3 --warmup 1 --moving 0.5 --redress 0.5 --no-cull --validate --json";
-    let report: Value = serde_json::from_str(&succeed(Path::new("."), arguments)).unwrap();
+    let run = |more| serde_json::from_str::<Value>(&succeed(Path::new("."), &format!("{arguments} {more}"))).unwrap();
+    let (report, far) = (run("--no-impostors"), run(""));
+    assert_eq!([&report["impostors"], &far["impostors"], &far["triangles"]], [0, 16, 0]);
     for key in ["frame_ms", "cpu_ms", "draw_calls", "triangles", "skinned_vertices", "gpu_bytes", "load_s"] {
         assert!(report[key].as_f64().unwrap() > 0.0, "{key}");
     }

@@ -1,7 +1,7 @@
 //! Frames in flight, abandoned and refused.
 
 use throng::{
-    Camera, Color, Texture, TextureSlot,
+    Camera, Color, Frame, Renderer, Target, Texture, TextureSlot,
     ash::vk,
     glam::{Affine3A, Mat4, Vec3},
 };
@@ -9,7 +9,7 @@ use throng::{
 use super::flag;
 use crate::{
     drawing::common::*,
-    harness::{Bench, PLAIN, SIDE, front, with_each_allocator, with_host},
+    harness::{Bench, PLAIN, SIDE, frames::Frames, front, image::DEPTH_FORMAT, with_each_allocator, with_host},
 };
 
 #[test]
@@ -86,7 +86,6 @@ fn bad_frames_are_refused_and_an_empty_viewport_draws_nothing() {
     });
 }
 
-/// It draws nothing, so it also runs where only a driver's compute works.
 #[test]
 fn compute_passes_alone_cull_pose_and_count_as_the_cpu_does() {
     let mut crowd = crate::drawing::common::walkers(100, |n| throng::builtin::look(n as u64 % 5));
@@ -96,18 +95,27 @@ fn compute_passes_alone_cull_pose_and_count_as_the_cpu_does() {
     let behind = throng::glam::Affine3A::from_translation(Vec3::Z * 200.0);
     crowd.spawn(&throng::builtin::look(0), behind).unwrap();
     with_host(|host| {
-        let mut bench = Bench::new(host, PLAIN);
-        let views = [(bench.view, Camera::look_at(Vec3::new(0.0, 30.0, 30.0), Vec3::NEG_Z * 6.0, [SIDE; 2]))];
+        // SAFETY: the allocator is the host's, which outlives the renderer.
+        let mut renderer =
+            Renderer::new(&unsafe { host.lend(std::sync::Arc::clone(&host.allocator) as _) }.unwrap()).unwrap();
+        let view = renderer.add_view(&Target::color(PLAIN.colors[0], DEPTH_FORMAT).reversed_depth()).unwrap();
+        let views = [(view, Camera::look_at(Vec3::new(0.0, 30.0, 30.0), Vec3::NEG_Z * 6.0, [SIDE; 2]))];
+        let mut frames = Frames::new(host).unwrap();
         for (id, lod_error) in crowd.ids().step_by(17).zip([0.0, 1.0].into_iter().cycle()) {
-            let mut settings = bench.renderer.settings();
+            let mut settings = renderer.settings();
             settings.lod_error = lod_error;
-            bench.renderer.set_settings(settings).unwrap();
-            bench.prepare(&crowd, &views, |frame| frame.capture(id)).unwrap();
-            bench.finish();
-            let drawn = bench.renderer.statistics().unwrap();
+            renderer.set_settings(settings).unwrap();
+            let commands = frames.begin().unwrap();
+            // SAFETY: the buffer has just begun, and is submitted and waited for.
+            unsafe {
+                renderer.prepare(commands, &crowd, &Frame::new(frames.number, 0, &views).capture(id)).unwrap();
+                frames.submit(&[], &[]).and_then(|()| frames.wait_idle()).unwrap();
+                renderer.complete(frames.completed);
+            }
+            let drawn = renderer.statistics().unwrap();
             let expected = if lod_error == 0.0 { (100, 0, triangles) } else { (100, 100, 0) };
             assert_eq!((drawn.visible, drawn.impostors, drawn.triangles), expected);
-            let (captured, sampled) = (bench.renderer.take_capture().unwrap(), crowd.posed_parts(id).unwrap());
+            let (captured, sampled) = (renderer.take_capture().unwrap(), crowd.posed_parts(id).unwrap());
             assert_eq!(captured.len(), sampled.len());
             let pairs = captured.iter().zip(&sampled).flat_map(|(gpu, cpu)| gpu.positions.iter().zip(&cpu.positions));
             assert!(pairs.into_iter().all(|(gpu, cpu)| gpu.distance(*cpu) < 1e-3));

@@ -199,3 +199,14 @@ fn a_depth_only_view_holds_the_depth_that_the_cpu_projects() {
         }
     });
 }
+
+#[test]
+fn a_stencil_needs_a_format_that_has_one() {
+    with_host(|host| {
+        let mut renderer = Bench::new(host, PLAIN).renderer;
+        let mut add = |depth| renderer.add_view(&throng::Target::color(PLAIN.colors[0], depth).stencil());
+        // Every device has one of these.
+        assert!(add(vk::Format::D32_SFLOAT_S8_UINT).or_else(|_| add(vk::Format::D24_UNORM_S8_UINT)).is_ok());
+        assert!(add(vk::Format::D32_SFLOAT).unwrap_err().to_string().contains("no stencil"));
+    });
+}
