@@ -205,13 +205,13 @@ impl Renderer {
             regions: [[i32::MAX, i32::MAX, 0, 0]; MAX_VIEWS as usize],
             ..Counters::default()
         };
-        for (tally, stream) in counters.listed.iter_mut().zip(uniforms.streams.iter().cycle()) {
-            // The draw of a stream of slots is limited only by how many there are.
-            *tally = if stream.is_listed == 0 {
-                uniforms.slot_count.min(device.info().limits.max_draw_indirect_count)
-            } else {
-                0
-            };
+        for of_view in counters.listed.chunks_mut(records::MAX_STREAMS as usize) {
+            // A stream of slots draws them all. A greater count would be invalid, even though the call caps it.
+            for ((tally, stream), slots) in of_view.iter_mut().zip(&uniforms.streams).zip(&self.mirror.batches.ranges) {
+                if stream.is_listed == 0 {
+                    *tally = (slots.len() as u32).min(device.info().limits.max_draw_indirect_count);
+                }
+            }
         }
         let commands_in =
             |per_view: u32| u64::from(per_view) * u64::from(uniforms.view_count) * size_of::<Command>() as u64;

@@ -14,8 +14,8 @@ pub fn svg(runs: &[Value]) -> String {
     let time = |run: &Value, name: &str| run["gpu_ms"][name].as_f64().unwrap_or(0.0);
     let sum = |run: &Value| names.iter().map(|name| time(run, name)).sum::<f64>();
     let scale = BAR_WIDTH / runs.iter().map(sum).fold(1e-9, f64::max);
-    // Steps of the golden angle keep neighbours apart in hue.
-    let fill = |pass: usize| format!("hsl({}, 55%, 55%)", pass * 137 % 360);
+    // Steps of the golden angle keep neighbours apart in hue, and lightness parts those that come round to the same one.
+    let fill = |pass: usize| format!("hsl({}, 55%, {}%)", pass * 137 % 360, 35 + pass % 3 * 17);
     let text = |x: f64, y: usize, words: &str| {
         format!("<text x='{x:.1}' y='{y}'>{}</text>\n", words.replace('&', "&amp;").replace('<', "&lt;"))
     };
