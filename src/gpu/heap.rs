@@ -85,7 +85,12 @@ impl Heap {
             return Block { start, length };
         }
         let start = (self.bytes.len() / GRANULE) as u32;
-        self.bytes.resize(self.bytes.len() + length as usize * GRANULE, 0);
+        let end = self.bytes.len() + length as usize * GRANULE;
+        if end > self.bytes.capacity() {
+            // Doubling would cost a large heap hundreds of megabytes for one more block.
+            self.bytes.reserve_exact(end - self.bytes.len() + end / 32);
+        }
+        self.bytes.resize(end, 0);
         Block { start, length }
     }
 
@@ -136,9 +141,11 @@ mod tests {
     fn blocks_never_overlap_and_all_space_comes_back() {
         let (mut heap, mut random, mut live) = (Heap::new("test"), Random::new(7), Vec::new());
         for step in 0..5000u32 {
+            let capacity = heap.bytes.capacity();
             if random.below(5) < 3 || live.is_empty() {
                 let words = vec![step; 1 + random.below(100)];
                 live.push((heap.store(&words), words));
+                assert!(heap.bytes.capacity() <= capacity.max(heap.bytes.len() * 21 / 20));
             } else {
                 heap.free(live.swap_remove(random.below(live.len())).0);
             }

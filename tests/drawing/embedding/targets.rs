@@ -166,9 +166,6 @@ fn a_depth_only_view_holds_the_depth_that_the_cpu_projects() {
     let world_from_view =
         Camera::look_at(Vec3::new(0.3, 1.6, 3.6), Vec3::new(-0.7, 0.9, -0.5), [SIDE; 2]).world_from_view();
     with_host(|host| {
-        // SAFETY: the physical device belongs to the instance.
-        let limits = unsafe { host.instance.raw.get_physical_device_properties(host.physical) }.limits;
-        let subpixels = (1 << limits.sub_pixel_precision_bits) as f32;
         for (projection, reversed_depth) in [
             (vulkan::perspective(0.8, 1.0, 1.0, 10.0), false),
             (vulkan::perspective_infinite_reverse(0.8, 1.0, 1.0), true),
@@ -178,8 +175,7 @@ fn a_depth_only_view_holds_the_depth_that_the_cpu_projects() {
             let mut bench = Bench::new(host, Setup { colors: &[], reversed_depth, ..PLAIN });
             let (far, nearer): (_, fn(f32, f32) -> f32) =
                 if reversed_depth { (0.0, f32::max) } else { (1.0, f32::min) };
-            let snap = |corner: Vec3| ((corner.xy() * subpixels).round() / subpixels).extend(corner.z);
-            let triangles: Vec<_> = project(&crowd, &camera).into_iter().map(|corners| corners.map(snap)).collect();
+            let triangles = project(&crowd, &camera);
             let expected: Vec<_> = (0..SIDE * SIDE)
                 .map(|index| Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) + 0.5)
                 .map(|point| depths_at(&triangles, point).fold(far, nearer))
@@ -192,7 +188,7 @@ fn a_depth_only_view_holds_the_depth_that_the_cpu_projects() {
                 bench.record(&crowd, &[(bench.view, camera)]).unwrap();
                 bench.finish();
                 let depth = bench.depth();
-                // Corners may snap the other way, so a few centres fall on the other side of an edge.
+                // The GPU snaps corners to a 256th of a pixel, so a few centres fall on the other side of an edge.
                 let wrong = depth
                     .places()
                     .zip(&expected)
