@@ -23,6 +23,8 @@ pub(crate) use clip::{ClipData, Interpolation, Track};
 pub use color::Color;
 #[cfg(feature = "gltf")]
 pub use gltf::LoadOptions;
+#[cfg(feature = "files")]
+pub(crate) use gltf::{Confinement, without_detours};
 pub use material::{AlphaMode, Material, MaterialBuilder, TextureSlot};
 pub(crate) use mesh::{Influence, MeshData};
 pub use mesh::{Mesh, MeshBuilder, Morph};

@@ -8,16 +8,15 @@ use std::{
 
 use crate::{
     Error, Result,
-    asset::LoadOptions,
-    error::{ensure, quoted},
+    asset::{Confinement, LoadOptions},
     look::asset_path,
 };
 
 /// Refuses pipes and devices, which would block or never end.
 pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Vec<u8>> {
-    check_confinement(path, options)?;
+    let real = Confinement::of(options)?.resolve(path)?;
     let read = || {
-        let metadata = fs::metadata(path)?;
+        let metadata = fs::metadata(&real)?;
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
@@ -25,7 +24,7 @@ pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Vec<u8>> {
             return Err(io::Error::other(problem));
         }
         let mut bytes = Vec::new();
-        File::open(path)?.take(options.max_text_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
+        File::open(&real)?.take(options.max_text_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
         Ok(bytes)
     };
     read().map_err(|cause| Error::io(path, cause))
@@ -37,19 +36,9 @@ pub(super) fn too_long(bytes: u64, options: &LoadOptions) -> Option<String> {
         .then(|| format!("it has {bytes} bytes, over the limit of {most}; raise it with `LoadOptions::max_text_bytes`"))
 }
 
-pub(super) fn check_confinement(path: &Path, options: &LoadOptions) -> Result<()> {
-    let Some(folder) = &options.confinement else { return Ok(()) };
-    let [real, folder] = [path, folder].map(|path| path.canonicalize().map_err(|cause| Error::io(path, cause)));
-    ensure!(real?.starts_with(folder?), path.display(), "it is not in the folder that loading is confined to");
-    Ok(())
-}
-
-/// Where `path` really is, with links followed. `folder` must be canonical.
+/// Where `path` really is in `folder`, with links followed.
 pub(super) fn locate(folder: &Path, path: &str) -> Result<PathBuf> {
-    let joined = folder.join(asset_path::file(path)?);
-    let real = joined.canonicalize().map_err(|cause| Error::io(&joined, cause))?;
-    ensure!(real.starts_with(folder), format_args!("path {}", quoted(path)), "a link in it leaves the asset folder");
-    Ok(real)
+    Confinement::to(folder)?.resolve(&folder.join(asset_path::file(path)?))
 }
 
 pub(super) fn folder_of(path: &Path) -> &Path {

@@ -100,10 +100,12 @@ fn links_may_not_leave_the_folder() {
     write(&folder, "leak.toml", "version = 1\ntextures.normal = 'Models/out/Textures/red.png'");
 
     let mut library = Library::new(&folder).unwrap().with_body_folder("Models").unwrap();
-    assert_refused(make(&mut library, "look1|Models/far.gltf"), &["leaves the asset folder"]);
-    assert_refused(library.image("Models/far.gltf#image0"), &["leaves the asset folder"]);
-    assert_refused(library.material("Models/out/material-1.toml"), &["leaves the asset folder"]);
-    assert_refused(library.material("leak.toml"), &["leak.toml", "line 2", "leaves the asset folder"]);
+    let (look, warnings) = library.look(&"look1|Models/far.gltf".parse().unwrap()).unwrap();
+    assert_eq!((look.skeleton(), warnings.len()), (builtin::person().skeleton(), 1));
+    assert_refused(library.model("Models/far.gltf"), &["leads out of the folder"]);
+    assert_refused(library.image("Models/far.gltf#image0"), &["leads out of the folder"]);
+    assert_refused(library.material("Models/out/material-1.toml"), &["leads out of the folder"]);
+    assert_refused(library.material("leak.toml"), &["leak.toml", "line 2", "leads out of the folder"]);
     assert_refused(library.image("Models/..#image0"), &["`..`"]);
     assert_eq!(library.bodies().unwrap(), ["Models/card.gltf", "Models/near.gltf"]);
     assert_eq!(library.model("Models/near.gltf").unwrap(), library.model("Models/card.gltf").unwrap());

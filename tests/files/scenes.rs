@@ -162,6 +162,29 @@ fn options_confine_a_scene_and_limit_it_and_its_models() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_confined_scene_cannot_tell_what_exists_outside() {
+    let folder = assets();
+    std::os::unix::fs::symlink(folder.path(), folder.path().join("Models/link")).unwrap();
+    let options = LoadOptions::default().confine_to(folder.path().join("Models"));
+    let outcome = |line: &str| {
+        write(&folder, "Models/a.toml", &format!("version = 1\n{line}"));
+        let built = Scene::load_with(folder.path().join("Models/a.toml"), &options).unwrap().build();
+        built.map(drop).map_err(|error| error.to_string())
+    };
+    let lines = [
+        "models.a = '../Private/card.gltf'",
+        "models.a = '../Private/../Models/card.gltf'",
+        "models.a = 'link/Private/card.gltf'",
+        "looks.a.body = 'link/Private/card.gltf'",
+    ];
+    let before = lines.map(outcome);
+    write(&folder, "Private/card.gltf", "{}");
+    assert_eq!(lines.map(outcome), before);
+    assert_eq!(before.map(|outcome| outcome.is_ok()), [false, true, false, false]);
+}
+
+#[test]
 fn a_built_in_model_may_have_a_name_too() {
     let scene = read("version = 1\nmodels.man = 'builtin:person'\nlooks.a.body = 'man'\ngroups.looks = 'a'").unwrap();
     let member = scene.build().unwrap().0[0].members()[0].clone();

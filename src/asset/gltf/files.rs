@@ -10,7 +10,10 @@ use std::{
     rc::Rc,
 };
 
-use super::budget::Budget;
+use super::{
+    budget::Budget,
+    confinement::{Confinement, without_detours},
+};
 use crate::{Error, Result};
 
 pub(super) type Bytes = Rc<Vec<u8>>;
@@ -18,8 +21,7 @@ pub(super) type Bytes = Rc<Vec<u8>>;
 pub(super) struct Files<'a> {
     budget: &'a Budget<'a>,
     folder: PathBuf,
-    /// With every link resolved.
-    confinement: Option<PathBuf>,
+    confinement: Confinement,
     contents: RefCell<HashMap<PathBuf, Bytes>>,
     /// The entries of each folder that was searched, by their names in lower case.
     listings: RefCell<HashMap<PathBuf, HashMap<String, OsString>>>,
@@ -28,15 +30,14 @@ pub(super) struct Files<'a> {
 impl<'a> Files<'a> {
     /// Reads the file that the others are relative to.
     pub fn open(path: &Path, budget: &'a Budget<'a>) -> Result<(Self, Bytes)> {
-        let resolve = |folder: &Path| folder.canonicalize().map_err(|cause| Error::io(folder, cause));
         let files = Self {
             budget,
             folder: Path::new(".").join(path.parent().unwrap_or(path)),
-            confinement: budget.options.confinement.as_deref().map(resolve).transpose()?,
+            confinement: Confinement::of(budget.options)?,
             contents: RefCell::default(),
             listings: RefCell::default(),
         };
-        let real = files.admit(path).map_err(|cause| Error::io(path, cause))?;
+        let real = files.confinement.resolve(path)?;
         let bytes = files.read(real, |cause| Error::io(path, cause));
         Ok((files, bytes.map_err(|error| if budget.is_exceeded() { error.in_file(path) } else { error })?))
     }
@@ -44,7 +45,7 @@ impl<'a> Files<'a> {
     /// Where a path from the model leads. A name that does not exist matches one in another letter case.
     pub fn find(&self, relative: &Path) -> io::Result<PathBuf> {
         let relative = without_detours(relative);
-        let exact = self.admit(&self.folder.join(&relative));
+        let exact = self.confinement.admit(&self.folder.join(&relative));
         exact.or_else(|cause| self.find_in_any_case(&relative).ok_or(cause))
     }
 
@@ -64,41 +65,21 @@ impl<'a> Files<'a> {
         Ok(self.contents.borrow_mut().entry(path).or_insert(Rc::new(bytes)).clone())
     }
 
-    /// Resolves every link. Under confinement, the error does not tell whether a path outside exists.
-    fn admit(&self, path: &Path) -> io::Result<PathBuf> {
-        let real = path.canonicalize();
-        let Some(confinement) = &self.confinement else { return real };
-        let outside = || io::Error::new(io::ErrorKind::NotFound, "it is not in the folder that loading is confined to");
-        real.ok().filter(|real| real.starts_with(confinement)).ok_or_else(outside)
-    }
-
     fn find_in_any_case(&self, relative: &Path) -> Option<PathBuf> {
         let mut path = self.folder.clone();
         for component in relative.components() {
             match component {
                 Component::Normal(name) if !path.join(name).exists() => {
                     let mut listings = self.listings.borrow_mut();
-                    let listing = listings.entry(self.admit(&path).ok()?).or_insert_with_key(|folder| list(folder));
+                    let listing =
+                        listings.entry(self.confinement.admit(&path).ok()?).or_insert_with_key(|folder| list(folder));
                     path.push(listing.get(&name.to_str()?.to_lowercase())?);
                 }
                 _ => path.push(component),
             }
         }
-        self.admit(&path).ok()
+        self.confinement.admit(&path).ok()
     }
-}
-
-/// Drops each `name/..`, as URIs do. Otherwise a path that leaves and comes back would show whether `name` exists.
-fn without_detours(path: &Path) -> PathBuf {
-    let mut direct = PathBuf::new();
-    for component in path.components() {
-        if component == Component::ParentDir && direct.file_name().is_some() {
-            direct.pop();
-        } else {
-            direct.push(component);
-        }
-    }
-    direct
 }
 
 fn list(folder: &Path) -> HashMap<String, OsString> {

@@ -3,6 +3,7 @@
 mod accessor;
 mod animations;
 mod budget;
+mod confinement;
 mod container;
 mod document;
 mod draco;
@@ -22,6 +23,8 @@ mod uri;
 
 use std::path::Path;
 
+#[cfg(feature = "files")]
+pub(crate) use self::confinement::{Confinement, without_detours};
 pub use self::options::LoadOptions;
 use self::{budget::Budget, document::Document, files::Files, nodes::Hierarchy};
 use super::{Image, Model};

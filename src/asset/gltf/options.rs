@@ -15,7 +15,7 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct LoadOptions {
-    pub(crate) confinement: Option<PathBuf>,
+    pub(super) confinement: Option<PathBuf>,
     pub(super) max_file_bytes: u64,
     pub(super) max_decoded_bytes: u64,
     pub(super) max_elements: u64,

@@ -8,7 +8,7 @@ use std::{
 use super::Library;
 use crate::{
     Error, Result,
-    asset::{Image, LoadOptions, Material, Model},
+    asset::{Confinement, Image, LoadOptions, Material, Model, without_detours},
     builtin,
     look::asset_path::{self, BUILTIN_PREFIX},
     scene::disk,
@@ -111,8 +111,8 @@ impl Library {
 
     fn model_file(&self, path: &str) -> Result<AssetFile> {
         if let Some(named) = self.named_models.get(path) {
-            let named = self.folder.join(named);
-            let path = named.canonicalize().map_err(|cause| Error::io(&named, cause))?;
+            let named = self.folder.join(without_detours(Path::new(named)));
+            let path = Confinement::of(&self.options)?.resolve(&named)?;
             return Ok(AssetFile { path, options: self.options.clone() });
         }
         let known = BUILTINS.iter().map(|(name, _)| *name).chain(self.named_models.keys().map(String::as_str));

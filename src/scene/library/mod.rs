@@ -18,7 +18,7 @@ use kept::Kept;
 
 use crate::{
     Error, Result,
-    asset::{Image, LoadOptions, Material, Model, Part, Skeleton, Warning},
+    asset::{Confinement, Image, LoadOptions, Material, Model, Part, Skeleton, Warning},
     error::{ensure, quoted},
     look::{Look, Recipe, asset_path, list},
     rig::HumanBone,
@@ -80,7 +80,7 @@ impl Library {
 
     /// Sets the limits for each file that it reads from now on.
     pub fn with_options(self, options: &LoadOptions) -> Result<Self> {
-        super::disk::check_confinement(&self.folder, options)?;
+        Confinement::of(options)?.resolve(&self.folder)?;
         Ok(Self { options: options.clone(), ..self })
     }
 
