@@ -53,7 +53,8 @@ void splat(Shards shards, uint index, uint dress, Transforms pose, Lens lens, ui
     Rows model_from_bone = pose.at[shards.at[index].bone];
     vec3 half_size = shards.at[index].half_size;
     Spot spot = spot_of(lens, model_from_bone, shards.at[index].center);
-    vec2 reach = min(half_size * mat2x3(abs(spot.across), abs(spot.down)), MAX_SHARD_CELLS / 2);
+    float offset = sample_offset(view);
+    vec2 reach = min(half_size * mat2x3(abs(spot.across), abs(spot.down)) + offset, MAX_SHARD_CELLS / 2);
     ivec2 size = cell_count(view);
     vec2 first = max(ceil(spot.center.xy - reach), 0), last = min(floor(spot.center.xy + reach), vec2(size - 1));
     if (!(first.x <= last.x && first.y <= last.y && spot.w > 0 && abs(spot.center.x) + abs(spot.center.y) < 1e6)) return;
@@ -70,7 +71,7 @@ void splat(Shards shards, uint index, uint dress, Transforms pose, Lens lens, ui
 
     ivec2 low = rounded(first), high = rounded(last), cell = low;
     do {
-        vec2 place = sheet.place_from_offset * (cell - spot.center.xy);
+        vec2 place = sheet.place_from_offset * (ray_of(cell, offset) - spot.center.xy);
         uint texel = texel_at(sheet, place);
         if (texel != 0) {
             float depth = base + dot(deeper, vec3(place, refine(sheet, place, texel)));

@@ -85,7 +85,7 @@ void read_impostor(uint id, ivec2 cell) {
     Lens lens = cells_from_model(row, draw.view);
     Spot spot = spot_of(lens, model_from_bone, shard.center);
     Sheet sheet = sheet_of(spot, lens, model_from_bone, shard.half_size, shard.texels, int(shard.resolution), draw.view);
-    vec2 place = sheet.place_from_offset * (cell - spot.center.xy);
+    vec2 place = sheet.place_from_offset * (ray_of(cell, sample_offset(draw.view)) - spot.center.xy);
     uint texel = texel_at(sheet, place);
     float height = refine(sheet, place, texel);
     Surfel surfel = surfel_of(shard.surfels, texel);

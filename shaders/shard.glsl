@@ -27,6 +27,15 @@ Spot spot_of(Lens lens, Rows model_from_bone, vec3 center) {
     return Spot(at, turn * (lens.x.xyz - at.x * lens.w.xyz), turn * (lens.y.xyz - at.y * lens.w.xyz), turn * (lens.z.xyz - at.z * lens.w.xyz), w);
 }
 
+// With four cells in a pixel, rays go through the standard sample positions, this far from the cells' centres.
+float sample_offset(uint view) {
+    return frame.views[view].cells_per_pixel < 2 ? 0 : 0.25;
+}
+
+vec2 ray_of(ivec2 cell, float offset) {
+    return cell + vec2((cell.y & 1) == 0 ? offset : -offset, (cell.x & 1) == 0 ? -offset : offset);
+}
+
 // One of a shard's depth maps. Places on it are in texels from its middle, and heights are toward its viewer.
 struct Sheet {
     Words texels;

@@ -173,11 +173,17 @@ fn a_character_does_not_pop_on_its_way_through_the_tiers() {
     (0..8).for_each(|_| _ = crowd.spawn(&look, Affine3A::from_translation(Vec3::Y * 1000.0)).unwrap());
     let (mut ratios, mut tiers) = (Vec::new(), Vec::new());
     for step in 0..40 {
-        studio.aim(Vec3::Y * 0.9 + Vec3::new(0.3, 0.2, 1.0) * 2.5 * 1.05f32.powi(step), Vec3::Y * 0.9);
+        let offset = Vec3::new(0.3, 0.2, 1.0) * 2.5 * 1.05f32.powi(step);
         let [exact, fast] = [0.0, 1.0].map(|error| {
             studio.set(|settings| settings.lod_error = error);
-            let linear = |pixel: &[u8; 4]| (f32::from(pixel[1]) / 255.0).powf(2.2);
-            studio.render(&crowd).pixels().iter().map(linear).sum::<f32>()
+            // At the end a few dozen samples hold most of the light, so one picture's share of them is largely luck.
+            let light_in = |turn: u8| {
+                let aside = Vec3::new(0.0031, 0.0013, 0.0) * offset.length() * f32::from(turn);
+                studio.aim(Vec3::Y * 0.9 + offset, Vec3::Y * 0.9 + aside);
+                let linear = |pixel: &[u8; 4]| (f32::from(pixel[1]) / 255.0).powf(2.2);
+                studio.render(&crowd).pixels().iter().map(linear).sum::<f32>()
+            };
+            (0..4).map(light_in).sum::<f32>()
         });
         ratios.push(fast / exact);
         tiers.push(studio.statistics().impostors);
@@ -268,4 +274,20 @@ fn in_every_tier_the_drawn_joints_are_within_the_error_of_the_cpu_samplers() {
     }
     // Impostors in a baked pose and in their own, and triangles at several levels.
     assert!(tiers.contains(&(1, 0, 0)) && tiers.contains(&(1, 1, 0)) && tiers.len() >= 4, "{tiers:?}");
+}
+
+#[test]
+fn an_impostors_upright_edge_crosses_four_samples_one_by_one() {
+    let (mut studio, mut crowd) = (Studio::with([32, 32], 4, false), Crowd::new());
+    let id = crowd.spawn(&prop(square(), unlit(Color::WHITE)), Affine3A::IDENTITY).unwrap();
+    (0..8).for_each(|_| _ = crowd.spawn(&builtin::look(0), Affine3A::from_translation(Vec3::Y * 1000.0)).unwrap());
+    studio.aim(Vec3::Z * 12.0, Vec3::ZERO);
+    studio.set(|settings| settings.lod_error = 6.0);
+    let mut shades = std::collections::BTreeSet::new();
+    for step in 0..16 {
+        crowd.set_transform(id, Affine3A::from_translation(Vec3::X * 0.025 * step as f32)).unwrap();
+        shades.extend(studio.render(&crowd).pixels()[16 * 32..17 * 32].iter().map(|pixel| pixel[0]));
+        assert_eq!(studio.statistics().impostors, 1);
+    }
+    assert_eq!(shades.len(), 5, "{shades:?}");
 }
