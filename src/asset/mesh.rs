@@ -1,4 +1,7 @@
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use glam::{Vec2, Vec3, Vec4};
 
@@ -54,6 +57,8 @@ pub(crate) struct UsedJoint {
 }
 
 pub(crate) struct MeshData {
+    /// Rises with each mesh built. Draws go in this order, so every renderer settles a tie in depth alike.
+    pub serial: u64,
     pub positions: Vec<Vec3>,
     pub normals: Option<Vec<Vec3>>,
     pub tangents: Option<Vec<Vec4>>,
@@ -169,7 +174,9 @@ impl MeshBuilder {
         let (mut influences, influence_starts) = self.normalized_influences();
         let joints = compact_joints(&mut influences, &influence_starts, &self.positions);
         let reach = |vertex: usize| self.morphs.iter().map(|morph| morph.positions[vertex].length()).sum::<f32>();
+        static BUILT: AtomicU64 = AtomicU64::new(0);
         Ok(Mesh(Shared::new(MeshData {
+            serial: BUILT.fetch_add(1, Ordering::Relaxed),
             morph_reach: (0..self.positions.len()).map(reach).fold(0.0, f32::max),
             has_weights: !self.weight_sets.is_empty(),
             positions: self.positions,

@@ -133,6 +133,8 @@ pub(crate) struct Geometry {
     pub surfaces: Vec<Surface>,
     /// For each vertex of the mesh, a skin vertex that moves as it does.
     pub skinned_of_source: Vec<u32>,
+    /// That of the mesh.
+    pub serial: u64,
 }
 
 /// The triangles of every surface at one level.
@@ -209,6 +211,7 @@ impl Geometry {
             influences: std::array::from_fn(|place| all.get(place).copied().unwrap_or(all[0] & !0xffff)),
         };
         Self {
+            serial: mesh.serial,
             skin_vertices: skinned().zip(&influences).map(skin_vertex).collect(),
             more_influences: Lists::collect(influences.iter().map(|all| all.iter().copied().skip(4))),
             morph_deltas: Lists::collect(skinned().map(|vertex| MorphDelta::of(mesh, vertex.source))),

@@ -1,5 +1,5 @@
 use throng::{
-    Color, Crowd, Error, Look, Model, Playback, builtin,
+    Color, Crowd, Error, Look, Model, Part, Playback, builtin,
     glam::{Affine3A, Vec3},
 };
 
@@ -238,4 +238,21 @@ fn a_character_far_from_the_origin_and_a_week_into_its_clip_draws_as_at_the_star
         studio.render(&crowd)
     });
     assert!(covered(&near) > 500 && differing(&near, &far, 4) <= 3);
+}
+
+#[test]
+fn a_tie_in_depth_does_not_depend_on_which_mesh_a_renderer_met_first() {
+    let (skeleton, colors) = (one_bone(), [Color::linear(1.0, 0.0, 0.0), Color::linear(0.0, 1.0, 0.0)]);
+    let parts = colors.map(|color| {
+        let (mesh, paint) = (square().build().unwrap(), unlit(color).build().unwrap());
+        Part::rigid("sheet", &mesh, &paint, &skeleton, skeleton.bone("root").unwrap(), Affine3A::IDENTITY).unwrap()
+    });
+    let wearing = |parts: &[Part]| Look::new(&Model::new(&skeleton, parts.into(), Vec::new()).unwrap());
+    for first in parts.chunks(1) {
+        let mut studio = Studio::new([16, 16]);
+        studio.set(|settings| settings.compute_raster = false);
+        studio.shoot(&wearing(first));
+        let picture = studio.shoot(&wearing(&parts));
+        assert_color(studio.at(&picture, Vec3::ZERO), colors[1]);
+    }
 }

@@ -24,7 +24,7 @@ use crate::{
 };
 
 pub(crate) struct StoredGeometry {
-    /// Rises with each geometry stored, and orders the draws.
+    /// Rises with each geometry stored.
     pub number: u64,
     pub pointer: u32,
     pub vertices: u32,

@@ -22,7 +22,8 @@ pub(crate) struct Batch {
 
 #[derive(Default)]
 pub(crate) struct Batches {
-    shared: BTreeMap<(u64, usize, Stream), Arc<Batch>>,
+    /// By the serial of the mesh, the number of the geometry, the surface and the stream.
+    shared: BTreeMap<(u64, u64, usize, Stream), Arc<Batch>>,
     is_stale: bool,
     has_mirrored: bool,
     pub slots: Block,
@@ -39,10 +40,11 @@ impl Batches {
         stream: Stream,
         records: &mut Heap,
     ) -> Arc<Batch> {
-        let batch = self.shared.entry((geometry.number, surface, stream)).or_insert_with(|| {
-            self.is_stale = true;
-            Arc::new(Batch { block: records.store(&[records::Batch::default()]), geometry: geometry.clone() })
-        });
+        let batch =
+            self.shared.entry((geometry.source.serial, geometry.number, surface, stream)).or_insert_with(|| {
+                self.is_stale = true;
+                Arc::new(Batch { block: records.store(&[records::Batch::default()]), geometry: geometry.clone() })
+            });
         batch.clone()
     }
 
@@ -68,7 +70,7 @@ impl Batches {
             let first = slots.len() as u32;
             // Fine levels are near the camera, so this order draws roughly from near to far.
             for level in 0..MAX_LEVELS {
-                for ((&(_, surface, own), batch), record) in self.shared.iter().zip(&mut batch_records) {
+                for ((&(.., surface, own), batch), record) in self.shared.iter().zip(&mut batch_records) {
                     let takes = [own == stream, stream == if self.has_mirrored { own.mirrored() } else { own }];
                     let Some(slot) = batch.geometry.surfaces[surface].levels.get(level) else { continue };
                     for side in (0..2).filter(|&side| takes[side]) {

@@ -166,6 +166,10 @@ fn a_depth_only_view_holds_the_depth_that_the_cpu_projects() {
     let world_from_view =
         Camera::look_at(Vec3::new(0.3, 1.6, 3.6), Vec3::new(-0.7, 0.9, -0.5), [SIDE; 2]).world_from_view();
     with_host(|host| {
+        // SAFETY: the device is the instance's own.
+        let limits = unsafe { host.instance.raw.get_physical_device_properties(host.physical) }.limits;
+        // Corners are snapped to a grid, of 8 bits in compute, so a pixel may hold the depth from half a step away.
+        let snap = 0.5 / (1 << limits.sub_pixel_precision_bits.min(8)) as f32;
         for (projection, reversed_depth) in [
             (vulkan::perspective(0.8, 1.0, 1.0, 10.0), false),
             (vulkan::perspective_infinite_reverse(0.8, 1.0, 1.0), true),
@@ -176,11 +180,13 @@ fn a_depth_only_view_holds_the_depth_that_the_cpu_projects() {
             let (far, nearer): (_, fn(f32, f32) -> f32) =
                 if reversed_depth { (0.0, f32::max) } else { (1.0, f32::min) };
             let triangles = project(&crowd, &camera);
-            let expected: Vec<_> = (0..SIDE * SIDE)
-                .map(|index| Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) + 0.5)
-                .map(|point| depths_at(&triangles, point).fold(far, nearer))
-                .collect();
-            let covered = expected.iter().filter(|&&depth| depth != far).count();
+            let depth_at = |point| depths_at(&triangles, point).fold(far, nearer);
+            let is_right = |point: Vec2, depth: f32| {
+                let around =
+                    (0..25).map(|n| depth_at(point + (Vec2::new((n % 5) as f32, (n / 5) as f32) / 2.0 - 1.0) * snap));
+                let (least, most) = around.fold((1.0, 0.0), |(least, most), one| (one.min(least), one.max(most)));
+                (least - 2e-4..=most + 2e-4).contains(&depth)
+            };
             for compute_raster in [false, true] {
                 let mut settings = bench.renderer.settings();
                 (settings.lod_error, settings.compute_raster) = (0.0, compute_raster);
@@ -188,13 +194,12 @@ fn a_depth_only_view_holds_the_depth_that_the_cpu_projects() {
                 bench.record(&crowd, &[(bench.view, camera)]).unwrap();
                 bench.finish();
                 let depth = bench.depth();
-                // The GPU snaps corners to a 256th of a pixel, so a few centres fall on the other side of an edge.
-                let wrong = depth
-                    .places()
-                    .zip(&expected)
-                    .filter(|&((x, y), wanted)| (depth.at(x, y).x - wanted).abs() > 2e-4)
-                    .count();
-                assert!(covered > 400 && wrong <= covered / 50, "{wrong} of {covered} with {projection}, {settings:?}");
+                let drawn: Vec<_> =
+                    depth.places().map(|(x, y)| (Vec2::new(x as f32, y as f32) + 0.5, depth.at(x, y).x)).collect();
+                let unlike = drawn.iter().filter(|&&(point, depth)| (depth - depth_at(point)).abs() > 2e-4);
+                let wrong: Vec<_> = unlike.filter(|&&(point, depth)| !is_right(point, depth)).collect();
+                let covered = drawn.iter().filter(|(_, depth)| *depth != far).count();
+                assert!(covered > 400 && wrong.is_empty(), "{wrong:?} of {covered} with {projection}, {settings:?}");
             }
         }
     });
