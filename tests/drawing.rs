@@ -4,6 +4,8 @@
 mod corpus;
 #[allow(dead_code, reason = "the stress tests use the rest")]
 mod harness;
+#[path = "support/memory.rs"]
+mod memory;
 
 mod drawing {
     pub mod common;

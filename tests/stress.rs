@@ -5,13 +5,21 @@
 mod common;
 #[allow(dead_code, unused_imports, reason = "the drawing tests use the rest")]
 mod harness;
+#[allow(dead_code, reason = "the import tests use the rest")]
+#[path = "import/support/mod.rs"]
+mod support;
 
 mod stress {
     mod cast;
+    mod damaged_models;
     mod full_tables;
     mod full_textures;
-    mod heap;
     mod odd_input;
     mod random_run;
     mod recovery;
+
+    fn setting(name: &str, default: u64) -> u64 {
+        std::env::var(name)
+            .map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
+    }
 }

@@ -7,8 +7,9 @@ mod support;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use support::{
+    exercise::exercise,
     file::File,
-    mutate::{Random, exercise, mutate_binary, mutate_json},
+    mutate::{Random, mutate_binary, mutate_json},
     samples,
 };
 

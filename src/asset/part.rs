@@ -28,6 +28,8 @@ pub(crate) struct SkinData {
     pub default_morph_weights: Vec<f32>,
     /// The glTF node, which tells apart meshes whose morphs have the same names.
     pub node: Option<usize>,
+    /// The parts of one file share an allowance for their impostors.
+    pub parts_in_file: usize,
 }
 
 impl SkinData {
@@ -69,6 +71,7 @@ impl SkinData {
             is_attached: false,
             default_morph_weights,
             node: None,
+            parts_in_file: 1,
         })
     }
 }

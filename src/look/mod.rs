@@ -123,6 +123,11 @@ impl Look {
         self.edit(name, |worn| worn.visibility = visibility)
     }
 
+    /// How a part is shown. One that is not worn counts as hidden.
+    pub fn visibility(&self, part: &Part) -> Visibility {
+        self.0.worn.iter().find(|worn| worn.part == *part).map_or(Visibility::Hidden, |worn| worn.visibility)
+    }
+
     /// Dyes parts: the colour multiplies their material. White clears it.
     pub fn set_color(&mut self, name: &str, color: Color) -> Result<()> {
         let color = color.validated("colour")?;

@@ -1,32 +1,7 @@
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-};
-
 use throng::{builtin, glam::Vec3};
 
 use super::common::*;
-
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: it hands every call to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise is the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise is the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
+use crate::memory;
 
 #[test]
 fn a_steady_frame_allocates_nothing() {
@@ -36,13 +11,13 @@ fn a_steady_frame_allocates_nothing() {
     let ids: Vec<_> = crowd.ids().collect();
     let places: Vec<_> = ids.iter().map(|&id| crowd.transform(id).unwrap()).collect();
     let mut allocations_in = |frames: std::ops::Range<u32>| {
-        let before = ALLOCATIONS.get();
+        let before = memory::calls();
         for frame in frames {
             crowd.set_time(f64::from(frame) / 60.0).unwrap();
             crowd.set_transforms(&ids, &places).unwrap();
             studio.offscreen.draw(&crowd, &studio.stage).unwrap();
         }
-        ALLOCATIONS.get() - before
+        memory::calls() - before
     };
     assert!(allocations_in(0..5) > 0);
     assert_eq!(allocations_in(5..25), 0);

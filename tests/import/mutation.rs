@@ -1,10 +1,6 @@
 //! A short, seeded form of the `model` fuzz target.
 
-use super::support::{
-    file::File,
-    mutate::{Random, exercise, mutate_binary, mutate_json},
-    samples,
-};
+use super::support::{exercise::exercise, file::File, mutate::damaged, samples};
 
 #[test]
 fn damaged_files_are_refused_or_usable() {
@@ -13,14 +9,8 @@ fn damaged_files_are_refused_or_usable() {
         assert!(exercise(&bytes), "{name} does not load");
         let Some(whole) = File::from_glb(&bytes) else { continue };
         let loads = |&seed: &u64| {
-            let (mut file, mut random) = (whole.clone(), Random(seed));
-            for _ in 0..=random.below(3) {
-                match seed % 2 {
-                    0 => mutate_json(&mut file.json, &mut random),
-                    _ => mutate_binary(&mut file, &mut random),
-                }
-            }
-            std::panic::catch_unwind(|| exercise(&file.glb())).unwrap_or_else(|_| panic!("{name}, seed {seed}"))
+            std::panic::catch_unwind(|| exercise(&damaged(&whole, seed)))
+                .unwrap_or_else(|_| panic!("{name}, seed {seed}"))
         };
         let loaded = (0..ROUNDS).filter(loads).count() as u64;
         assert!((ROUNDS / 20..ROUNDS * 19 / 20).contains(&loaded), "{loaded} of {name} loaded, so little was tried");

@@ -1,6 +1,6 @@
 //! Seeded operations on a crowd and its renderer, with three frames in flight.
 
-use std::{env, sync::Arc};
+use std::sync::Arc;
 
 use throng::{
     AlphaMode, Camera, CharacterId, Color, Crowd, Error, Fur, Look, Material, Playback, Texture, TextureSlot,
@@ -11,7 +11,7 @@ use throng::{
 
 use super::{
     cast::{self, overview},
-    heap,
+    setting,
 };
 use crate::{
     common::*,
@@ -20,6 +20,7 @@ use crate::{
         canvas::{Canvas, Setup},
         with_host,
     },
+    support::{memory, mutate::Random},
 };
 
 const MOST_CHARACTERS: usize = 48;
@@ -35,13 +36,12 @@ struct Run<'a> {
     crowd: Crowd,
     ids: Vec<CharacterId>,
     models: Vec<Look>,
-    state: u64,
+    random: Random,
 }
 
 impl Run<'_> {
     fn below(&mut self, bound: usize) -> usize {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as usize % bound
+        self.random.below(bound)
     }
 
     fn unit(&mut self) -> f32 {
@@ -155,12 +155,8 @@ impl Run<'_> {
         for _ in 0..4 {
             self.bench.picture(&self.crowd, overview());
         }
-        [self.bench.memory() as f64, heap::held() as f64]
+        [self.bench.memory() as f64, memory::held() as f64]
     }
-}
-
-fn setting(name: &str, default: u64) -> u64 {
-    env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
 }
 
 #[test]
@@ -173,7 +169,7 @@ fn it_ends_with_a_fresh_renderers_picture_and_does_not_grow() {
             Setup { samples: vk::SampleCountFlags::TYPE_4, ..PLAIN },
             Setup { colors: &[vk::Format::R16G16B16A16_SFLOAT], classic_pass: true, ..PLAIN },
         ];
-        let (allocator, heap_before) = (Refusing::new(host), heap::held() as f64);
+        let (allocator, heap_before) = (Refusing::new(host), memory::held() as f64);
         let mut run = Run {
             bench: Bench::with_allocator(host, allocator.clone(), PLAIN),
             other_canvases: others.map(|setup| Canvas::new(host, setup).unwrap()).into(),
@@ -182,11 +178,11 @@ fn it_ends_with_a_fresh_renderers_picture_and_does_not_grow() {
             crowd: Crowd::new(),
             ids: Vec::new(),
             models: Vec::new(),
-            state: seed,
+            random: Random(seed),
         };
         // Buffers keep the size of their busiest frame. The same operations again are no busier, so growth is a leak.
         let [first, again] = [(); 2].map(|()| {
-            run.state = seed;
+            run.random = Random(seed);
             for _ in 0..operations {
                 run.operate();
                 if run.below(OPERATIONS_IN_FRAME) == 0 {

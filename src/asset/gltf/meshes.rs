@@ -34,6 +34,7 @@ type Skins = HashMap<usize, Vec<(BoneId, Affine3A)>>;
 pub(super) fn read_parts(document: &Document<'_>, hierarchy: &Hierarchy, materials: &Materials) -> Result<Vec<Part>> {
     let mut pools_by_mesh: HashMap<usize, Vec<Pool>> = HashMap::new();
     let (mut skins, mut parts) = (Skins::new(), Vec::new());
+    let parts_in_file = hierarchy.mesh_nodes.iter().map(|&(_, mesh)| document.root.meshes[mesh].primitives.len()).sum();
     for &(index, mesh_index) in &hierarchy.mesh_nodes {
         let (node, mesh) = (&document.root.nodes[index], &document.root.meshes[mesh_index]);
         let in_node = |error: Error| error.within(label("node", index, &node.name));
@@ -45,6 +46,7 @@ pub(super) fn read_parts(document: &Document<'_>, hierarchy: &Hierarchy, materia
         let mut own = Vec::new();
         for pool in pools.iter() {
             let skin = bind(document, hierarchy, &mut skins, index, mesh, &pool.mesh).map_err(in_node)?;
+            let skin = Skin(Shared::new(SkinData { parts_in_file, ..skin }));
             for (surface, &primitive) in pool.primitives.iter().enumerate() {
                 let material = &materials[&mesh.primitives[primitive].material];
                 own.push((primitive, Part::new(&name, &skin, surface, material)));
@@ -63,7 +65,7 @@ fn bind(
     index: usize,
     source: &json::Mesh,
     mesh: &Mesh,
-) -> Result<Skin> {
+) -> Result<SkinData> {
     let node = &document.root.nodes[index];
     let mut skin = match node.skin {
         Some(skin) if mesh.0.has_weights => {
@@ -87,7 +89,7 @@ fn bind(
         *weight = default;
     }
     skin.node = Some(index);
-    Ok(Skin(Shared::new(skin)))
+    Ok(skin)
 }
 
 fn read_joints(

@@ -61,16 +61,24 @@ struct Hit {
 
 const MISS: Hit = Hit { height: f32::NEG_INFINITY, face: usize::MAX, weights: Vec2::ZERO };
 
+/// Takes each chunk with the size of a texel in its units. The finest give way until all fit in `most_texels`.
+pub(super) fn resolutions<'a>(chunks: impl Iterator<Item = (&'a Chunk, f32)>, most_texels: usize) -> Vec<usize> {
+    let wanted = |(chunk, texel): (&Chunk, f32)| {
+        let needed = (2.0 * chunk.radius() / texel).ceil();
+        (needed.max((2.0 * needed).min(CHEAP_RESOLUTION)) as usize).min((MOST_WORK / chunk.faces.len()).isqrt())
+    };
+    let (wanted, least): (Vec<_>, _) = (chunks.map(wanted).collect(), *RESOLUTIONS.start());
+    let capped = |cap| wanted.iter().map(move |&one: &usize| one.clamp(least, cap));
+    let fits = |&cap: &usize| capped(cap).map(|one| one.pow(4) as u64).sum::<u64>() <= most_texels as u64;
+    capped(RESOLUTIONS.rev().find(fits).unwrap_or(least)).collect()
+}
+
 /// `None` if nothing of it can be seen.
-pub(super) fn bake(chunk: &Chunk, texel: f32, shows_backs: bool, is_flat: bool) -> Option<Shard> {
+pub(super) fn bake(chunk: &Chunk, resolution: usize, shows_backs: bool, is_flat: bool) -> Option<Shard> {
     let (bounds, radius) = (chunk.bounds(), chunk.radius());
     if !(radius * radius).is_normal() {
         return None;
     }
-    let needed = (2.0 * radius / texel).ceil();
-    let wanted =
-        (needed.max((2.0 * needed).min(CHEAP_RESOLUTION)) as usize).min((MOST_WORK / chunk.faces.len()).isqrt());
-    let resolution = wanted.clamp(*RESOLUTIONS.start(), *RESOLUTIONS.end());
     // Even a flat shard needs some height, to measure its texels' heights by.
     let (center, half_size, size) =
         (bounds.center(), (bounds.size() / 2.0).max(Vec3::splat(radius / 64.0)), resolution as f32);

@@ -18,6 +18,9 @@ use crate::asset::{Bounds, Part, Skin, largest_scale};
 /// Texels across a character, which is also about the pixels across it when impostors take over.
 const TEXELS_ACROSS: f32 = 32.0;
 const DENSE_TRIANGLES: usize = 4000;
+/// Without these, a few kilobytes of large parts in one place would ask for gigabytes. A texel is four bytes.
+const MOST_TEXELS_IN_PART: usize = 4 << 20;
+const MOST_TEXELS_IN_FILE: usize = 32 << 20;
 
 pub(crate) struct Impostor {
     pub shards: Vec<Shard>,
@@ -42,10 +45,12 @@ impl Impostor {
         let (mut shards, mut error) = (Vec::new(), 0.0f32);
         // A cut through a solid leaves openings, and any gap between two shards would show straight through them.
         let shows_backs = is_double_sided || chunks.len() > 1 && is_solid(&chunks, rest);
-        for chunk in chunks {
-            let scale = largest_scale(&rest[chunk.bone].matrix3).max(1e-15);
-            if let Some(shard) = bake::bake(&chunk, texel / scale, shows_backs, skin.mesh.0.normals.is_none()) {
-                error = error.max(shard.texel_size() * scale);
+        let scale = |chunk: &Chunk| largest_scale(&rest[chunk.bone].matrix3).max(1e-15);
+        let most_texels = MOST_TEXELS_IN_PART.min(MOST_TEXELS_IN_FILE / skin.parts_in_file);
+        let resolutions = bake::resolutions(chunks.iter().map(|chunk| (chunk, texel / scale(chunk))), most_texels);
+        for (chunk, resolution) in chunks.iter().zip(resolutions) {
+            if let Some(shard) = bake::bake(chunk, resolution, shows_backs, skin.mesh.0.normals.is_none()) {
+                error = error.max(shard.texel_size() * scale(chunk));
                 shards.push(shard);
             }
         }

@@ -1,6 +1,8 @@
-//! Makes and damages glTF files. The `model` fuzz target uses this too.
+//! Makes and damages glTF files. The `model` fuzz target and the stress tests use this too.
 
+pub mod exercise;
 pub mod file;
+#[path = "../../support/memory.rs"]
 pub mod memory;
 pub mod mutate;
 pub mod pictures;

@@ -1,7 +1,7 @@
 //! Finds the character at a pixel, on the CPU: first by bounding spheres, then by the posed triangles.
 
 use throng::{
-    CharacterId, Recipe, Visibility,
+    CharacterId, Visibility,
     glam::{Vec2, Vec3},
 };
 
@@ -30,9 +30,9 @@ pub fn pick(show: &Show, size: [u32; 2], pixel: Vec2) -> Result<Option<Character
         if entry > nearest {
             break;
         }
-        let (place, worn) = (show.crowd.transform(id)?, Recipe::new().matching(show.crowd.look(id)?)?);
+        let (place, look) = (show.crowd.transform(id)?, show.crowd.look(id)?);
         let parts = show.crowd.posed_parts(id)?;
-        for posed in parts.iter().filter(|posed| worn.visibility(posed.part.name()) == Visibility::Shown) {
+        for posed in parts.iter().filter(|posed| look.visibility(&posed.part) == Visibility::Shown) {
             let corners = |triangle: &[u32; 3]| triangle.map(|at| place.transform_point3(posed.positions[at as usize]));
             let hits = posed.part.indices().as_chunks().0.iter().filter_map(|triangle| ray.meets(corners(triangle)));
             if let Some(distance) = hits.reduce(f32::min).filter(|distance| *distance < nearest) {

@@ -1,4 +1,5 @@
-//! Measures the heap that one thread takes.
+//! Counts the heap for each thread, so that tests running side by side do not disturb each other.
+#![allow(dead_code, reason = "each test program uses a part")]
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
@@ -7,6 +8,7 @@ use std::{
 
 thread_local! {
     static HELD_AND_PEAK: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
+    static CALLS: Cell<u64> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -18,6 +20,7 @@ fn count(change: isize) {
     let (held, peak) = HELD_AND_PEAK.get();
     let held = held.wrapping_add(change);
     HELD_AND_PEAK.set((held, peak.max(held)));
+    CALLS.set(CALLS.get() + 1);
 }
 
 // SAFETY: every call goes to the system's allocator unchanged, and counting allocates nothing.
@@ -41,8 +44,19 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
+/// The bytes that this thread has allocated, less those that it has freed.
+pub fn held() -> isize {
+    HELD_AND_PEAK.get().0
+}
+
+/// How often this thread has allocated or freed.
+pub fn calls() -> u64 {
+    CALLS.get()
+}
+
 /// Runs `work`, and also returns the most bytes that it held at once.
 pub fn peak<T>(work: impl FnOnce() -> T) -> (T, u64) {
-    HELD_AND_PEAK.set((0, 0));
-    (work(), HELD_AND_PEAK.get().1 as u64)
+    let before = held();
+    HELD_AND_PEAK.set((before, before));
+    (work(), HELD_AND_PEAK.get().1.abs_diff(before) as u64)
 }
