@@ -5,7 +5,8 @@
 
 #if !defined(DEPTH) || defined(CUTOUT)
 #define HAS_SURFACE
-layout(location = 0) DIRECTION vec4 color;
+// With MSAA, a pixel's centre may lie far outside a tiny triangle. What has no derivative taken is read inside it.
+layout(location = 0) centroid DIRECTION vec4 color;
 // And the part.
 layout(location = 1) flat DIRECTION uvec3 material_and_flags;
 #ifdef SIMPLE
@@ -17,7 +18,7 @@ layout(location = 2) DIRECTION vec4 uvs;
 
 #ifndef DEPTH
 layout(location = 3) DIRECTION vec3 position;
-layout(location = 4) DIRECTION vec3 normal;
+layout(location = 4) centroid DIRECTION vec3 normal;
 #if defined(SHELL)
 layout(location = 5) DIRECTION vec3 rest_position;
 layout(location = 6) DIRECTION vec3 rest_normal;
