@@ -37,7 +37,6 @@ void main() {
         Dress dress = Dresses(record(Characters(frame.characters).at[sighting.character].dress)).at[0];
         Wardrobe wardrobe = Wardrobes(record(job.wardrobe)).at[0];
         Layout memory = layout_of(wardrobe, job.memory);
-        uint mirrored = determinant_of(Transforms(frame.transforms).at[sighting.character]) < 0 ? MIRRORED : 0;
         bool is_shadow = (frame.views[sighting.view].flags & VIEW_CASTS_SHADOWS) != 0;
         float cell = sighting.pixel / frame.views[sighting.view].cells_per_pixel;
         Parts parts = Parts(record(dress.parts));
@@ -46,7 +45,7 @@ void main() {
             uint piece_index = parts.at[part].piece;
             if ((sighting.pieces & bit_of(piece_index)) == 0) continue;
             Piece piece = Pieces(record(wardrobe.pieces)).at[piece_index];
-            uint vertices = States(pose_memory(memory.states)).at[piece_index] ^ mirrored;
+            uint vertices = States(pose_memory(memory.states)).at[piece_index] ^ sighting.mirrored;
             uint level = level_of(piece, sighting.pixel * frame.views[sighting.view].lod_error);
             uint choice = level + (vertices >= MIRRORED ? MAX_LEVELS : 0);
             uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];

@@ -1,7 +1,10 @@
 // Finds the views that see each character, and how each will draw it: as triangles, which need a job, or as impostors.
+//
+// When jobs are rationed it runs twice: over every row, then over those that contend for a job.
 #version 460
 #include "clip.glsl"
 #include "packing.glsl"
+#include "rationing.glsl"
 #include "visibility.glsl"
 
 layout(local_size_x = 64) in;
@@ -92,16 +95,12 @@ void use_cells(ivec4 region, uint view) {
     }
 }
 
-// The more a character would lose as impostors, the more of the room for jobs it may draw on.
-bool take_ticket(float loss) {
-    if (frame.rations_jobs == 0) return true;
-    // The last is kept for a captured character.
-    uint limit = uint((frame.job_capacity - 1) * (1 - 0.5 / max(loss, 1)));
-    if (counters.tickets >= limit) return false;
-    if (atomicAdd(counters.tickets, 1) < limit) return true;
-    // Give it back, for one with a higher limit.
-    atomicAdd(counters.tickets, NONE);
-    return false;
+bool is_admitting() {
+    return pass.run != 0;
+}
+
+bool is_tiny(Sight sight) {
+    return sight.is_small && sight.pixels_across < MAX_IMPOSTOR_PIXELS;
 }
 
 bool reserve_small_parts(uint count) {
@@ -126,6 +125,7 @@ uvec4 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) 
     if (is_captured) counters.captured_job = job;
     float finest = is_captured ? 0 : NOT_SKINNED;
     uint wanted = is_captured ? ALL_PIECES : 0;
+    uint mirrored = determinant_of(box.matrix) < 0 ? MIRRORED : 0;
     for (uint step = 0; step < frame.view_count; step++) {
         uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
         if ((views >> view & 1) == 0) continue;
@@ -138,7 +138,7 @@ uvec4 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) 
         if ((flags & VIEW_OCCLUDES) != 0) pieces = ~States(frame.views[view].history).at[row];
         wanted |= pieces;
         uint sighting = atomicAdd(counters.sightings[3], 1);
-        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, sight.pixel, subpixels, sight.distance, pieces, 0);
+        Sightings(frame.sightings).at[sighting] = Sighting(row, job, view, sight.pixel, subpixels, sight.distance, pieces, mirrored);
         if (sighting % SIGHTINGS_PER_GROUP == 0) atomicMax(counters.sightings[0], min(sighting / SIGHTINGS_PER_GROUP + 1, MAX_GROUPS));
     }
     uint wardrobe = Dresses(record(dress)).at[0].wardrobe;
@@ -148,7 +148,7 @@ uvec4 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) 
     return uvec4(pose_memory(memory), pose_memory(memory + size));
 }
 
-// Returns whether any view draws it as impostors.
+// Returns whether it belongs among the small impostors.
 bool cull(uint row, inout uint visible) {
     Character character = Characters(frame.characters).at[row];
     if (character.dress == NOWHERE) return false;
@@ -171,8 +171,7 @@ bool cull(uint row, inout uint visible) {
         Sight sight = sight_of(box, view);
         float allowed = sight.pixel * frame.views[view].lod_error;
         least_allowed = min(least_allowed, allowed);
-        bool is_tiny = sight.is_small && sight.pixels_across < MAX_IMPOSTOR_PIXELS;
-        if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny && character.impostor_error < allowed && sight.distance >= fur_distance) {
+        if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny(sight) && character.impostor_error < allowed && sight.distance >= fur_distance) {
             far |= 1u << view;
             posed |= uint(character.baked_error >= allowed) << view;
             use_cells(sight.region, view);
@@ -183,8 +182,14 @@ bool cull(uint row, inout uint visible) {
     visible += uint(is_on_camera);
 
     Impostors impostors = Impostors(frame.impostors);
+    bool is_large = false;
     if ((near | posed) != 0 || row == frame.captured_row) {
-        if (row == frame.captured_row || take_ticket(character.impostor_error / max(least_allowed, 1e-30))) {
+        bool has_job = frame.rations_jobs == 0 || row == frame.captured_row;
+        if (!has_job && !is_admitting()) {
+            contend(row, character.impostor_error / max(least_allowed, 1e-30));
+            return false;
+        }
+        if (has_job || is_admitted(row)) {
             uvec4 own = start_job(row, character.dress, box, near, posed != 0);
             if (posed != 0) {
                 impostors.at[row].poses[1] = own.xy;
@@ -194,7 +199,10 @@ bool cull(uint row, inout uint visible) {
             atomicAdd(counters.over_limit, 1);
             for (uint step = 0; step < frame.view_count; step++) {
                 uint view = inside(step, MAX_VIEWS);
-                if ((near >> view & 1) != 0) use_cells(sight_of(box, view).region, view);
+                if ((near >> view & 1) == 0) continue;
+                Sight sight = sight_of(box, view);
+                use_cells(sight.region, view);
+                is_large = is_large || !is_tiny(sight);
             }
             far |= near;
             posed = 0;
@@ -209,21 +217,26 @@ bool cull(uint row, inout uint visible) {
         impostors.at[row].poses[2] = baked_pose(character);
         looks_back = false;
     }
-    return true;
+    if (is_large) States(frame.impostor_rows).at[frame.row_count - 1 - atomicAdd(counters.large_impostors, 1)] = row;
+    return !is_large;
+}
+
+uint row_at(uint index) {
+    return is_admitting() ? contenders().at[index] : index;
 }
 
 // An invocation takes up to 32 rows at a time, so that a large crowd needs few atomics.
 void main() {
-    uint stride = gl_NumWorkGroups.x * 64 * pass.step;
-    for (uint first = gl_WorkGroupID.x * 64 * pass.step + gl_LocalInvocationID.x; first < frame.row_count; first += stride) {
+    uint stride = gl_NumWorkGroups.x * 64 * pass.step, count = is_admitting() ? counters.contenders : frame.row_count;
+    for (uint first = gl_WorkGroupID.x * 64 * pass.step + gl_LocalInvocationID.x; first < count; first += stride) {
         uint visible = 0, far = 0;
         for (uint turn = 0; turn < pass.step; turn++) {
-            uint row = first + 64 * turn;
-            if (row < frame.row_count && cull(row, visible)) far |= 1u << turn;
+            uint index = first + 64 * turn;
+            if (index < count && cull(row_at(index), visible)) far |= 1u << turn;
         }
-        if (visible != 0) atomicAdd(counters.visible, visible);
+        if (visible != 0 && !is_admitting()) atomicAdd(counters.visible, visible);
         if (far == 0) continue;
         uint place = atomicAdd(counters.impostors, bitCount(far));
-        for (; far != 0; far &= far - 1) States(frame.impostor_rows).at[place++] = first + 64 * findLSB(far);
+        for (; far != 0; far &= far - 1) States(frame.impostor_rows).at[place++] = row_at(first + 64 * findLSB(far));
     }
 }

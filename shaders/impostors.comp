@@ -1,5 +1,6 @@
 // Writes far characters into the cells: each shard of each, at the cells that its box covers. A character's shards are
-// shared out along the dispatch's third axis.
+// shared out along the dispatch's third axis. One that is over the detail limit may be large, and is drawn by a whole
+// group, in a dispatch of its own.
 //
 // With NARROW_ATOMICS it runs twice: first to find the nearest depth in each cell, then to leave that hit's id.
 #version 460
@@ -49,6 +50,11 @@ bool is_solid(Shard shard, uint dress, uint texel, ivec2 cell, bool is_dithered)
     return is_dithered ? alpha > fract(dot(vec2(cell), vec2(0.7548777, 0.5698403))) : alpha >= material.at[0].cutoff;
 }
 
+// The invocations that share a shard's lines of cells.
+uint sharers() {
+    return pass.run != 0 ? 64 : 1;
+}
+
 void splat(Shards shards, uint index, uint dress, Transforms pose, Lens lens, uint id, uint view) {
     Rows model_from_bone = pose.at[shards.at[index].bone];
     vec3 half_size = shards.at[index].half_size;
@@ -57,6 +63,7 @@ void splat(Shards shards, uint index, uint dress, Transforms pose, Lens lens, ui
     vec2 reach = min(half_size * mat2x3(abs(spot.across), abs(spot.down)) + offset, MAX_SHARD_CELLS / 2);
     ivec2 size = cell_count(view);
     vec2 first = max(ceil(spot.center.xy - reach), 0), last = min(floor(spot.center.xy + reach), vec2(size - 1));
+    first.y += gl_LocalInvocationID.x & sharers() - 1;
     if (!(first.x <= last.x && first.y <= last.y && spot.w > 0 && abs(spot.center.x) + abs(spot.center.y) < 1e6)) return;
 
     uint flags = shards.at[index].flags, view_flags = frame.views[view].flags;
@@ -83,7 +90,7 @@ void splat(Shards shards, uint index, uint dress, Transforms pose, Lens lens, ui
             }
             if (is_kept) write(cells, at, nearness, id);
         }
-        cell = cell.x >= high.x ? ivec2(low.x, cell.y + 1) : ivec2(cell.x + 1, cell.y);
+        cell = cell.x >= high.x ? ivec2(low.x, cell.y + int(sharers())) : ivec2(cell.x + 1, cell.y);
     } while (cell.y <= high.y);
 }
 
@@ -92,8 +99,10 @@ void main() {
     bool occludes = (frame.views[view].flags & VIEW_OCCLUDES) != 0;
     // A view that occludes waits for its pyramid.
     if (occludes != (pass.late_view != NONE)) return;
-    for (uint index = gl_GlobalInvocationID.x; index < counters.impostors; index += gl_NumWorkGroups.x * 64) {
-        uint row = Words(frame.impostor_rows).at[index];
+    bool is_large = pass.run != 0;
+    uint listed = is_large ? counters.large_impostors : counters.impostors, start = is_large ? frame.row_count - listed : 0;
+    for (uint index = gl_GlobalInvocationID.x / sharers(); index < listed; index += gl_NumWorkGroups.x * 64 / sharers()) {
+        uint row = Words(frame.impostor_rows).at[start + index];
         if ((Impostors(frame.impostors).at[row].views >> view & 1) == 0) continue;
         Lens lens = cells_from_model(row, view);
         if (occludes) {

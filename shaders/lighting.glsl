@@ -94,7 +94,7 @@ vec3 shade(Surface surface, uint view) {
     float rim = 1 - clamp(dot(surface.normal, to_eye), 1e-3, 1), alpha = surface.roughness * surface.roughness;
     vec3 diffuse = surface.albedo * (1 - surface.metallic);
     vec3 reflectance = mix(vec3(0.04), surface.albedo, surface.metallic);
-    vec3 sheen = mix(surface.albedo, sqrt(surface.albedo), 0.5) * (surface.fuzz * 0.5 * rim * rim);
+    vec3 sheen = mix(surface.albedo, sqrt(max(surface.albedo, 0)), 0.5) * (surface.fuzz * 0.5 * rim * rim);
     vec3 direct = reflected(surface, sheen, to_eye, frame.light.to_sun) * frame.light.sun_color;
     if (frame.light.cascade_count != 0 && dot(surface.normal, frame.light.to_sun) > 0) {
         direct *= sunlight(surface.position, surface.smooth_normal, view);

@@ -17,7 +17,8 @@ layout(push_constant) uniform Pass {
     uint late_view;
     // For a pass of several dispatches, which one this is.
     uint step;
-    // For the sort: runs of this length are being merged, by comparing across this gap.
+    // For the sort: runs of this length are being merged, by comparing across this gap. For the cull and the impostors,
+    // `run` is 1 for the second of their lists.
     uint run;
     uint gap;
 } pass;
@@ -38,6 +39,7 @@ const uint MAX_SMALL_TRIANGLES = 16384;
 const uint MAX_SMALL_PIXELS = 720;
 // The most pixels across a character that is drawn as impostors by choice.
 const uint MAX_IMPOSTOR_PIXELS = 180;
+const uint RANK_STEPS = 32;
 
 layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Counters {
     // Arguments of indirect dispatches, each with the length of its list as the fourth word.
@@ -61,10 +63,16 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     uint reserved_small_parts;
     // The small parts that an earlier phase has rasterised.
     uint small_parts_done;
-    uint tickets;
+    // `impostor_rows` has a word for each row, with `impostors` at its start and these at its end. The contenders follow.
+    uint large_impostors;
+    uint contenders;
+    uint unused[3];
     // For each view, the cells of `visibility` in use: left, top, right and bottom. The last two are outside.
     int regions[4 * MAX_VIEWS];
     uint listed[MAX_VIEWS * MAX_STREAMS];
+    // The contenders in each run of RANK_STEPS ranks, and in each rank.
+    uint in_band[RANK_STEPS];
+    uint in_rank[RANK_STEPS * RANK_STEPS];
 };
 #define counters Counters(frame.counters)
 
@@ -131,7 +139,8 @@ struct Sighting {
     float distance;
     // A mask of the pieces that this phase draws.
     uint pieces;
-    uint unused;
+    // MIRRORED, if its transform is. It is worked out once, so that every pass chooses the same slot.
+    uint mirrored;
 };
 
 // A run of one piece's vertices to skin.

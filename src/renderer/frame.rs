@@ -80,6 +80,7 @@ impl<'a> Frame<'a> {
 
     /// Also copies back one character's vertices as the GPU posed them, at full detail, whether it is seen or not.
     /// [`Renderer::take_capture`](super::Renderer::take_capture) gives them once the frame has completed.
+    /// There are none while the character waits for its first look to stream in.
     pub fn capture(self, character: CharacterId) -> Self {
         Self { capture: Some(character), ..self }
     }

@@ -100,7 +100,7 @@ impl InFlight {
         statistics.visible = counters.visible.into();
         statistics.waiting = self.waiting;
         statistics.posed = counters.jobs[3].into();
-        statistics.impostors = counters.impostors.into();
+        statistics.impostors = (counters.impostors + counters.large_impostors).into();
         statistics.over_limit = counters.over_limit.into();
         statistics.occluded_meshes = counters.hidden_pieces.into();
         statistics.triangles = wide(counters.triangles);

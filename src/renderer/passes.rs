@@ -190,6 +190,9 @@ pub(super) const PASSES: &[Pass] = &[
 fn cull(work: Work<'_>, run: Run<'_>) {
     let rows_each = (work.frame.row_count / (INVOCATIONS / 4)).clamp(1, 32);
     run(Step { constants: [rows_each, 0, 0], ..Step::of(work.frame.row_count.div_ceil(64 * rows_each)) });
+    if work.frame.rations_jobs != 0 {
+        run(Step { constants: [1, 1, 0], ..Step::of(work.frame.row_count.min(INVOCATIONS).div_ceil(64)) });
+    }
 }
 
 fn remember(work: Work<'_>, run: Run<'_>) {
@@ -240,6 +243,9 @@ fn impostors<const TIMES: u32>(work: Work<'_>, run: Run<'_>) {
     for time in (0..TIMES).filter(|_| work.views().iter().any(is_due)) {
         let groups = [rows.div_ceil(64), work.views().len() as u32, (INVOCATIONS / rows.max(1)).clamp(1, 8)];
         run(Step { constants: [time, 0, 0], groups });
+        if work.frame.rations_jobs != 0 {
+            run(Step { constants: [time, 1, 0], groups: [rows.min(128), groups[1], 8] });
+        }
     }
 }
 
@@ -255,6 +261,7 @@ pub(super) const READ_BACK: Uses = &[(Tallies, TransferRead), (Readback, Transfe
 pub(super) const DRAW: Uses = &[
     (Commands, IndirectRead),
     (Tallies, IndirectRead),
+    (Tallies, DrawRead),
     (Tables, DrawRead),
     (Seen, DrawRead),
     (Poses, DrawRead),

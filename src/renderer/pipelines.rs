@@ -234,6 +234,8 @@ fn stages_of(target: &Target, shading: Shading) -> Result<(Spirv, Option<Spirv>)
     let has_outputs = [Output::Motion, Output::Normal, Output::Ids].into_iter().any(|output| target.has(output));
     let (is_hosted, has_color) = (target.shader.is_some(), target.has(Output::Color));
     let (vertex, fragment) = match shading {
+        // Depths are only promised to agree if both passes work them out with the same code.
+        Shading::DepthFirst if has_color && !has_outputs && !is_hosted => (spirv!("depth_simple.vert"), None),
         Shading::DepthFirst => (spirv!("depth.vert"), None),
         Shading::Shells if is_hosted => (spirv!("shell_outputs.vert"), None),
         Shading::Shells if has_color => (spirv!("shell.vert"), Some(spirv!("shell.frag"))),

@@ -182,6 +182,9 @@ impl Renderer {
         if let Some(capture) = &slot.capture {
             slot.captured.fit(device, retired, u64::from(capture.vertex_count) * 16)?;
             uniforms.capture = slot.captured.address();
+        } else {
+            // It is still streaming in.
+            uniforms.captured_row = NONE;
         }
         Ok(index)
     }

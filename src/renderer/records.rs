@@ -60,6 +60,7 @@ shared! {
     const INTERFACE = 1;
     const MAX_PLANES = 14;
     const PYRAMID_LEVELS = 6;
+    const RANK_STEPS = 32;
     const PIECE_SWELLS = 2;
     const SHARD_SHADOW_ONLY = 1;
     const SHARD_CUTOUT = 2;
@@ -420,9 +421,13 @@ shared! {
         hidden_pieces: u32,
         reserved_small_parts: u32,
         small_parts_done: u32,
-        tickets: u32,
+        large_impostors: u32,
+        contenders: u32,
+        unused: [u32; 3],
         regions: [[i32; 4]; MAX_VIEWS as usize],
         listed: [u32; (MAX_VIEWS * MAX_STREAMS) as usize],
+        in_band: [u32; RANK_STEPS as usize],
+        in_rank: [u32; (RANK_STEPS * RANK_STEPS) as usize],
     }
     struct Job {
         character: u32,
@@ -454,7 +459,7 @@ shared! {
         subpixel_bits: u32,
         distance: f32,
         pieces: u32,
-        unused: u32,
+        mirrored: u32,
     }
     struct Chunk {
         geometry: u32,

@@ -121,7 +121,7 @@ impl Scratch {
         frame.small_parts = fit(&mut self.small_parts, small_parts, size_of::<SmallPart>())?;
         frame.visibility = fit(&mut self.visibility, cells, 8)?;
         frame.impostors = fit(&mut self.impostors, impostors, size_of::<Impostor>())?;
-        frame.impostor_rows = fit(&mut self.impostor_rows, impostors, 4)?;
+        frame.impostor_rows = fit(&mut self.impostor_rows, impostors << frame.rations_jobs, 4)?;
         frame.pyramid = fit(&mut self.pyramid, tiles, 4)?;
         (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =
             (vertices as u32, chunks as u32, listed as u32);

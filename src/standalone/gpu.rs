@@ -114,12 +114,16 @@ impl Gpu {
         let extensions: Vec<_> =
             device_extensions.iter().copied().chain(is_subset.then_some(subset)).map(CStr::as_ptr).collect();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
-        let description = vk::DeviceCreateInfo::default()
+        let mut portable = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default().mutable_comparison_samplers(true);
+        let mut description = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&core)
             .push_next(&mut v12)
             .push_next(&mut v13);
+        if is_subset {
+            description = description.push_next(&mut portable);
+        }
         // SAFETY: the features were found on this device, and so was the queue family.
         let raw = checked("vkCreateDevice", unsafe { instance.raw.create_device(physical, &description, None) })?;
         let (lent, allocator) = lend(&instance, physical, &raw, queue_family, features).inspect_err(|_| {

@@ -147,9 +147,9 @@ impl Presenter {
             };
             let (screen, written) = (
                 Attachment { image, ..*drawn },
-                Use(Stages::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL),
+                Use(Stages::BLIT, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL),
             );
-            // SAFETY: both images have this size, and the submission waits for the acquired one before any transfer.
+            // SAFETY: both images have this size, and the submission waits for the acquired one before any blit.
             unsafe {
                 screen.transition(gpu, commands, written.discarded(), written);
                 gpu.raw().cmd_blit_image(

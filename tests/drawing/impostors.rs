@@ -165,6 +165,40 @@ fn past_the_detail_limit_the_smallest_become_impostors_and_none_vanishes() {
 }
 
 #[test]
+fn the_detail_limit_goes_to_the_nearest_in_whatever_order_they_came() {
+    let (mut studio, look) = (Studio::new([160, 90]), builtin::look(1));
+    studio.aim(Vec3::new(0.0, 1.0, 12.0), Vec3::Y);
+    let mut crowd = Crowd::new();
+    // The far ones are all alike, and stand to the left.
+    (0..300).for_each(|_| _ = crowd.spawn(&look, Affine3A::from_translation(Vec3::new(-12.0, 0.0, -14.0))).unwrap());
+    (0..8).for_each(|n| _ = crowd.spawn(&look, Affine3A::from_translation(Vec3::X * (1.0 + 0.6 * n as f32))).unwrap());
+    let mut right_half = |limit| {
+        studio.set(|settings| (settings.lod_error, settings.detail_limit) = (0.02, limit));
+        let pixels: Vec<_> = studio.render(&crowd).pixels().chunks(160).flat_map(|line| &line[80..]).copied().collect();
+        (pixels, 308 - studio.statistics().over_limit)
+    };
+    let [(all, _), (nearest, eight), (_, many), (none, zero)] = [308, 8, 200, 0].map(&mut right_half);
+    assert!(nearest == all && none != all);
+    assert!((eight, zero) == (8, 0) && (130..=200).contains(&many), "{eight}, {many}, {zero}");
+}
+
+#[test]
+fn a_character_that_fills_the_view_is_whole_past_the_detail_limit() {
+    let look = builtin::look(1);
+    for required_only in [false, true] {
+        let (mut studio, mut crowd) = (Studio::with([300, 400], 1, required_only), alone(&look).0);
+        (0..8).for_each(|_| _ = crowd.spawn(&look, Affine3A::from_translation(Vec3::Y * 1000.0)).unwrap());
+        studio.stage.lighting.sky_color = Color::WHITE;
+        studio.aim(Vec3::new(0.0, 0.9, 2.6), Vec3::Y * 0.9);
+        let triangles = covered(&studio.render(&crowd)) as f32;
+        studio.set(|settings| settings.detail_limit = 0);
+        let coverage = covered(&studio.render(&crowd)) as f32 / triangles;
+        assert_eq!((studio.statistics().impostors, studio.statistics().triangles), (1, 0));
+        assert!(triangles > 10_000.0 && (coverage - 1.0).abs() < 0.1, "{coverage} of {triangles} pixels");
+    }
+}
+
+#[test]
 fn a_character_does_not_pop_on_its_way_through_the_tiers() {
     let (mut studio, look) = (Studio::with([96, 96], 4, false), builtin::look(4));
     studio.stage.lighting.sky_color = Color::WHITE;

@@ -72,3 +72,25 @@ fn models_from_other_threads_stream_in_under_the_budget_and_give_their_memory_ba
         assert!(bench.memory() - alone.min(bench.memory()) < (full - alone) / 3, "{alone}, {full}, {}", bench.memory());
     });
 }
+
+#[test]
+fn a_character_that_has_not_streamed_in_is_not_captured() {
+    with_host(|host| {
+        let (mut bench, mut crowd) = (Bench::new(host, PLAIN), Crowd::new());
+        let mut settings = bench.renderer.settings();
+        settings.upload_budget = Some(100_000);
+        bench.renderer.set_settings(settings).unwrap();
+        let (id, views) = (crowd.spawn(&sheet(0), Affine3A::IDENTITY).unwrap(), [(bench.view, front())]);
+        let started = Instant::now();
+        for frame in 0.. {
+            bench.prepare(&crowd, &views, |frame| frame.capture(id)).unwrap();
+            bench.finish();
+            let is_waiting = bench.renderer.statistics().unwrap().waiting > 0;
+            assert_eq!(bench.renderer.take_capture().is_none(), is_waiting);
+            if !is_waiting {
+                return assert!(frame > 0);
+            }
+            assert!(started.elapsed() < Duration::from_secs(300), "it never finished");
+        }
+    });
+}
