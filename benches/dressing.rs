@@ -13,7 +13,7 @@ const TURNS: usize = 5;
 const FRAMES: u32 = 3;
 
 fn crowd_of(looks: &[Look], count: usize) -> throng::Result<Crowd> {
-    let first = Member::new(&looks[0], &[builtin::person().clip("walk")?.clone()]);
+    let first = Member::new(&looks[0], [builtin::person().clip("walk")?]);
     let mut crowd = Crowd::new();
     Group::new(looks.iter().map(|look| first.with_look(look)).collect(), count).spawn(&mut crowd)?;
     Ok(crowd)

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use ash::vk;
 
-/// The result of any call that can fail. A call that fails changes nothing.
+/// The result of any call that can fail. A call that fails changes nothing, unless its own documentation says so.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. The message of each variant is complete and fit to show to a user.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// Data or an argument breaks a rule.
@@ -21,7 +21,7 @@ pub enum Error {
         cause: String,
     },
     /// A name matches nothing.
-    #[error("there is no {kind} named `{}`{}", name.escape_debug(), suggestions(known))]
+    #[error("there is no {kind} named `{}`{}", name.escape_debug(), suggestions(name, known))]
     #[non_exhaustive]
     UnknownName {
         /// What was looked for, such as `clip`.
@@ -77,19 +77,23 @@ pub enum Error {
     },
 }
 
+/// Writes the message, since that is what `unwrap` and a `main` that returns an error show.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}
+
 impl Error {
     pub(crate) fn invalid(element: impl ToString, cause: impl ToString) -> Self {
         Self::Invalid { element: element.to_string(), cause: cause.to_string() }
     }
 
     pub(crate) fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        // Exporters add namespaces, as in `mixamorig:Head`, which say nothing about what is meant.
-        let plain = |name: &str| name.rsplit(':').next().unwrap_or(name).to_lowercase();
-        let wanted = plain(name);
         let mut known: Vec<String> = known.into_iter().filter(|name| !name.is_empty()).map(Into::into).collect();
         known.sort();
         known.dedup();
-        known.sort_by_cached_key(|name| (-1e6 * strsim::jaro_winkler(&plain(name), &wanted)) as i64);
+        known.sort_by_cached_key(|known| (-1e6 * likeness(known, name)) as i64);
         Self::UnknownName { kind, name: name.into(), known }
     }
 
@@ -113,16 +117,26 @@ impl Error {
     }
 }
 
-fn suggestions(known: &[String]) -> String {
+/// From 0 to 1.
+fn likeness(known: &str, wanted: &str) -> f64 {
+    // Exporters add namespaces, as in `mixamorig:Head`, which say nothing about what is meant.
+    let [known, wanted] = [known, wanted].map(|name| name.rsplit(':').next().unwrap_or(name).to_lowercase());
+    let spelling = strsim::jaro_winkler(&known, &wanted);
+    // `Helmet` is nothing like `Knight_Helmet` in spelling.
+    let is_word = known.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == wanted);
+    if is_word { 0.9 + 0.1 * spelling } else { spelling }
+}
+
+fn suggestions(wanted: &str, known: &[String]) -> String {
     const SHOWN: usize = 8;
+    const LEAST_LIKENESS: f64 = 0.75;
     let names: Vec<_> = known.iter().take(SHOWN).map(|name| quoted(name)).collect();
+    let more = if known.len() > SHOWN { format!(" and {} more", known.len() - SHOWN) } else { String::new() };
     match names.as_slice() {
         [] => "; there are none".into(),
+        _ if likeness(&known[0], wanted) < LEAST_LIKENESS => format!("; the choices are {}{more}", names.join(", ")),
         [only] => format!("; did you mean {only}?"),
-        [nearest, others @ ..] => {
-            let more = if known.len() > SHOWN { format!(" and {} more", known.len() - SHOWN) } else { String::new() };
-            format!("; did you mean {nearest}? The others are {}{more}", others.join(", "))
-        }
+        [nearest, others @ ..] => format!("; did you mean {nearest}? The others are {}{more}", others.join(", ")),
     }
 }
 
@@ -141,3 +155,16 @@ macro_rules! ensure {
     };
 }
 pub(crate) use ensure;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guess_is_made_only_for_a_name_that_is_close() {
+        let message = |name| format!("{:?}", Error::unknown("part", name, ["Knight_LegLeft", "Knight_Helmet", "Hem"]));
+        assert!(message("helmet").contains("did you mean `Knight_Helmet`?"));
+        assert!(message("Knight_LegLift").contains("did you mean `Knight_LegLeft`?"));
+        assert!(message("sword").starts_with("there is no part named `sword`; the choices are `"));
+    }
+}

@@ -35,6 +35,7 @@ pub use rig::*;
 
 /// Compiles the manual's examples.
 #[cfg(doctest)]
+#[doc = include_str!("../docs/crowds.md")]
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/fur.md")]
 #[doc = include_str!("../docs/shaders.md")]

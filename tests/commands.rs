@@ -73,7 +73,7 @@ fn bench_sweeps_saves_and_compares() {
         let runs = serde_json::from_str::<Value>(&text).unwrap()["runs"].take();
         assert!(runs[1][key].as_u64() > runs[0][key].as_u64(), "{sweep}");
         let total = runs[0]["passes"].as_array().unwrap().last().unwrap();
-        assert!(total["name"] == "total" && total["median"].as_f64() <= total["p99"].as_f64());
+        assert!(total["name"] == "total" && total["median_ms"].as_f64() <= total["p99_ms"].as_f64());
         std::fs::write(folder.path().join("a.json"), text).unwrap();
     }
     assert!(read("a.csv").lines().count() == 3 && read("a.svg").contains("shells 3"));
@@ -93,6 +93,7 @@ fn pose_and_inspect_report_a_model_and_keep_its_text_harmless() {
     assert!(!succeed(folder.path(), "inspect one.gltf").contains('\u{1b}'));
     let report: Value = serde_json::from_str(&succeed(folder.path(), "inspect one.gltf --json")).unwrap();
     assert_eq!(report["parts"][0]["triangles"], 1);
+    assert!(succeed(folder.path(), "inspect builtin:person").contains("Hat_Top"));
     assert!(succeed(folder.path(), "devices").contains("usable"));
 }
 
@@ -111,6 +112,8 @@ fn mistakes_get_a_message_and_the_right_exit_status() {
         ("render --count 1 --time nan --out a.png", 1, "time"),
         ("render --count 1 --fur 999 --out a.png", 1, "shells"),
         ("pose one.gltf --clip-index 0 --out a.obj", 1, "no clip 0"),
+        ("pose one.gltf --out a.png", 1, "use `render`"),
+        ("inspect builtin:fox", 1, "`builtin:animal`"),
         ("demo --count 1", 1, "needs no display"),
         ("render --size 0x5 --out a.png", 2, "above zero"),
         ("bench --frames 0", 2, "--frames"),

@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use throng::{
     Camera, CharacterId, Color, Crowd, Fur, Lighting, Look, Playback, Result, builtin,
     glam::{Affine3A, Quat, Vec3},
+    scene::stride_speed,
 };
 
 use super::buildings::{GATES, HALL_FRONT};
@@ -45,18 +46,18 @@ impl Courtyard {
         let (person, animal, mut crowd, mut walkers) = (builtin::person(), builtin::animal(), Crowd::new(), Vec::new());
         let mut fox = Look::new(&animal);
         fox.set_fur("Body", Some(&Fur::for_size(1.0)))?;
+        let pace = stride_speed(&builtin::look(0), person.clip("walk")?)?;
         let lanes = GATES.into_iter().flat_map(|gate| [(gate - 0.55, -1.0), (gate + 0.55, 1.0)]);
         let places = lanes.flat_map(|lane| (0..WALKERS_IN_LANE).map(move |place| (lane, place)));
         for (seed, ((x, heading), place)) in places.enumerate() {
-            let (scatter, velocity) =
-                ((seed as f32 * 0.618).fract(), heading * builtin::stride_speed(person.clip("walk")?));
+            let (scatter, velocity) = ((seed as f32 * 0.618).fract(), heading * pace);
             let (look, clip) = match seed % 11 {
                 4 => (fox.clone(), animal.clip("walk")?),
                 _ => (builtin::look(seed as u64), person.clip("walk")?),
             };
             let id = crowd.spawn(&look, Affine3A::IDENTITY)?;
             // A lane has one speed, so nobody catches anybody up.
-            crowd.play(id, Playback::new(clip).phase(scatter).speed(velocity.abs() / builtin::stride_speed(clip)))?;
+            crowd.play(id, Playback::new(clip).phase(scatter).speed(pace / stride_speed(&look, clip)?))?;
             let start = (place as f32 + 0.6 * scatter) * LANE_LENGTH / WALKERS_IN_LANE as f32;
             walkers.push(Walker { id, x, start, velocity });
         }

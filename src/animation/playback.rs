@@ -26,7 +26,7 @@ pub struct Layer(pub u8);
 impl Layer {
     /// The lowest layer, where clips play by default.
     pub const BASE: Self = Self(0);
-    /// Where [`Crowd::get_up`](crate::Crowd::get_up) plays its clip. Keep your own layers below it.
+    /// Where [`Crowd::get_up`](crate::Crowd::get_up) plays its clip. Nothing else can be played on it, or above.
     pub const GET_UP: Self = Self(253);
     /// Keeps a body's heading while it blends into that clip.
     pub(crate) const HEADING: Self = Self(254);

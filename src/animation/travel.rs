@@ -87,7 +87,7 @@ impl Animator {
 
     /// In the model space that the character has at `from`. A masked playback counts as much as it moves the hips.
     pub fn travel(&self, rig: &Rig, mut from: Fixed, to: Fixed) -> Travel {
-        let hips = rig.bone(HumanBone::Hips).unwrap_or(BoneId(0));
+        let hips = rig.bone(HumanBone::Hips).unwrap_or(rig.skeleton().first_bone());
         let mut total = Travel::default();
         while from != to {
             // Stopping where each fade ends keeps the steps inside it short, however long the whole is.

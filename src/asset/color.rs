@@ -22,7 +22,8 @@ impl Color {
         Self::linear(decode_srgb(red), decode_srgb(green), decode_srgb(blue))
     }
 
-    /// An opaque colour from sRGB written as `0xrrggbb`.
+    /// An opaque colour from sRGB written as `0xrrggbb`. The top byte is ignored: for alpha, see
+    /// [`with_alpha`](Self::with_alpha).
     pub fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes().map(|byte| f32::from(byte) / 255.0);
         Self::srgb(red, green, blue)

@@ -1,3 +1,5 @@
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use glam::Affine3A;
 
 use super::{Shared, Transform};
@@ -11,18 +13,28 @@ const MAX_BONES: usize = 65_535;
 const MAX_DEPTH: u32 = 1024;
 
 /// A bone's place in its [`Skeleton`]. Parents come before their children.
+///
+/// Another skeleton refuses it, unless that has a bone of the same name in the same place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BoneId(pub(crate) u32);
+pub struct BoneId {
+    index: u32,
+    name_hash: u32,
+}
 
 impl BoneId {
+    fn new(index: usize, name: &str) -> Self {
+        Self { index: index as u32, name_hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(name) as u32 }
+    }
+
     /// The bone's position in any list that has one entry for each bone.
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.index as usize
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Bone {
+    id: BoneId,
     pub name: String,
     pub parent: Option<BoneId>,
     pub rest: Transform,
@@ -45,24 +57,25 @@ impl Skeleton {
 
     /// Every bone, parents first.
     pub fn bones(&self) -> impl ExactSizeIterator<Item = BoneId> + DoubleEndedIterator + use<> {
-        (0..self.0.bones.len() as u32).map(BoneId)
+        let skeleton = self.clone();
+        (0..self.0.bones.len()).map(move |index| skeleton.0.bones[index].id)
     }
 
     /// The first bone with this name.
     pub fn bone(&self, name: &str) -> Result<BoneId> {
         let names = || self.0.bones.iter().map(|bone| bone.name.as_str());
         let found = names().position(|candidate| candidate == name);
-        found.map(|index| BoneId(index as u32)).ok_or_else(|| Error::unknown("bone", name, names()))
+        found.map(|index| self.0.bones[index].id).ok_or_else(|| Error::unknown("bone", name, names()))
     }
 
     /// A bone's name, which may be empty. `None` if the skeleton has no such bone.
     pub fn name(&self, bone: BoneId) -> Option<&str> {
-        Some(&self.0.bones.get(bone.index())?.name)
+        Some(&self.find(bone)?.name)
     }
 
     /// A bone's parent. `None` for a root, or if the skeleton has no such bone.
     pub fn parent(&self, bone: BoneId) -> Option<BoneId> {
-        self.0.bones.get(bone.index())?.parent
+        self.find(bone)?.parent
     }
 
     /// Where each bone is in the rest pose, in model space.
@@ -74,10 +87,17 @@ impl Skeleton {
         &self.0.bones
     }
 
+    pub(crate) fn first_bone(&self) -> BoneId {
+        self.0.bones[0].id
+    }
+
     pub(crate) fn check(&self, bone: BoneId) -> Result<()> {
-        let count = self.0.bones.len();
-        ensure!(bone.index() < count, format_args!("bone {}", bone.0), "the skeleton has only {count} bones");
+        ensure!(self.find(bone).is_some(), format_args!("bone {}", bone.index), "it belongs to another skeleton");
         Ok(())
+    }
+
+    fn find(&self, id: BoneId) -> Option<&Bone> {
+        self.0.bones.get(id.index()).filter(|bone| bone.id == id)
     }
 
     /// Whether bones have the same names and parents, so that a [`BoneId`] means the same in both.
@@ -96,8 +116,10 @@ pub struct SkeletonBuilder {
 impl SkeletonBuilder {
     /// Adds a bone. `rest` is relative to its parent.
     pub fn bone(&mut self, name: impl Into<String>, parent: Option<BoneId>, rest: Transform) -> BoneId {
-        self.bones.push(Bone { name: name.into(), parent, rest });
-        BoneId(self.bones.len() as u32 - 1)
+        let name = name.into();
+        let id = BoneId::new(self.bones.len(), &name);
+        self.bones.push(Bone { id, name, parent, rest });
+        id
     }
 
     /// Checks the bones: from 1 to 65,535 of them, at most 1,024 deep, with finite transforms.
@@ -106,11 +128,13 @@ impl SkeletonBuilder {
         ensure!((1..=MAX_BONES).contains(&count), "skeleton", "it has {count} bones; 1 to {MAX_BONES} are allowed");
         let mut model_from_rest: Vec<Affine3A> = Vec::with_capacity(count);
         let mut depths = Vec::with_capacity(count);
+        let ids: Vec<_> = self.bones.iter().map(|bone| bone.id).collect();
         for (index, bone) in self.bones.iter_mut().enumerate() {
             let element = || format!("bone {}", quoted(&bone.name));
             bone.rest = bone.rest.validated().map_err(|error| error.within(element()))?;
             let parent = bone.parent.map(BoneId::index);
-            ensure!(parent.is_none_or(|parent| parent < index), element(), "its parent is not an earlier bone");
+            let is_earlier = |parent: BoneId| ids[..index].get(parent.index()) == Some(&parent);
+            ensure!(bone.parent.is_none_or(is_earlier), element(), "its parent is not an earlier bone");
             let depth = parent.map_or(1, |parent| depths[parent] + 1);
             ensure!(depth <= MAX_DEPTH, element(), "the hierarchy is more than {MAX_DEPTH} bones deep");
             let matrix = parent.map_or(Affine3A::IDENTITY, |parent| model_from_rest[parent]) * bone.rest.matrix();

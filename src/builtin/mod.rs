@@ -66,7 +66,7 @@ pub fn animal() -> Model {
 /// The speed in metres a second at which a character must travel along its +Z for its feet not to slide.
 ///
 /// It is 0 for every clip but the built-in `walk` and `run` clips.
-pub fn stride_speed(clip: &Clip) -> f32 {
+pub(crate) fn stride_speed(clip: &Clip) -> f32 {
     let gaits = [
         (&PERSON, "walk", human::WALK),
         (&PERSON, "run", human::RUN),

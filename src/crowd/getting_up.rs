@@ -90,8 +90,9 @@ impl Crowd {
         if self.stance(id)? == Stance::Limp {
             return self.set_pose(id, Layer::LIMP, pose);
         }
-        self.play(id, Playback::pose(pose.clone()).layer(Layer::LIMP))?;
-        [Layer::GET_UP, Layer::HEADING].into_iter().try_for_each(|layer| self.stop(id, layer, 0.0))
+        self.play_on_any_layer(id, Playback::pose(pose.clone()).layer(Layer::LIMP))?;
+        let stop = |layer| self.play_on_any_layer(id, Playback::of(Source::Nothing).layer(layer).fade(0.0));
+        [Layer::GET_UP, Layer::HEADING].into_iter().try_for_each(stop)
     }
 
     /// Gets a humanoid up from whatever pose it shows, then returns it to what it played before.

@@ -50,7 +50,18 @@ impl Crowd {
     ///
     /// A clip for another skeleton is retargeted the first time it is played on this one, and the result is kept.
     pub fn play(&mut self, id: CharacterId, playback: impl Into<Playback>) -> Result<()> {
-        let (playback, now, rig) = (playback.into(), self.now, self.look(id)?.rig().clone());
+        let playback = playback.into();
+        let (layer, first) = (playback.layer.0, Layer::GET_UP.0);
+        ensure!(
+            layer < first,
+            format_args!("layer {layer}"),
+            "those from {first} up are kept for falling and getting up"
+        );
+        self.play_on_any_layer(id, playback)
+    }
+
+    pub(super) fn play_on_any_layer(&mut self, id: CharacterId, playback: Playback) -> Result<()> {
+        let (now, rig) = (self.now, self.look(id)?.rig().clone());
         playback.check()?;
         let playback = self.adapter.playback(playback, &rig)?;
         if playback.reports_events {

@@ -27,7 +27,7 @@ pub(crate) use worn::Worn;
 
 use crate::{
     Error, Result,
-    asset::{Color, Material, Model, Part, Shared, Skeleton},
+    asset::{Bounds, Color, Material, Model, Part, Shared, Skeleton},
     error::{ensure, quoted},
     rig::{BodyZone, Rig},
 };
@@ -38,7 +38,9 @@ const MAX_MORPH_WEIGHT: f32 = 100.0;
 /// The parts that a character wears, with their colours and materials.
 ///
 /// A clone is cheap and shares its data until either is changed. Characters with clones of one look share one record
-/// on the GPU. Wherever a method takes a name, it means every worn part with that name or that material name.
+/// on the GPU. Two looks are equal only if one is an unchanged clone of the other.
+///
+/// Wherever a method takes a name, it means every worn part with that name or that material name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Look(pub(crate) Shared<LookData>);
 
@@ -206,6 +208,12 @@ impl Look {
         morphs.retain(|(known, _)| known != name);
         morphs.extend(weight.map(|weight| (name.into(), weight)));
         Ok(())
+    }
+
+    /// In model space.
+    pub(crate) fn rest_bounds(&self) -> Bounds {
+        let rest = self.skeleton().rest_matrices();
+        Bounds::of(self.parts().flat_map(|part| part.skin().posed_positions(rest, &part.skin().default_morph_weights)))
     }
 
     pub(crate) fn morph(&self, name: &str) -> Option<f32> {

@@ -2,7 +2,12 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{Error, Result, asset::Color, error::quoted, rig::Region};
+use crate::{
+    Error, Result,
+    asset::Color,
+    error::{ensure, quoted},
+    rig::Region,
+};
 
 /// A colour that a menu can offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +65,16 @@ impl NamedColor {
     }
 }
 
+impl Color {
+    pub(crate) const ADVICE_ON_8_BIT: &str =
+        "numbers are linear light, with 1 for white; write an 8-bit colour as \"#rrggbb\", or add decimal points";
+
+    /// Whether it is so bright that, if it was written in whole numbers, they were probably meant to be out of 255.
+    pub(crate) fn may_be_8_bit(self) -> bool {
+        self.vec4().max_element() > 16.0
+    }
+}
+
 impl FromStr for Color {
     type Err = Error;
 
@@ -77,7 +92,8 @@ impl FromStr for Color {
         }
         if text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) {
             let numbers: Result<Vec<f32>, _> = text.split_whitespace().map(str::parse).collect();
-            return match numbers.as_deref() {
+            let is_whole = text.split_whitespace().take(3).all(|number| !number.contains(['.', 'e', 'E']));
+            let color = match numbers.as_deref() {
                 Ok(&[red, green, blue]) => Self::linear(red, green, blue).validated(&element()),
                 Ok(&[red, green, blue, alpha]) => {
                     Self::linear(red, green, blue).with_alpha(alpha).validated(&element())
@@ -86,7 +102,9 @@ impl FromStr for Color {
                     element(),
                     "write three or four numbers with spaces between, as in `0.5 0.2 0.1`",
                 )),
-            };
+            }?;
+            ensure!(!is_whole || !color.may_be_8_bit(), element(), "{}", Self::ADVICE_ON_8_BIT);
+            return Ok(color);
         }
         let palette = || SKIN_TONES.iter().chain(&CLOTH_COLORS);
         let found = palette().find(|entry| entry.name.eq_ignore_ascii_case(text));
@@ -107,10 +125,13 @@ impl fmt::Display for Color {
                 None => write!(f, "#{srgb:06x}"),
             };
         }
-        match self.to_linear() {
-            [red, green, blue, 1.0] => write!(f, "{red} {green} {blue}"),
-            [red, green, blue, alpha] => write!(f, "{red} {green} {blue} {alpha}"),
+        let [red, green, blue, alpha] = self.to_linear();
+        if self.may_be_8_bit() {
+            write!(f, "{red:?} {green:?} {blue:?}")?
+        } else {
+            write!(f, "{red} {green} {blue}")?
         }
+        if alpha == 1.0 { Ok(()) } else { write!(f, " {alpha}") }
     }
 }
 

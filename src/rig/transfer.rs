@@ -60,7 +60,7 @@ impl Clip {
     fn copied(&self, skeleton: &Skeleton, matches: &Matches<'_>) -> Result<Self> {
         // Constant tracks have lost their last keys, so one that holds still restores the duration.
         let still = Keys::step(vec![self.duration()], vec![skeleton.list()[0].rest.scale]);
-        let mut builder = Self::builder(self.name(), skeleton).scale(BoneId(0), still);
+        let mut builder = Self::builder(self.name(), skeleton).scale(skeleton.first_bone(), still);
         for (bone, target) in self.skeleton().bones().filter_map(|bone| Some((bone, matches.found(bone)?))) {
             let [translation, rotation, scale] = self.0.tracks(bone.index());
             if let Some(track) = translation {

@@ -6,7 +6,7 @@ use super::{
     rings::{self, Orbit},
 };
 use crate::{
-    Result,
+    Error, Result,
     animation::Playback,
     crowd::{CharacterId, Crowd},
     error::ensure,
@@ -56,17 +56,17 @@ impl Group {
     }
 
     /// How they stand.
-    pub fn formation(self, formation: Formation) -> Self {
+    pub fn with_formation(self, formation: Formation) -> Self {
         Self { formation, ..self }
     }
 
     /// About how far apart neighbours are.
-    pub fn spacing(self, spacing: f32) -> Self {
+    pub fn with_spacing(self, spacing: f32) -> Self {
         Self { spacing, ..self }
     }
 
     /// Where the middle of the formation is.
-    pub fn center(self, center: Vec3) -> Self {
+    pub fn with_center(self, center: Vec3) -> Self {
         Self { center, ..self }
     }
 
@@ -100,6 +100,7 @@ impl Group {
             moved: Vec::new(),
             center: self.center,
             start: crowd.time(),
+            crowd: crowd.identity,
         };
         let mut add = |place: Place<'_>| {
             let id =
@@ -154,6 +155,7 @@ pub struct Troupe {
     moved: Vec<Affine3A>,
     center: Vec3,
     start: f64,
+    crowd: u32,
 }
 
 impl Troupe {
@@ -162,10 +164,18 @@ impl Troupe {
         &self.ids
     }
 
-    /// Puts those that travel where they should be at the crowd's time.
+    /// Puts those that travel where they should be at the crowd's time, and forgets those that were despawned.
     ///
     /// A plaza is simulated, so it skips time that goes backward, and all but 30 seconds of a jump forward.
     pub fn travel(&mut self, crowd: &mut Crowd) -> Result<()> {
+        if crowd.identity != self.crowd {
+            return Err(Error::StaleHandle("troupe"));
+        }
+        for index in (0..self.travellers.len()).rev() {
+            if !crowd.contains(self.travellers[index]) {
+                self.release_at(index);
+            }
+        }
         let (center, seconds) = (Affine3A::from_translation(self.center), crowd.time() - self.start);
         if let Some(plaza) = &mut self.plaza {
             return plaza.travel(crowd, &self.travellers, self.center, seconds);
@@ -192,15 +202,19 @@ impl Troupe {
         self.formation
     }
 
-    /// Stops moving a character. Call it before you despawn one, or move it yourself.
+    /// Stops moving a character, so that you can move it yourself.
     pub fn release(&mut self, id: CharacterId) {
         if let Some(index) = self.travellers.iter().position(|&traveller| traveller == id) {
-            self.travellers.swap_remove(index);
-            if let Some(plaza) = &mut self.plaza {
-                plaza.swap_remove(index);
-            } else {
-                self.orbits.swap_remove(index);
-            }
+            self.release_at(index);
+        }
+    }
+
+    fn release_at(&mut self, index: usize) {
+        self.travellers.swap_remove(index);
+        if let Some(plaza) = &mut self.plaza {
+            plaza.swap_remove(index);
+        } else {
+            self.orbits.swap_remove(index);
         }
     }
 }

@@ -1,6 +1,6 @@
 use glam::{Affine3A, Quat, Vec3};
 
-use super::stride::stride_speed;
+use super::stride::speed_of;
 use crate::{
     asset::{Bounds, Clip},
     look::Look,
@@ -23,26 +23,12 @@ pub struct Member {
 
 impl Member {
     /// The look as its file has it: not scaled, turned or moved.
-    pub fn new(look: &Look, clips: &[Clip]) -> Self {
-        let rest = look.skeleton().rest_matrices();
-        let vertices =
-            look.parts().flat_map(|part| part.skin().posed_positions(rest, &part.skin().default_morph_weights));
-        let (rest_bounds, forward) = (Bounds::of(vertices), look.rig().forward().unwrap_or(Vec3::Z));
-        let measure = |clip: &Clip| {
-            let is_own = clip.skeleton() == look.skeleton();
-            let authored = crate::builtin::stride_speed(clip);
-            (
-                clip.clone(),
-                if is_own && authored == 0.0 {
-                    stride_speed(look, clip, forward, rest_bounds.size().y)
-                } else {
-                    authored
-                },
-            )
-        };
+    pub fn new<'a>(look: &Look, clips: impl IntoIterator<Item = &'a Clip>) -> Self {
+        let rest_bounds = look.rest_bounds();
+        let measure = |clip: &Clip| (clip.clone(), speed_of(look, clip, rest_bounds.size().y));
         Self {
             look: look.clone(),
-            clips: clips.iter().map(measure).collect(),
+            clips: clips.into_iter().map(measure).collect(),
             scale: 1.0,
             upright_from_model: Affine3A::IDENTITY,
             rest_bounds,

@@ -22,3 +22,4 @@ pub use group::{Formation, Group, Troupe};
 #[cfg(feature = "files")]
 pub use library::Library;
 pub use member::Member;
+pub use stride::stride_speed;

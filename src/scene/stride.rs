@@ -2,12 +2,25 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use crate::{asset::Clip, look::Look, rig::HumanBone};
+use crate::{Result, asset::Clip, builtin, look::Look, rig::HumanBone};
 
 const SAMPLES: usize = 48;
 
-/// In model units a second, along `forward`. Zero for a clip that stands, or that already carries itself along.
-pub(super) fn stride_speed(look: &Look, clip: &Clip, forward: Vec3, height: f32) -> f32 {
+/// How fast a character must travel forward for its feet not to slide, in model units a second.
+///
+/// It is zero for a clip that stands, or that already carries itself along. A clip for another skeleton is retargeted.
+pub fn stride_speed(look: &Look, clip: &Clip) -> Result<f32> {
+    let own = if clip.skeleton() == look.skeleton() { clip.clone() } else { clip.for_rig(look.rig())? };
+    Ok(speed_of(look, &own, look.rest_bounds().size().y))
+}
+
+pub(super) fn speed_of(look: &Look, clip: &Clip, height: f32) -> f32 {
+    let authored = builtin::stride_speed(clip);
+    if authored == 0.0 && clip.skeleton() == look.skeleton() { measure(look, clip, height) } else { authored }
+}
+
+fn measure(look: &Look, clip: &Clip, height: f32) -> f32 {
+    let forward = look.rig().forward().unwrap_or(Vec3::Z);
     let step = clip.duration() / SAMPLES as f32;
     let human_feet = [HumanBone::LeftFoot, HumanBone::LeftToes, HumanBone::RightFoot, HumanBone::RightToes];
     let mut feet: Vec<_> = human_feet.into_iter().filter_map(|foot| look.rig().bone(foot)).collect();
@@ -36,16 +49,22 @@ pub(super) fn stride_speed(look: &Look, clip: &Clip, forward: Vec3, height: f32)
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::builtin;
 
     #[test]
     fn measured_strides_match_those_that_the_cast_was_animated_at() {
         for (model, height) in [(builtin::person(), 1.75), (builtin::animal(), 0.6)] {
             for clip in ["idle", "walk", "run"].map(|name| model.clip(name).unwrap()) {
-                let (measured, authored) =
-                    (stride_speed(&Look::new(&model), clip, Vec3::Z, height), builtin::stride_speed(clip));
+                let (measured, authored) = (measure(&Look::new(&model), clip, height), builtin::stride_speed(clip));
                 assert!((measured - authored).abs() <= 0.1 * authored, "{}: {measured}, not {authored}", clip.name());
             }
         }
+    }
+
+    #[test]
+    fn shorter_legs_take_the_same_clip_more_slowly() {
+        let person = builtin::person();
+        let [own, brute] = [&person, &builtin::brute()]
+            .map(|model| stride_speed(&Look::new(model), person.clip("walk").unwrap()).unwrap());
+        assert!((0.5 * own..0.98 * own).contains(&brute), "{brute} against {own}");
     }
 }

@@ -209,6 +209,8 @@ impl Offscreen {
         capture: Option<CharacterId>,
         then: impl FnOnce(vk::CommandBuffer, &Attachment) -> Result<Handoff>,
     ) -> Result<()> {
+        let angle = stage.field_of_view;
+        ensure!(angle > 0.0 && angle < std::f32::consts::PI, "field_of_view", "{angle} is not between 0 and π radians");
         let slot = self.free_slot()?;
         let (gpu, (commands, fence), started) = (self.resources.gpu.clone(), self.slots[slot], Instant::now());
         let mut views = [(self.view, stage.camera(self.targets.size)); 1 + CASCADES];
@@ -239,16 +241,18 @@ impl Offscreen {
             self.recording_time = started.elapsed();
             let submitted = recorded.and_then(|()| then(commands, &self.targets.color)).and_then(|handoff| {
                 checked("vkEndCommandBuffer", gpu.raw().end_command_buffer(commands))?;
-                let (buffers, (wait, signal)) = ([commands], handoff.unzip());
-                let stages = &[vk::PipelineStageFlags::TRANSFER][..wait.as_slice().len()];
-                let info = vk::SubmitInfo::default()
-                    .command_buffers(&buffers)
-                    .wait_semaphores(wait.as_slice())
-                    .wait_dst_stage_mask(stages);
-                checked(
-                    "vkQueueSubmit",
-                    gpu.raw().queue_submit(*gpu.queue(), &[info.signal_semaphores(signal.as_slice())], fence),
-                )
+                // Only the blit waits for a swapchain image, so the rest of the frame can start without one.
+                let at =
+                    |stage| move |semaphore| vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage);
+                let (wait, signal) = handoff.unzip();
+                let wait = wait.map(at(vk::PipelineStageFlags2::BLIT));
+                let signal = signal.map(at(vk::PipelineStageFlags2::ALL_COMMANDS));
+                let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
+                let info = vk::SubmitInfo2::default()
+                    .command_buffer_infos(&buffers)
+                    .wait_semaphore_infos(wait.as_slice())
+                    .signal_semaphore_infos(signal.as_slice());
+                checked("vkQueueSubmit2", gpu.raw().queue_submit2(*gpu.queue(), &[info], fence))
             });
             submitted.inspect_err(|_| self.renderer.abandon())?;
         }

@@ -13,12 +13,12 @@ const RADII: [f32; 2] = [0.42, 0.52];
 /// Every fourth is a fox.
 fn plaza(count: usize, spacing: f32) -> (Crowd, Troupe) {
     let member = |look: &Look, model: Model| {
-        Member::new(look, &["idle", "walk", "walk", "run"].map(|name| model.clip(name).unwrap().clone()))
+        Member::new(look, ["idle", "walk", "walk", "run"].map(|name| model.clip(name).unwrap()))
     };
     let mut members = vec![member(&builtin::look(0), builtin::person()); 3];
     members.push(member(&Look::new(&builtin::animal()), builtin::animal()));
-    let (mut crowd, group) = (Crowd::new(), Group::new(members, count).formation(Formation::Plaza));
-    let troupe = group.spacing(spacing).center(Vec3::new(40.0, 0.0, -7.0)).spawn(&mut crowd).unwrap();
+    let (mut crowd, group) = (Crowd::new(), Group::new(members, count).with_formation(Formation::Plaza));
+    let troupe = group.with_spacing(spacing).with_center(Vec3::new(40.0, 0.0, -7.0)).spawn(&mut crowd).unwrap();
     (crowd, troupe)
 }
 
@@ -118,9 +118,9 @@ fn the_frame_rate_changes_nothing_and_any_time_is_reached() {
     let [(mut slow, mut slow_troupe), (mut fast, mut fast_troupe)] = [(); 2].map(|()| plaza(30, 2.0));
     (1..512).for_each(|_| drop(advance(&mut fast, &mut fast_troupe, 1.0 / 64.0)));
     assert_eq!(advance(&mut fast, &mut fast_troupe, 1.0 / 64.0), advance(&mut slow, &mut slow_troupe, 8.0));
-    let leaver = slow_troupe.ids()[3];
-    slow_troupe.release(leaver);
-    slow.despawn(leaver).unwrap();
+    slow_troupe.release(slow_troupe.ids()[3]);
+    slow.despawn(slow_troupe.ids()[5]).unwrap();
+    assert!(slow_troupe.travel(&mut fast).is_err());
     for jump in [1e8, -2e8] {
         assert!(advance(&mut slow, &mut slow_troupe, jump).iter().all(|place| place.length() < 60.0));
     }

@@ -256,3 +256,10 @@ fn a_tie_in_depth_does_not_depend_on_which_mesh_a_renderer_met_first() {
         assert_color(studio.at(&picture, Vec3::ZERO), colors[1]);
     }
 }
+
+#[test]
+fn a_field_of_view_in_degrees_is_refused() {
+    let mut studio = Studio::new([8, 8]);
+    studio.stage.field_of_view = 45.0;
+    assert!(studio.offscreen.draw(&Crowd::new(), &studio.stage).unwrap_err().to_string().contains("radians"));
+}

@@ -78,6 +78,7 @@ fn bad_text_names_its_field() {
         ("look2|x", &["version `look2`"][..]),
         ("", &["must start with `look1`"]),
         ("look1||||Hat=Crimsom", &["colors", "did you mean `Crimson`"]),
+        ("look1||||Hat=255 0 0", &["colors", "8-bit"]),
         ("look1||||Hat", &["colors", "NAME=VALUE"]),
         ("look1|||||a\nb", &["one line"]),
         ("look1|||||%FF", &["hidden", "UTF-8"]),
@@ -138,4 +139,10 @@ fn fur_with_an_image_is_refused_rather_than_losing_it() {
     let mut fur = FurRecipe::default();
     fur.settings.pattern = Some(pixel(RED));
     assert_refused(Recipe::new().set_fur("a", Some(&fur)), &["by path"]);
+}
+
+#[test]
+fn a_very_bright_colour_is_not_written_as_if_it_were_8_bit() {
+    let bright = Color::linear(255.0, 0.0, 1e20).with_alpha(0.5);
+    assert_eq!(bright.to_string().parse::<Color>().unwrap(), bright);
 }

@@ -185,6 +185,13 @@ fn a_confined_scene_cannot_tell_what_exists_outside() {
 }
 
 #[test]
+fn fur_that_is_too_short_to_see_gives_a_warning() {
+    let warnings = |fur: &str| read(&format!("version = 1\nlooks.a.fur.Top = {{ {fur} }}")).unwrap().build().unwrap().1;
+    assert!(warnings("size = 0.01")[0].to_string().contains("`size = 2`"));
+    assert!(warnings("size = 1").is_empty() && warnings("length = 0").is_empty());
+}
+
+#[test]
 fn a_built_in_model_may_have_a_name_too() {
     let scene = read("version = 1\nmodels.man = 'builtin:person'\nlooks.a.body = 'man'\ngroups.looks = 'a'").unwrap();
     let member = scene.build().unwrap().0[0].members()[0].clone();

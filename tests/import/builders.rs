@@ -76,7 +76,7 @@ fn bad_parts_clips_and_models_are_refused() -> throng::Result<()> {
     let weighted = triangle().weights(vec![[1; 4]; 3], vec![[1.0; 4]; 3]).build()?;
     assert_refused(Part::skinned("cape", &plain, &material, &skeleton, &[(bone, place)]), "part `cape`, mesh");
     assert_refused(Part::skinned("cape", &weighted, &material, &skeleton, &[(bone, place)]), "use joint 1");
-    assert_refused(Part::rigid("hat", &plain, &material, &skeleton, foreign, place), "only 1 bones");
+    assert_refused(Part::rigid("hat", &plain, &material, &skeleton, foreign, place), "belongs to another skeleton");
     assert_refused(Part::rigid("hat", &plain, &material, &skeleton, bone, Affine3A::NAN), "bind matrix");
 
     let clip = || Clip::builder("wave", &skeleton);
@@ -86,7 +86,7 @@ fn bad_parts_clips_and_models_are_refused() -> throng::Result<()> {
         (clip().scale(bone, keys(&[0.0], 2)), "1 times need 1 values, not 2"),
         (clip().scale(bone, keys(&[1.0, 0.0], 2)), "goes backward"),
         (clip().scale(bone, keys(&[f32::NAN], 1)), "its time is NaN"),
-        (clip().scale(foreign, keys(&[0.0], 1)), "only 1 bones"),
+        (clip().scale(foreign, keys(&[0.0], 1)), "belongs to another skeleton"),
         (clip().rotation(bone, Keys::step(vec![0.0], vec![Quat::from_array([0.0; 4])])), "not a rotation"),
         (clip().morph("smile", Keys::step(vec![0.0], vec![f32::NAN])), "clip `wave`, morph `smile`"),
     ];

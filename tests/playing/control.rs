@@ -128,3 +128,11 @@ fn placing_a_bone_puts_it_there_and_refuses_what_is_not_finite() {
     assert!(pose.place(hand, Affine3A::NAN).is_err());
     assert!(pose.model_matrices()[hand.index()].abs_diff_eq(target, 1e-5));
 }
+
+#[test]
+fn the_layers_of_a_fall_cannot_be_played_on() {
+    let (mut crowd, id) = playing(&clip("walk"));
+    let mut play = |layer| crowd.play(id, Playback::new(&clip("wave")).layer(Layer(layer))).is_ok();
+    assert_eq!([252, 253, 254, 255].map(&mut play), [true, false, false, false]);
+    assert_eq!(crowd.stance(id).unwrap(), throng::Stance::Animated);
+}

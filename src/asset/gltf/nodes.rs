@@ -69,7 +69,7 @@ impl Hierarchy {
     pub fn anchor(&self, nodes: &[json::Node], node: usize) -> Result<(BoneId, Affine3A)> {
         Ok(match (self.bones[node], self.parents[node].and_then(|parent| self.bones[parent])) {
             (Some(own), _) => (own, Affine3A::IDENTITY),
-            (None, parent) => (parent.unwrap_or(BoneId(0)), local_transform(nodes, node)?.matrix()),
+            (None, parent) => (parent.unwrap_or(self.skeleton.first_bone()), local_transform(nodes, node)?.matrix()),
         })
     }
 }

@@ -1,9 +1,14 @@
 //! Turns a model and the dressing options into looks and clips.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use throng::{
-    BodyZone, Clip, Look, MissingBones, Model, Outfit, Part, Skeleton, builtin, glam::Affine3A, scene::Member,
+    BodyZone, Clip, Look, MissingBones, Model, Outfit, Part, Skeleton, builtin,
+    glam::Affine3A,
+    scene::{Library, Member},
 };
 
 use crate::{
@@ -15,8 +20,18 @@ use crate::{
 /// More looks than this add no variety that anyone could see.
 pub const MAX_LOOKS: usize = 4096;
 
+/// Whether it is a name such as `builtin:person`.
+pub fn is_builtin(path: &Path) -> bool {
+    path.to_str().is_some_and(|text| text.starts_with("builtin:"))
+}
+
+/// Reads a model or builds it, and leaves its warnings to the caller.
+pub fn open(path: &Path) -> Result<Model> {
+    Ok(if is_builtin(path) { Library::new(".")?.model(&path.to_string_lossy())? } else { Model::load(path)? })
+}
+
 pub fn load(path: &Path) -> Result<Model> {
-    let model = Model::load(path)?;
+    let model = open(path)?;
     model.warnings().iter().for_each(|warning| output::note(format_args!("warning: {}: {warning}", path.display())));
     Ok(model)
 }
@@ -115,6 +130,18 @@ impl Cast {
         found.into_iter().map(|clip| self.adapt(clip)).collect()
     }
 
+    /// Takes the model's own props out of each hand that holds an attached one.
+    fn make_room_in_hands(&self, look: &mut Look) -> Result<()> {
+        let hand_of = |part: &Part| part.rigid_bone().filter(|&bone| look.rig().zone(bone) == Some(BodyZone::Hands));
+        let full: Vec<_> = self.attached.iter().filter_map(hand_of).collect();
+        let is_displaced = |part: &&Part| {
+            hand_of(part).is_some_and(|hand| full.contains(&hand))
+                && self.attached.iter().all(|new| new.name() != part.name())
+        };
+        let names: BTreeSet<_> = self.model.parts().iter().filter(is_displaced).map(Part::name).collect();
+        Ok(names.into_iter().try_for_each(|name| look.take_off(name))?)
+    }
+
     /// For each hand that holds several of the model's props, their names.
     fn rival_props(&self, look: &Look) -> Vec<Vec<String>> {
         let mut hands: BTreeMap<_, Vec<String>> = BTreeMap::new();
@@ -138,8 +165,11 @@ impl Cast {
     }
 
     pub fn members(&self, options: &ShowOptions, clips: &[Clip], count: usize) -> Result<Vec<Member>> {
-        let (is_builtin, look) = (options.input.is_none(), self.look()?);
+        let (is_builtin, mut look) = (options.input.is_none(), self.look()?);
         let picks_looks = is_builtin && self.options.parts.is_empty();
+        if !options.plain && self.options.parts.is_empty() {
+            self.make_room_in_hands(&mut look)?;
+        }
         let props = if options.plain { Vec::new() } else { self.rival_props(&look) };
         let dress = |seed: usize| {
             let mut look =

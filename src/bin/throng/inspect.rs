@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use throng::{AlphaMode, DetailLevel, Look, Material, Model, Part, Rig, TextureSlot};
 
-use crate::{Result, output};
+use crate::{Result, cast, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,7 +17,7 @@ pub struct Arguments {
 /// The sections and their columns, in the order they are printed.
 const SECTIONS: &[(&str, &[&str])] = &[
     ("parts", &["name", "material", "bone", "vertices", "triangles", "detail_levels"]),
-    ("materials", &["name", "alpha", "double_sided", "textures"]),
+    ("materials", &["name", "alpha_mode", "alpha_cutoff", "double_sided", "textures"]),
     ("textures", &["index", "width", "height"]),
     ("bones", &["name", "parent", "human_bone", "zone", "region"]),
     ("clips", &["index", "name", "seconds"]),
@@ -28,7 +28,7 @@ const SECTIONS: &[(&str, &[&str])] = &[
 pub fn run(arguments: &Arguments) -> Result<()> {
     let report = {
         let _progress = output::progress("Reading", None);
-        describe(&Model::load(&arguments.model)?)
+        describe(&cast::open(&arguments.model)?)
     };
     if arguments.json {
         return output::print(report);
@@ -65,6 +65,12 @@ fn cell(value: &Value) -> String {
     }
 }
 
+/// A variant as material files write it: `BaseColor` is `base_color`.
+fn snake_case(variant: impl std::fmt::Debug) -> String {
+    let spell = |letter: char| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase());
+    format!("{variant:?}").chars().flat_map(spell).skip(1).collect()
+}
+
 fn describe(model: &Model) -> Value {
     let (skeleton, images, rig) = (model.skeleton(), model.images(), Rig::detect(model.skeleton()));
     let part = |(part, levels): (&Part, Vec<DetailLevel>)| {
@@ -81,14 +87,14 @@ fn describe(model: &Model) -> Value {
     let material = |material: &Material| {
         let texture = |&slot: &TextureSlot| {
             let image = material.texture(slot)?.image();
-            Some((format!("{slot:?}"), json!(images.iter().position(|known| *known == image))))
+            Some((snake_case(slot), json!(images.iter().position(|known| *known == image))))
         };
-        let alpha = match material.alpha_mode() {
-            AlphaMode::Cutout(cutoff) => format!("cutout {cutoff}"),
-            other => format!("{other:?}").to_lowercase(),
+        let (mode, cutoff) = match material.alpha_mode() {
+            AlphaMode::Cutout(cutoff) => ("cutout".into(), Some(cutoff)),
+            other => (snake_case(other), None),
         };
         let textures: serde_json::Map<_, _> = TextureSlot::ALL.iter().filter_map(texture).collect();
-        json!({"name": material.name(), "alpha": alpha, "double_sided": material.is_double_sided(), "textures": textures})
+        json!({"name": material.name(), "alpha_mode": mode, "alpha_cutoff": cutoff, "double_sided": material.is_double_sided(), "textures": textures})
     };
     let bone = |bone| {
         json!({

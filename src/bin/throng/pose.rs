@@ -39,6 +39,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
+    if arguments
+        .out
+        .extension()
+        .is_some_and(|extension| ["png", "gif"].iter().any(|one| extension.eq_ignore_ascii_case(one)))
+    {
+        return Err(
+            format!("{}: `pose` writes an OBJ file; for a picture, use `render`", arguments.out.display()).into()
+        );
+    }
     output::check_folder_of(&arguments.out)?;
     let cast = Cast::new(cast::load(&arguments.model)?, &arguments.dress)?;
     let clips = cast.clip_source.clips();

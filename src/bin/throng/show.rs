@@ -114,8 +114,8 @@ impl Show {
     fn spawn(&mut self, plans: &[SceneGroup]) -> Result<()> {
         let (mut crowd, mut troupes) = (Crowd::new(), Vec::new());
         for (group, plan) in self.groups.iter().zip(plans) {
-            let group = Group::new(group.members().to_vec(), plan.count).formation(plan.formation);
-            troupes.push(group.spacing(plan.spacing).center(plan.center).spawn(&mut crowd)?);
+            let group = Group::new(group.members().to_vec(), plan.count).with_formation(plan.formation);
+            troupes.push(group.with_spacing(plan.spacing).with_center(plan.center).spawn(&mut crowd)?);
         }
         for (&old, &new) in self.troupes.iter().zip(&troupes).flat_map(|(old, new)| old.ids().iter().zip(new.ids())) {
             crowd.set_look(new, self.crowd.look(old)?)?;

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::fixtures::*;
-use crate::{BoneId, Material, Mesh, MissingBones, Model, Part, Pose, Skeleton, Transform};
+use crate::{Material, Mesh, MissingBones, Model, Part, Pose, Skeleton, Transform};
 
 /// A chain of bones, each one unit above the last.
 fn tower(names: &[&str]) -> Skeleton {
@@ -84,11 +84,17 @@ fn unnamed_bones_match_only_in_the_same_hierarchy() {
 #[test]
 fn a_fixed_prop_keeps_its_rest_shape() {
     let part = triangle(&tower(&["a", "b", "c"]));
-    let (body, hand) = (tower(&["arm", "hand"]), BoneId(1));
+    let body = tower(&["arm", "hand"]);
+    let hand = body.bone("hand").unwrap();
     let fixed = part.fixed_to(&body, hand, Affine3A::from_translation(Vec3::X)).unwrap();
     assert_eq!(fixed.rigid_bone(), Some(hand));
     assert_corners(&fixed, &quarter_turned(&body, "hand"), [[-1.0, 4.0, 0.0], [-2.0, 4.0, 0.0], [-3.0, 4.0, 0.0]]);
-    assert!(part.fixed_to(&body, BoneId(2), Affine3A::IDENTITY).is_err());
+    for foreign in tower(&["arm", "head", "hat"]).bones().skip(1) {
+        assert!(
+            part.fixed_to(&body, foreign, Affine3A::IDENTITY).unwrap_err().to_string().contains("another skeleton")
+        );
+        assert_eq!((body.name(foreign), body.parent(foreign)), (None, None));
+    }
     assert!(part.fixed_to(&body, hand, Affine3A::NAN).is_err());
 }
 
@@ -100,7 +106,7 @@ fn parts_that_shared_a_skin_still_do() {
     let model = Model::new(&skeleton, vec![first, triangle(&skeleton), twin], Vec::new()).unwrap();
     let body = tower(&["c", "b", "a"]);
     let bound = model.parts_bound_to(&body, MissingBones::Refuse).unwrap();
-    for parts in [bound, model.parts_fixed_to(&body, BoneId(0), Affine3A::IDENTITY).unwrap()] {
+    for parts in [bound, model.parts_fixed_to(&body, body.first_bone(), Affine3A::IDENTITY).unwrap()] {
         assert!(parts[0].skin() == parts[2].skin() && parts[0].skin() != parts[1].skin());
     }
 }

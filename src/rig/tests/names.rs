@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::fixtures::*;
-use crate::{BodyZone, BoneId, HumanBone, Region, Rig, Skeleton};
+use crate::{BodyZone, HumanBone, Region, Rig, Skeleton, Transform};
 
 /// A rig's name, its trunk, its limbs and three of its right hand's bones. `#` is the side.
 const LISTED: &[[&str; 4]] = &[
@@ -126,7 +126,9 @@ fn words_match_whole_and_helpers_are_passed_over() {
     assert_eq!(zone(&rig, "Armor_L"), Some(BodyZone::Torso));
     assert_eq!(zone(&rig, "Handle_L"), Some(BodyZone::Legs));
     assert_eq!(zone(&rig, "ik_foot_L"), None);
-    assert_eq!(rig.zone(BoneId(999)), None);
+    let mut longer = Skeleton::builder();
+    let beyond = (0..999).map(|_| longer.bone("", None, Transform::IDENTITY)).last();
+    assert_eq!(rig.zone(beyond.unwrap()), None);
 }
 
 #[test]

@@ -8,8 +8,6 @@ use toml::de::DeValue;
 use super::Document;
 use crate::{Error, Result, asset::Color, error::quoted, look::asset_path};
 
-/// Whole numbers above this in a colour are taken for a slip, not for very bright light.
-const BRIGHTEST_WHOLE_COLOR: f32 = 16.0;
 const MAX_COORDINATE: f32 = 1e9;
 
 #[derive(Clone, Copy)]
@@ -192,21 +190,18 @@ impl<'a> Value<'a> {
     /// Text as [`Color`] reads it, or a list of three or four numbers in linear light.
     pub fn color(&self) -> Result<Color> {
         let items = self.items();
-        let (color, is_whole) = match items.len() {
-            1 if self.is_text() => (self.parsed()?, !self.text()?.contains(['.', 'e', 'E'])),
+        match items.len() {
+            1 if self.is_text() => self.parsed(),
             3 | 4 => {
                 let numbers = items.iter().map(Self::number).collect::<Result<Vec<_>>>()?;
                 let color =
                     Color::linear(numbers[0], numbers[1], numbers[2]).with_alpha(*numbers.get(3).unwrap_or(&1.0));
-                (self.check(color.validated("colour"))?, items[..3].iter().all(|item| !item.value.is_float()))
+                if color.may_be_8_bit() && items[..3].iter().all(|item| !item.value.is_float()) {
+                    return Err(self.error(Color::ADVICE_ON_8_BIT));
+                }
+                self.check(color.validated("colour"))
             }
-            _ => return Err(self.mismatch("a colour: a name, \"#rrggbb\" or a list of three numbers")),
-        };
-        if is_whole && color.vec4().max_element() > BRIGHTEST_WHOLE_COLOR {
-            return Err(self.error(
-                "numbers are linear light, with 1 for white; write an 8-bit colour as \"#rrggbb\", or add decimal points",
-            ));
+            _ => Err(self.mismatch("a colour: a name, \"#rrggbb\" or a list of three numbers")),
         }
-        Ok(color)
     }
 }

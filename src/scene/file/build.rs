@@ -10,6 +10,7 @@ use crate::{
     Result,
     asset::{Clip, Model, Warning},
     builtin,
+    error::quoted,
     look::{Look, asset_path::BUILTIN_PREFIX},
     rig::Rig,
     scene::{Group, Library, Member, library::Fault},
@@ -36,7 +37,7 @@ struct Builder<'a> {
 }
 
 impl Scene {
-    /// Opens the files that the scene names, and makes a group for each of its own, with the importer's warnings.
+    /// Opens the files that the scene names, and makes a group for each of its own, with any warnings.
     ///
     /// Every model and look is checked, used or not. An absent body is an error here: no mannequin stands in.
     pub fn build(&self) -> Result<(Vec<Group>, Vec<Warning>)> {
@@ -46,19 +47,32 @@ impl Scene {
             library.name_model(name, path);
             library.model(name).map_err(|error| self.origin.blame(Owner::Models, "path", name, error))?;
         }
-        let mut looks = HashMap::new();
+        let (mut looks, mut warnings) = (HashMap::new(), Vec::new());
         for (look_name, recipe) in &self.looks {
             let blame =
                 |Fault { field, name, error }| self.origin.blame(Owner::Look(look_name.clone()), field, &name, error);
             let (look, path) = (library.dress(recipe, false).map_err(blame)?, library.body_path(recipe).to_owned());
+            warnings.extend(unseen_fur(look_name, &look));
             let dressed = Dressed { look, body: library.model(&path)?, is_builtin: path.starts_with(BUILTIN_PREFIX) };
             looks.insert(look_name.as_str(), dressed);
         }
         let mut builder =
             Builder { scene: self, library, looks, seeded: HashMap::new(), next_seed: 0, baked: HashMap::new() };
         let groups = self.groups.iter().enumerate().map(|(index, group)| builder.group(index, group));
-        Ok((groups.collect::<Result<_>>()?, builder.library.import_warnings()))
+        Ok((groups.collect::<Result<_>>()?, [builder.library.import_warnings(), warnings].concat()))
     }
+}
+
+/// The default fur suits a model in metres, and does not show on one in centimetres.
+fn unseen_fur(name: &str, look: &Look) -> Option<Warning> {
+    let longest = look.0.worn.iter().filter_map(|worn| Some(worn.fur.as_ref()?.length)).reduce(f32::max)?;
+    let size = look.rest_bounds().size().max_element();
+    (longest > 0.0 && longest < size / 2000.0).then(|| {
+        Warning(format!(
+            "look {}: its fur is too short to see on a model this large; give the fur `size = {size:.0}`",
+            quoted(name)
+        ))
+    })
 }
 
 impl Builder<'_> {
@@ -86,7 +100,10 @@ impl Builder<'_> {
             };
             members.push(member.with_look(&dressed.look));
         }
-        Ok(Group::new(members, group.count).formation(group.formation).spacing(group.spacing).center(group.center))
+        Ok(Group::new(members, group.count)
+            .with_formation(group.formation)
+            .with_spacing(group.spacing)
+            .with_center(group.center))
     }
 
     fn seeded_look(&mut self) -> Dressed {

@@ -18,7 +18,7 @@ const FIGURES: [&str; 10] = [
     "gpu_bytes",
     "load_s",
 ];
-const PERCENTILES: [(&str, usize); 3] = [("median", 50), ("p95", 95), ("p99", 99)];
+const PERCENTILES: [(&str, usize); 3] = [("median_ms", 50), ("p95_ms", 95), ("p99_ms", 99)];
 
 /// By nearest rank, so each is a time that was measured.
 pub fn spread(pass: &str, mut times: Vec<Duration>) -> Value {
@@ -142,7 +142,7 @@ mod tests {
         let times = (1..=200).rev().map(Duration::from_secs).collect();
         assert_eq!(
             spread("skin", times),
-            json!({"name": "skin", "median": 100_000.0, "p95": 190_000.0, "p99": 198_000.0})
+            json!({"name": "skin", "median_ms": 100_000.0, "p95_ms": 190_000.0, "p99_ms": 198_000.0})
         );
     }
 }

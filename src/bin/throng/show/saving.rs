@@ -20,7 +20,8 @@ const BODY: &str = "model";
 const ANIMAL: &str = "animal";
 
 pub fn name_model(scene: &mut Scene, name: &str, path: &Path) -> Result<()> {
-    scene.models.insert(name.into(), std::path::absolute(path)?.to_string_lossy().into());
+    let path = if cast::is_builtin(path) { path.into() } else { std::path::absolute(path)? };
+    scene.models.insert(name.into(), path.to_string_lossy().into());
     Ok(())
 }
 
