@@ -74,7 +74,13 @@ vec4 texture_value(uint slot) {
 }
 
 vec4 base_color() {
-    return color * texture_value(TEXTURE_BASE_COLOR);
+#ifdef RESOLVE
+    vec4 own = color;
+#else
+    // A steep colour may have been extrapolated.
+    vec4 own = mix(max(color, 0), clamp(color, 0, 1), greaterThan(fwidth(color), vec4(0.25)));
+#endif
+    return own * texture_value(TEXTURE_BASE_COLOR);
 }
 
 #ifndef DEPTH
@@ -127,9 +133,10 @@ Surface read_surface(vec3 albedo) {
     Materials row = material();
     vec3 outward = unit(normal);
     float side = is_front() ? 1 : -1;
-#if !defined(SIMPLE) && !defined(RESOLVE)
+#ifndef RESOLVE
     vec3 facet = cross(dFdx(position), dFdy(position));
-    if ((material_and_flags.y & PART_FLAT) != 0) {
+    // No mean of unit normals is longer than one, so a longer one was extrapolated.
+    if ((material_and_flags.y & PART_FLAT) != 0 || dot(normal, normal) > 1.1) {
         outward = unit(dot(facet, to_viewer(position, draw.view)) < 0 ? -facet : facet) * side;
     }
 #endif

@@ -2,11 +2,13 @@
 //
 // Variants: SIMPLE materials have at most a base colour texture, on the first UV set. DEPTH is for depth-only
 // targets, with CUTOUT if alpha matters. SHELL is for fur. COLOR_ONLY leaves out what other outputs need.
+//
+// With MSAA, a pixel's centre may lie far outside a tiny triangle, and surface.glsl reins in what is extrapolated.
+// `centroid` would make pictures vary with the order of draws on lavapipe, which picks it after the depth test.
 
 #if !defined(DEPTH) || defined(CUTOUT)
 #define HAS_SURFACE
-// With MSAA, a pixel's centre may lie far outside a tiny triangle. What has no derivative taken is read inside it.
-layout(location = 0) centroid DIRECTION vec4 color;
+layout(location = 0) DIRECTION vec4 color;
 // And the part.
 layout(location = 1) flat DIRECTION uvec3 material_and_flags;
 #ifdef SIMPLE
@@ -18,7 +20,7 @@ layout(location = 2) DIRECTION vec4 uvs;
 
 #ifndef DEPTH
 layout(location = 3) DIRECTION vec3 position;
-layout(location = 4) centroid DIRECTION vec3 normal;
+layout(location = 4) DIRECTION vec3 normal;
 #if defined(SHELL)
 layout(location = 5) DIRECTION vec3 rest_position;
 layout(location = 6) DIRECTION vec3 rest_normal;

@@ -46,6 +46,8 @@ fn assert_alike(studio: &mut Studio, crowd: &Crowd) -> Picture {
     let shift = (mean_color(&fast) * coverage).distance(mean_color(&exact));
     let difference = block_difference(&fast, &exact);
     assert!((coverage - 1.0).abs() < 0.05 && shift < 4.0 && difference < 6.0, "{coverage}, {shift}, {difference}");
+    let light = coverage * mean_color(&fast).length() / mean_color(&exact).length();
+    assert!((light - 1.0).abs() < 0.025, "{light} times the light");
     fast
 }
 
