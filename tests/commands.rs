@@ -64,6 +64,19 @@ fn bench_prints_one_json_object_with_measured_counts() {
 }
 
 #[test]
+fn a_prop_attached_to_a_hand_takes_the_place_of_those_that_it_held() {
+    let folder = folder_with_model();
+    for model in ["", "builtin:person"] {
+        let [in_full_hand, in_empty_hand] = ["RightHand", "LeftHand"].map(|hand| {
+            let options = "--count 16 --size 32x18 --frames 1 --warmup 0 --lod-error 0 --no-cull --json";
+            let report = succeed(folder.path(), &format!("bench {model} --attach one.gltf@{hand} {options}"));
+            serde_json::from_str::<Value>(&report).unwrap()["triangles"].as_u64().unwrap()
+        });
+        assert!(in_full_hand < in_empty_hand, "`{model}`: {in_full_hand} triangles against {in_empty_hand}");
+    }
+}
+
+#[test]
 fn bench_sweeps_saves_and_compares() {
     let folder = tempfile::tempdir().unwrap();
     let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();

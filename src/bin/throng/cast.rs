@@ -138,8 +138,8 @@ impl Cast {
             hand_of(part).is_some_and(|hand| full.contains(&hand))
                 && self.attached.iter().all(|new| new.name() != part.name())
         };
-        let names: BTreeSet<_> = self.model.parts().iter().filter(is_displaced).map(Part::name).collect();
-        Ok(names.into_iter().try_for_each(|name| look.take_off(name))?)
+        let names: BTreeSet<_> = look.parts().filter(is_displaced).map(|part| part.name().to_owned()).collect();
+        Ok(names.iter().try_for_each(|name| look.take_off(name))?)
     }
 
     /// For each hand that holds several of the model's props, their names.
@@ -177,6 +177,9 @@ impl Cast {
             if picks_looks {
                 self.options.hide_zones(&mut look)?;
                 look.wear(&self.attached)?;
+                if !options.plain {
+                    self.make_room_in_hands(&mut look)?;
+                }
             } else {
                 let mut choice = seed;
                 for names in &props {
