@@ -45,7 +45,7 @@ bool is_solid(Shard shard, uint dress, uint texel, ivec2 cell, bool is_dithered)
     if ((part.at[0].flags & PART_OUTFIT) == 0) alpha *= unpackUnorm2x16(surfel.color.y).y;
     TextureUse use = material.at[0].textures[TEXTURE_BASE_COLOR];
     if (use.index != NONE) {
-        alpha *= textureLod(textures[nonuniformEXT(use.index)], mat2(use.axes) * (use.uv_set == 0 ? surfel.uvs.xy : surfel.uvs.zw) + use.offset, 0).a;
+        alpha *= textureLod(textures[nonuniformEXT(use.index)], placed_uv(use, surfel.uvs), 0).a;
     }
     return is_dithered ? alpha > fract(dot(vec2(cell), vec2(0.7548777, 0.5698403))) : alpha >= material.at[0].cutoff;
 }

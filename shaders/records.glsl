@@ -289,8 +289,18 @@ struct TextureUse {
     vec2 offset;
     // In the bindless array, or NONE.
     uint index;
-    uint uv_set;
+    // From the lowest bit: 15 for the width, 15 for the height, then the set of coordinates.
+    uint size_and_set;
 };
+
+// SwiftShader's `textureSize` answers for one pixel of a quad, though the others may read other textures.
+vec2 size_of(uint size_and_set) {
+    return vec2(uvec2(size_and_set, size_and_set >> 15) & 0x7fffu);
+}
+
+vec2 placed_uv(TextureUse use, vec4 both_sets) {
+    return mat2(use.axes) * (use.size_and_set >> 30 == 0 ? both_sets.xy : both_sets.zw) + use.offset;
+}
 
 struct Material {
     vec4 base_color;
@@ -343,14 +353,14 @@ struct Fur {
     float draw_distance;
     float shells;
     uint flags;
-    // In the bindless array, or NONE.
-    uint pattern;
+    uint unused;
     // The piece's skin vertices, and model units for each of their units.
     uint vertices;
     float mesh_scale;
     Wind wind;
     TextureUse distribution;
     TextureUse chaos_map;
+    TextureUse pattern;
 };
 
 // Declares `NAME(address).at[index]`.

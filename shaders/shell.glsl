@@ -31,8 +31,8 @@ float width_at(Fur fur, float along) {
 float pattern_at(Fur fur, vec3 point, vec3 outward, float blur) {
     vec3 facing = abs(outward);
     vec2 flat_point = facing.x > max(facing.y, facing.z) ? point.zy : facing.y > facing.z ? point.xz : point.xy;
-    float texels = textureSize(textures[nonuniformEXT(fur.pattern)], 0).x / HAIRS_IN_PATTERN;
-    return textureLod(textures[nonuniformEXT(fur.pattern)], flat_point / HAIRS_IN_PATTERN, log2(max(blur * texels, 1))).r;
+    float texels = size_of(fur.pattern.size_and_set).x / HAIRS_IN_PATTERN;
+    return textureLod(textures[nonuniformEXT(fur.pattern.index)], flat_point / HAIRS_IN_PATTERN, log2(max(blur * texels, 1))).r;
 }
 
 void find_fragment() {
@@ -60,7 +60,7 @@ void find_fragment() {
     vec3 path = across * pixels_to_next.x + down * pixels_to_next.y;
     float thickened = 1 + 0.3 * (1 - min(shells_of(material_and_flags.y) / fur.shells, 1));
     float cover = 0, brightness = 1;
-    if (fur.pattern != NONE) {
+    if (fur.pattern.index != NONE) {
         cover = smoothstep(-0.05 - 0.3 * min(blur, 1), 0.05 + 0.3 * min(blur, 1), pattern_at(fur, point, outward, blur) - along);
         cover *= step(along, 1);
     } else {

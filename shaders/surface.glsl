@@ -20,29 +20,24 @@ vec2 texture_uv(uint slot) {
     return uvs;
 }
 #else
-vec2 uv_of(TextureUse use) {
-    return mat2(use.axes) * (use.uv_set == 0 ? uvs.xy : uvs.zw) + use.offset;
-}
-
 vec2 texture_uv(uint slot) {
-    return uv_of(material().at[0].textures[slot]);
+    return placed_uv(material().at[0].textures[slot], uvs);
 }
 
 #ifdef RESOLVE
 // The level that four anisotropic taps would use. On something this small, one tap is as good.
-vec4 tap(uint index, vec2 uv, mat2 slopes) {
-    vec2 size = textureSize(textures[nonuniformEXT(index)], 0);
+vec4 tap(uint index, vec2 size, vec2 uv, mat2 slopes) {
     vec2 x = slopes[0] * size, y = slopes[1] * size;
     float squared = max(min(dot(x, x), dot(y, y)), max(dot(x, x), dot(y, y)) / 16);
     return textureLod(textures[nonuniformEXT(index)], uv, 0.5 * log2(max(squared, 1e-10)));
 }
 
 vec4 read(TextureUse use) {
-    return tap(use.index, uv_of(use), mat2(use.axes) * uv_slopes);
+    return tap(use.index, size_of(use.size_and_set), placed_uv(use, uvs), mat2(use.axes) * uv_slopes);
 }
 #else
 vec4 read(TextureUse use) {
-    return texture(textures[nonuniformEXT(use.index)], uv_of(use));
+    return texture(textures[nonuniformEXT(use.index)], placed_uv(use, uvs));
 }
 #endif
 
@@ -67,7 +62,7 @@ vec4 texture_value(uint slot) {
         uv = texture_uv(slot);
         slopes = mat2(material().at[0].textures[slot].axes) * slopes;
     }
-    return tap(index, uv, slopes);
+    return tap(index, size_of(material().at[0].textures[slot].size_and_set), uv, slopes);
 #else
     return texture(textures[nonuniformEXT(index)], texture_uv(slot));
 #endif

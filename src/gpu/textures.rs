@@ -16,13 +16,20 @@ const MAX_TEXTURES: u32 = 16_384;
 /// An image, and whether it is read as sRGB.
 type ImageKey = (Watch<ImageData>, bool);
 
+/// An image of the host's.
+pub(crate) struct Borrowed {
+    pub view: vk::ImageView,
+    pub layout: vk::ImageLayout,
+    pub size: [u32; 2],
+}
+
 pub(crate) struct Textures {
     pub set: vk::DescriptorSet,
     pub layout: Owned<vk::DescriptorSetLayout>,
     _pool: Owned<vk::DescriptorPool>,
     capacity: u32,
     images: HashMap<ImageKey, SampledImage>,
-    borrowed: HashMap<Watch<ImageData>, (vk::ImageView, vk::ImageLayout)>,
+    borrowed: HashMap<Watch<ImageData>, Borrowed>,
     samplers: HashMap<Sampler, Owned<vk::Sampler>>,
     slots: HashMap<(ImageKey, Sampler), u32>,
     slots_made: u32,
@@ -84,10 +91,15 @@ impl Textures {
         })
     }
 
-    pub fn borrow(&mut self, view: vk::ImageView, layout: vk::ImageLayout) -> Image {
+    pub fn borrow(&mut self, image: Borrowed) -> Image {
         let stand_in = Image::new([1, 1], vec![128, 128, 128, 255]).expect("that is one pixel");
-        self.borrowed.insert(stand_in.0.watch(), (view, layout));
+        self.borrowed.insert(stand_in.0.watch(), image);
         stand_in
+    }
+
+    /// The size of what shaders read for this image.
+    pub fn size(&self, image: &Image) -> [u32; 2] {
+        self.borrowed.get(&image.0.watch()).map_or(image.size(), |borrowed| borrowed.size)
     }
 
     pub fn has_slot(&self, image: &Image, is_srgb: bool, sampler: Sampler) -> bool {
@@ -129,7 +141,7 @@ impl Textures {
                 let own = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
                 let (image_view, image_layout) =
                     match (self.borrowed.get(&image_key.0), self.images.entry(image_key.clone())) {
-                        (Some(&borrowed), _) => borrowed,
+                        (Some(borrowed), _) => (borrowed.view, borrowed.layout),
                         (None, Entry::Occupied(entry)) => (*entry.get().view, own),
                         (None, Entry::Vacant(entry)) => {
                             let image = SampledImage::new(device, &source, image_key.1)?;

@@ -48,7 +48,7 @@ use crate::{
     Error, Result,
     asset::Image,
     crowd::PosedPart,
-    gpu::{Device, Growable, MemoryLocation, Owned, Retired, Textures},
+    gpu::{Borrowed, Device, Growable, MemoryLocation, Owned, Retired, Textures},
 };
 
 /// A camera or a shadow cascade that lasts from frame to frame.
@@ -163,13 +163,14 @@ impl Renderer {
 
     /// Makes an image that stands for one of yours, to use in any material. Other renderers draw it grey.
     ///
-    /// It is read as its format says, so a colour needs an `_SRGB` or float one.
+    /// It is read as its format says, so a colour needs an `_SRGB` or float one. `size` is that of the view's
+    /// first level, and helps to choose among its mipmaps.
     ///
     /// # Safety
     /// `view` is a 2D view of the device's that can be sampled with linear filtering. It is in `layout`, and visible to
     /// compute and fragment shaders, whenever a frame that draws it runs. It lives until those frames have completed.
-    pub unsafe fn borrow_image(&mut self, view: vk::ImageView, layout: vk::ImageLayout) -> Image {
-        self.textures.borrow(view, layout)
+    pub unsafe fn borrow_image(&mut self, view: vk::ImageView, layout: vk::ImageLayout, size: [u32; 2]) -> Image {
+        self.textures.borrow(Borrowed { view, layout, size })
     }
 
     /// Says that the frame last prepared will never be submitted. Its uploads are recorded again by the next one,

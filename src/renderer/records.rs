@@ -243,7 +243,7 @@ shared! {
         axes: [f32; 4],
         offset: [f32; 2],
         index: u32,
-        uv_set: u32,
+        size_and_set: u32,
     }
     struct Material {
         base_color: [f32; 4],
@@ -282,12 +282,13 @@ shared! {
         draw_distance: f32,
         shells: f32,
         flags: u32,
-        pattern: u32,
+        unused: u32,
         vertices: u32,
         mesh_scale: f32,
         wind: Wind,
         distribution: TextureUse,
         chaos_map: TextureUse,
+        pattern: TextureUse,
     }
     struct View {
         clip_from_relative: Matrix,

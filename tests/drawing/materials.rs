@@ -58,6 +58,30 @@ fn mipmaps_average_in_linear_light() {
     assert_color(studio.at(&picture, Vec3::ZERO), Color::linear(0.5, 0.5, 0.5));
 }
 
+/// The squares are six pixels wide, so they are rasterised in compute and share quads of pixels.
+#[test]
+fn small_neighbours_each_take_the_mipmap_that_suits_their_own_texture() {
+    let stripes: Vec<_> = (0..256).map(|index| if index % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] }).collect();
+    let textures = [Texture::new(&image(256, &stripes)), quarters(Wrap::Clamp), Texture::new(&image(1, &stripes))];
+    let (mut studio, mut crowd) = (Studio::new([64, 64]), Crowd::new());
+    let pixel = 2.0 * 3.0 / studio.stage.camera([64, 64]).clip_from_view().y_axis.y.abs() / 64.0;
+    for (index, texture) in textures.into_iter().enumerate() {
+        let look = prop(square(), unlit(Color::WHITE).texture(TextureSlot::BaseColor, texture));
+        let place = Affine3A::from_translation(Vec3::X * (index as f32 - 1.0) * 6.0 * pixel);
+        crowd.spawn(&look, place * Affine3A::from_scale(Vec3::splat(3.0 * pixel))).unwrap();
+    }
+    studio.set(|settings| settings.impostors = false);
+    let picture = studio.render(&crowd);
+    for x in -9..9 {
+        let expected = match x {
+            -3..0 => RED,
+            0..3 => GREEN,
+            _ => Color::linear(0.5, 0.5, 0.5),
+        };
+        assert_color(studio.at(&picture, Vec3::new(x as f32 + 0.5, 1.5, 0.0) * pixel), expected);
+    }
+}
+
 /// The glTF specification's formulas, for a light and an eye both along +Z. The sun's colour has the π in it.
 fn head_on(albedo: f32, metallic: f32, roughness: f32, facing: f32) -> f32 {
     let alpha = roughness * roughness;

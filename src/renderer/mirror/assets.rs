@@ -306,10 +306,12 @@ fn material_record(material: &Material, textures: &mut Textures) -> records::Mat
 }
 
 pub(super) fn texture_use(texture: Option<&Texture>, is_srgb: bool, textures: &mut Textures) -> records::TextureUse {
-    texture.map_or(records::TextureUse { index: NONE, ..Default::default() }, |texture| records::TextureUse {
+    let Some(texture) = texture else { return records::TextureUse { index: NONE, ..Default::default() } };
+    let [width, height] = textures.size(&texture.image).map(|side| side.min(0x7fff));
+    records::TextureUse {
         axes: texture.transform.matrix2.to_cols_array(),
         offset: texture.transform.translation.into(),
         index: textures.slot(&texture.image, is_srgb, texture.sampler),
-        uv_set: texture.uv_set as u32,
-    })
+        size_and_set: width | height << 15 | (texture.uv_set as u32) << 30,
+    }
 }

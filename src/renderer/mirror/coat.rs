@@ -4,12 +4,12 @@ use glam::Vec3;
 
 use super::wardrobe::Piece;
 use crate::{
-    asset::{Color, Sampler},
+    asset::{Color, Texture},
     gpu::Textures,
     look::Fur,
     renderer::{
         mirror::assets::texture_use,
-        records::{self, HAIR_OPACITY, NONE, ROOT_OCCLUSION, SHORTEST_HAIR, flag},
+        records::{self, HAIR_OPACITY, ROOT_OCCLUSION, SHORTEST_HAIR, flag},
     },
 };
 
@@ -35,12 +35,13 @@ pub(super) fn record(fur: &Fur, dye: Option<Color>, piece: &Piece, textures: &mu
         flags: flag(dye.is_none(), records::FUR_USES_SURFACE)
             | flag(fur.wind.is_some(), records::FUR_OWN_WIND)
             | flag(fur.casts_shadows, records::FUR_CASTS_SHADOWS),
-        pattern: fur.pattern.as_ref().map_or(NONE, |image| textures.slot(image, false, Sampler::default())),
+        unused: 0,
         vertices: piece.geometry.vertices,
         mesh_scale: piece.skin.rest_scale(),
         wind: fur.wind.unwrap_or_default().into(),
         distribution: texture_use(fur.distribution.as_ref(), false, textures),
         chaos_map: texture_use(fur.chaos_map.as_ref(), false, textures),
+        pattern: texture_use(fur.pattern.as_ref().map(Texture::new).as_ref(), false, textures),
     }
 }
 

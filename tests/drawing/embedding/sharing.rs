@@ -27,7 +27,7 @@ fn a_material_shows_a_hosts_image_as_it_changes() {
         let (mut screen, mut bench) = (Bench::new(host, PLAIN), Bench::new(host, PLAIN));
         let sampled = Use::sampled(vk::PipelineStageFlags2::FRAGMENT_SHADER | vk::PipelineStageFlags2::COMPUTE_SHADER);
         // SAFETY: `screen` outlives `bench`, and its image is moved to that layout before each frame that draws it.
-        let image = unsafe { bench.renderer.borrow_image(screen.canvas.output(0).view, sampled.2) };
+        let image = unsafe { bench.renderer.borrow_image(screen.canvas.output(0).view, sampled.2, PLAIN.size) };
         let crowd = alone(&prop(square(), unlit(Color::WHITE).texture(TextureSlot::BaseColor, Texture::new(&image)))).0;
         let blue = alone(&prop(square(), unlit(Color::linear(0.0, 0.0, 1.0)))).0;
         for (shown, expected) in [(flag(), [Vec3::Y * 0.5, Vec3::X]), (blue, [Vec3::Z; 2])] {
