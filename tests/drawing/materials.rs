@@ -1,7 +1,7 @@
 use std::f32::consts::PI;
 
 use throng::{
-    AlphaMode, Color, Crowd, Filter, Material, Mesh, Sampler, Texture, TextureSlot, UvSet, Wrap,
+    AlphaMode, Color, Crowd, Filter, Material, Mesh, Sampler, Texture, TextureSlot, UvSet, Wrap, builtin,
     glam::{Affine2, Affine3A, Vec2, Vec3, Vec4},
 };
 
@@ -62,13 +62,21 @@ fn mipmaps_average_in_linear_light() {
 #[test]
 fn small_neighbours_each_take_the_mipmap_that_suits_their_own_texture() {
     let stripes: Vec<_> = (0..256).map(|index| if index % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] }).collect();
-    let textures = [Texture::new(&image(256, &stripes)), quarters(Wrap::Clamp), Texture::new(&image(1, &stripes))];
+    // Anisotropic filtering would blur the stripes at any level.
+    let mut sampler = Sampler::default();
+    sampler.mipmap = Some(Filter::Nearest);
+    let [upright, level] = [256, 1].map(|width| Texture::new(&image(width, &stripes)).with_sampler(sampler));
+    let textures = [upright, quarters(Wrap::Clamp), level];
     let (mut studio, mut crowd) = (Studio::new([64, 64]), Crowd::new());
     let pixel = 2.0 * 3.0 / studio.stage.camera([64, 64]).clip_from_view().y_axis.y.abs() / 64.0;
     for (index, texture) in textures.into_iter().enumerate() {
         let look = prop(square(), unlit(Color::WHITE).texture(TextureSlot::BaseColor, texture));
         let place = Affine3A::from_translation(Vec3::X * (index as f32 - 1.0) * 6.0 * pixel);
         crowd.spawn(&look, place * Affine3A::from_scale(Vec3::splat(3.0 * pixel))).unwrap();
+    }
+    // Only a crowd with many triangles turns that rasteriser on. These are behind the camera.
+    for seed in 0..4 {
+        crowd.spawn(&builtin::look(seed), Affine3A::from_translation(Vec3::Z * 10.0)).unwrap();
     }
     studio.set(|settings| settings.impostors = false);
     let picture = studio.render(&crowd);
