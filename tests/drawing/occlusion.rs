@@ -21,28 +21,38 @@ fn walled() -> Crowd {
 
 #[test]
 fn occlusion_changes_no_pixel_even_on_the_frame_after_a_cut() {
+    check_occlusion(1, false, 0.0);
+    check_occlusion(1, true, 2.0);
+}
+
+/// It fails on SwiftShader: see `docs/testing.md`.
+#[test]
+fn occlusion_changes_no_pixel_with_msaa() {
+    check_occlusion(4, false, 1.0);
+}
+
+fn check_occlusion(samples: u32, required_only: bool, start: f64) {
     let mut crowd = walled();
-    for (samples, required_only) in [(1, false), (4, false), (1, true)] {
-        let [mut culled, mut whole] = [true, false].map(|culling| {
-            let mut studio = Studio::with([200, 112], samples, required_only);
-            studio.stage.lighting.sky_color = Color::linear(0.3, 0.3, 0.3);
-            studio.set(|settings| settings.culling = culling);
-            studio
+    crowd.set_time(start).unwrap();
+    let [mut culled, mut whole] = [true, false].map(|culling| {
+        let mut studio = Studio::with([200, 112], samples, required_only);
+        studio.stage.lighting.sky_color = Color::linear(0.3, 0.3, 0.3);
+        studio.set(|settings| settings.culling = culling);
+        studio
+    });
+    let (front, behind) = (Vec3::new(0.0, 1.6, 5.0), Vec3::new(-5.0, 2.5, -9.0));
+    let mut triangles = Vec::new();
+    for (frame, eye) in [front, front, behind, behind, front].into_iter().enumerate() {
+        crowd.set_time(crowd.time() + 0.2).unwrap();
+        let [seen, expected] = [&mut culled, &mut whole].map(|studio| {
+            studio.aim(eye, Vec3::new(0.0, 1.0, -3.0));
+            studio.render(&crowd)
         });
-        let (front, behind) = (Vec3::new(0.0, 1.6, 5.0), Vec3::new(-5.0, 2.5, -9.0));
-        let mut triangles = Vec::new();
-        for (frame, eye) in [front, front, behind, behind, front].into_iter().enumerate() {
-            crowd.set_time(crowd.time() + 0.2).unwrap();
-            let [seen, expected] = [&mut culled, &mut whole].map(|studio| {
-                studio.aim(eye, Vec3::new(0.0, 1.0, -3.0));
-                studio.render(&crowd)
-            });
-            assert_eq!(differing(&seen, &expected, 0), 0, "frame {frame} with {samples} samples");
-            assert!(frame % 2 == 0 || culled.statistics().occluded_meshes > 0, "frame {frame} with {samples} samples");
-            triangles.push(culled.statistics().triangles);
-        }
-        assert!(triangles[1] < triangles[0] * 3 / 4, "{triangles:?}");
+        assert_eq!(differing(&seen, &expected, 0), 0, "frame {frame} with {samples} samples");
+        assert!(frame % 2 == 0 || culled.statistics().occluded_meshes > 0, "frame {frame} with {samples} samples");
+        triangles.push(culled.statistics().triangles);
     }
+    assert!(triangles[1] < triangles[0] * 3 / 4, "{triangles:?}");
 }
 
 #[test]
