@@ -168,7 +168,7 @@ fn a_confined_scene_cannot_tell_what_exists_outside() {
     std::os::unix::fs::symlink(folder.path(), folder.path().join("Models/link")).unwrap();
     let options = LoadOptions::default().confine_to(folder.path().join("Models"));
     let outcome = |line: &str| {
-        write(&folder, "Models/a.toml", &format!("version = 1\n{line}"));
+        write(&folder, "Models/a.toml", format!("version = 1\n{line}"));
         let built = Scene::load_with(folder.path().join("Models/a.toml"), &options).unwrap().build();
         built.map(drop).map_err(|error| error.to_string())
     };
