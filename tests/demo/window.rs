@@ -84,11 +84,11 @@ fn the_plaza_is_sized_measured_flown_over_and_saved() {
 
 #[test]
 fn a_clicked_character_is_dressed_saved_and_knocked_over() {
-    let mut desktop = Desktop::start("--size 800x600 --count 1");
-    desktop.xdotool("key p");
+    // The character waves, and the pixels below are those of its first pose.
+    let mut desktop = Desktop::start("--size 800x600 --count 1 --paused");
     let (dressed, picture) = (first_look(&save(&mut desktop)), screenshot(&mut desktop));
-    // Beside the head, well inside the character's bounds.
-    desktop.xdotool("mousemove 465 120 click 1 key r");
+    // Between the head and the raised hand, well inside the character's bounds.
+    desktop.xdotool("mousemove 445 120 click 1 key r");
     desktop.hear("click a character first");
     desktop.xdotool("mousemove 400 260 click 1 key r");
     assert_ne!(first_look(&save(&mut desktop)), dressed);

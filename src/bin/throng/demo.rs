@@ -48,6 +48,9 @@ pub struct Arguments {
     /// Quit after this many frames
     #[arg(long, value_name = "N")]
     frames: Option<u64>,
+    /// Start paused at --time, until P is pressed
+    #[arg(long)]
+    paused: bool,
     #[command(flatten)]
     show: ShowOptions,
 }
@@ -97,6 +100,7 @@ impl Demo<'_> {
         ));
         let interface = Interface::new(window.clone(), presenter.gpu())?;
         let mut session = Session::new(presenter, show, options)?;
+        session.is_paused = self.arguments.paused;
         session.shows_panel = f64::from(options.size[0]) / window.scale_factor() >= ROOM_FOR_PANEL;
         let (pointer, press, frames, title_set) = (Vec2::ZERO, None, 0, Instant::now());
         self.open = Some(Open { interface, session, window, pointer, press, frames, title_set });
