@@ -72,6 +72,19 @@ impl Desktop {
         String::from_utf8(output.expect(ADVICE).stdout).unwrap().trim().into()
     }
 
+    /// Holds the demo still meanwhile, so that all the input falls between two frames, as on a slow device.
+    pub fn in_one_frame(&self, lines: &[&str]) {
+        let signal = |name: &str| {
+            let line = format!("kill -{name} {}", self.demo.0.id());
+            assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
+        };
+        signal("STOP");
+        for line in lines {
+            self.xdotool(line);
+        }
+        signal("CONT");
+    }
+
     fn log(&self) -> String {
         fs::read_to_string(self.path("log")).unwrap()
     }

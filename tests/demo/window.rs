@@ -59,7 +59,7 @@ fn the_plaza_is_sized_measured_flown_over_and_saved() {
     desktop.xdotool("key minus");
     desktop.wait_for("half the crowd", |desktop| desktop.title().contains(&format!("of {} ", count / 2)).then_some(()));
     desktop.hear("Draw calls: ");
-    desktop.xdotool(&format!("mousemove {SIZE_SLIDER} mousedown 1 sleep 1 mouseup 1"));
+    desktop.in_one_frame(&[&format!("mousemove {SIZE_SLIDER} click 1 mousemove 500 300")]);
     desktop.hear("Draw calls: ");
     let slid = save(&mut desktop);
     assert!((5..16).contains(&slid.groups[0].count), "{}", slid.groups[0].count);
@@ -113,7 +113,8 @@ fn a_clicked_character_is_dressed_saved_and_knocked_over() {
     let distance = |other: &[u8]| (chest..chest + 3).map(|at| u32::from(again[at].abs_diff(other[at]))).sum::<u32>();
     assert!(4 * distance(&redressed) < distance(&picture));
 
-    desktop.xdotool(&format!("mousemove {KNOCK_OVER_BUTTON} sleep 0.5 click 1 sleep 0.5 key p"));
+    // To the demo, a slow frame between press and release looks like this.
+    desktop.xdotool(&format!("mousemove {KNOCK_OVER_BUTTON} mousedown 1 sleep 1.5 mouseup 1 key p"));
     let sky_above_chest = |picture: &[u8]| picture[4 * (130 * 800 + 400)..][..3].to_vec();
     let ground = |picture: &[u8]| picture[4 * (130 * 800 + 200)..][..3].to_vec();
     assert!(share_changed(&sky_above_chest(&redressed), &ground(&redressed)) > 0.0);
@@ -140,10 +141,10 @@ fn dropped_and_typed_files_are_opened_and_bad_ones_reported() {
     assert_eq!(Path::new(&scene.models["model"]), good);
     assert_eq!(scene.build().unwrap().0[0].members()[0].look().parts().len(), 1);
 
-    // The letters come in the same frame as the click, and `-` must not halve the crowd.
-    desktop.xdotool(&format!("mousemove {PATH_FIELD} click 1"));
-    desktop.xdotool("type throng-1.toml");
-    desktop.xdotool("key Return");
+    // The `-` must not halve the crowd, and after Return the keys are shortcuts again.
+    desktop.in_one_frame(&[&format!("mousemove {PATH_FIELD} click 1"), "type throng-1.toml", "key Return F5"]);
+    let saved = desktop.wait_for("the scene", |desktop| Scene::load(desktop.path("throng-3.toml")).ok());
+    assert_eq!(saved.groups[0].count, 6);
     assert_eq!(desktop.hear("Opened "), "throng-1.toml: a crowd of 6");
     desktop.quit();
 }

@@ -110,7 +110,7 @@ impl Demo<'_> {
     fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let Some(open) = &mut self.open else { return Ok(()) };
         open.session.update();
-        open.interface.lay_out(|context| panel::show(context, &mut open.session))?;
+        open.lay_out()?;
         let Session { presenter, show, .. } = &mut open.session;
         if !open.interface.present(presenter, show)? {
             // Not every system says when a minimised window comes back, so look again now and then.
@@ -163,7 +163,8 @@ impl ApplicationHandler for Demo<'_> {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         let is_typing = open.interface.is_typing();
-        open.interface.take(&event, open.pointer);
+        open.interface.take(&event);
+        let cannot_wait = changes_who_gets_input(&event);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
@@ -178,10 +179,33 @@ impl ApplicationHandler for Demo<'_> {
             WindowEvent::DroppedFile(path) => open.session.actions.push(Action::Open(Some(path))),
             other => open.point(&other),
         }
+        if cannot_wait && !events.exiting() {
+            let outcome = open.lay_out();
+            self.stop_on_error(events, outcome);
+        }
+    }
+}
+
+/// egui takes all the input since its last layout as simultaneous, and a slow frame can gather a click, a path and
+/// Enter. So each of these events gets a layout of its own.
+fn changes_who_gets_input(event: &WindowEvent) -> bool {
+    match event {
+        WindowEvent::MouseInput { .. } => true,
+        WindowEvent::KeyboardInput { event, .. } => {
+            event.state.is_pressed()
+                && matches!(event.logical_key, Key::Named(NamedKey::Enter | NamedKey::Escape | NamedKey::Tab))
+        }
+        _ => false,
     }
 }
 
 impl Open {
+    fn lay_out(&mut self) -> Result<()> {
+        // The widgets edit copies of the state, which must hold every earlier edit.
+        self.session.perform_actions();
+        self.interface.lay_out(|context| panel::show(context, &mut self.session))
+    }
+
     fn point(&mut self, event: &WindowEvent) {
         let (session, is_on_crowd) = (&mut self.session, !self.interface.covers(self.pointer));
         match *event {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{ClippedPrimitive, Color32, Context, Id, Order, Theme, ViewportId};
+use egui::{ClippedPrimitive, Color32, Context, Order, Theme, ViewportId};
 use egui_ash_renderer::{DynamicRendering, Options, RenderMode, Renderer, allocator::GpuAllocator};
 use throng::{
     glam::Vec2,
@@ -14,15 +14,12 @@ use throng::{
 
 use crate::{Result, show::Show};
 
-pub const PATH_FIELD: &str = "path field";
 pub const ACCENT: Color32 = Color32::from_rgb(0xff, 0xb5, 0x47);
 
 pub struct Interface {
     context: Context,
     input: egui_winit::State,
     primitives: Vec<ClippedPrimitive>,
-    /// The path field has been clicked, but there has been no frame yet to give it the keyboard.
-    is_entering_field: bool,
     // Declared before the device, so that it goes first.
     renderer: Renderer<GpuAllocator>,
     gpu: Gpu,
@@ -33,6 +30,8 @@ impl Interface {
     pub fn new(window: Arc<Window>, gpu: &Gpu) -> Result<Self> {
         let context = Context::default();
         context.set_theme(Theme::Dark);
+        // egui times a press by the layouts that see it, so one slow frame would turn a click into nothing.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         context.all_styles_mut(|style| {
             style.interaction.selectable_labels = false;
             style.visuals.window_fill = Color32::from_rgb(0x1b, 0x1e, 0x24);
@@ -52,24 +51,11 @@ impl Interface {
             Options { in_flight_frames: Presenter::FRAMES_IN_FLIGHT, srgb_framebuffer: true, ..Options::default() };
         let (device, allocator) = gpu.device_and_allocator();
         let renderer = Renderer::with_gpu_allocator(allocator, device, RenderMode::DynamicRendering(formats), options)?;
-        Ok(Self {
-            context,
-            input,
-            primitives: Vec::new(),
-            is_entering_field: false,
-            renderer,
-            gpu: gpu.clone(),
-            window,
-        })
+        Ok(Self { context, input, primitives: Vec::new(), renderer, gpu: gpu.clone(), window })
     }
 
-    pub fn take(&mut self, event: &WindowEvent, pointer: Vec2) {
-        if matches!(event, WindowEvent::MouseInput { state, .. } if state.is_pressed()) {
-            let point = (pointer / self.context.pixels_per_point()).to_array();
-            let field = self.context.read_response(Id::new(PATH_FIELD));
-            self.is_entering_field = field.is_some_and(|field| field.interact_rect.contains(point.into()));
-        }
-        // Its answer is a frame old, so `covers` and `is_typing` decide who else gets the event.
+    pub fn take(&mut self, event: &WindowEvent) {
+        // Its answer is a layout old, so `covers` and `is_typing` decide who else gets the event.
         let _ = self.input.on_window_event(&self.window, event);
     }
 
@@ -79,12 +65,11 @@ impl Interface {
     }
 
     pub fn is_typing(&self) -> bool {
-        self.is_entering_field || self.context.text_edit_focused()
+        self.context.text_edit_focused()
     }
 
     pub fn lay_out(&mut self, mut widgets: impl FnMut(&Context)) -> Result<()> {
         let mut output = self.context.run_ui(self.input.take_egui_input(&self.window), |ui| widgets(ui.ctx()));
-        self.is_entering_field = false;
         self.input.handle_platform_output(&self.window, output.platform_output);
         self.primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
         // The only texture is the font's, which is never freed.

@@ -5,7 +5,7 @@ use throng::{DebugView, Wind, glam::Vec3};
 
 use super::{
     card, graph,
-    interface::{ACCENT, PATH_FIELD},
+    interface::ACCENT,
     session::{Action, MOST_CHARACTERS, Session},
 };
 
@@ -135,8 +135,7 @@ fn files(ui: &mut Ui, session: &mut Session) {
     let key = Id::new("path");
     let mut path: String = ui.data(|data| data.get_temp(key)).unwrap_or_default();
     let field = TextEdit::singleline(&mut path).hint_text("Drop a glTF on the window, or type its path");
-    let is_entered = ui.add(field.id(Id::new(PATH_FIELD)).desired_width(f32::INFINITY)).lost_focus()
-        && ui.input(|i| i.key_pressed(Key::Enter));
+    let is_entered = ui.add(field.desired_width(f32::INFINITY)).lost_focus() && ui.input(|i| i.key_pressed(Key::Enter));
     if is_entered && !path.trim().is_empty() {
         session.actions.push(Action::Open(Some(path.trim().into())));
     }

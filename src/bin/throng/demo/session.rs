@@ -51,7 +51,7 @@ pub struct Session {
     pub show: Show,
     pub camera: Camera,
     pub meter: Meter,
-    /// To be done before the next frame.
+    /// To be done before the next layout.
     pub actions: Vec<Action>,
     pub selected: Option<CharacterId>,
     pub notice: Option<Notice>,
@@ -103,15 +103,19 @@ impl Session {
     pub fn update(&mut self) {
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         let seconds = elapsed.as_secs_f64().min(LONGEST_FRAME_SECONDS);
-        for action in std::mem::take(&mut self.actions) {
-            self.attempt(|session| session.perform(action));
-        }
+        self.perform_actions();
         if let Some(opening) = self.opening.take_if(|opening| opening.is_finished()) {
             self.attempt(|session| session.adopt(opening));
         }
         self.camera.advance(&mut self.show.stage, seconds as f32);
         if !self.is_paused {
             self.attempt(|session| session.show.set_time(session.show.crowd.time() + seconds));
+        }
+    }
+
+    pub fn perform_actions(&mut self) {
+        for action in std::mem::take(&mut self.actions) {
+            self.attempt(|session| session.perform(action));
         }
     }
 
