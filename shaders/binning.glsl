@@ -46,7 +46,7 @@ void main() {
             if ((sighting.pieces & bit_of(piece_index)) == 0) continue;
             Piece piece = Pieces(record(wardrobe.pieces)).at[piece_index];
             uint vertices = States(pose_memory(memory.states)).at[piece_index] ^ sighting.mirrored;
-            uint level = level_of(piece, sighting.pixel * frame.views[sighting.view].lod_error);
+            uint level = level_of(job.level_errors, piece_index, sighting.pixel * frame.views[sighting.view].lod_error);
             uint choice = level + (vertices >= MIRRORED ? MAX_LEVELS : 0);
             uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];
             Slots slots = Slots(record(frame.slots));

@@ -2,20 +2,12 @@
 //
 // When jobs are rationed it runs twice: over every row, then over those that contend for a job.
 #version 460
-#include "clip.glsl"
 #include "packing.glsl"
+#include "playing.glsl"
 #include "rationing.glsl"
 #include "visibility.glsl"
 
 layout(local_size_x = 64) in;
-
-// An upper bound on how much a matrix lengthens a vector; exact when there is no shear.
-float largest_scale(Rows matrix) {
-    mat3 transposed = mat3(matrix.x.xyz, matrix.y.xyz, matrix.z.xyz);
-    mat3 gram = transposed * transpose(transposed);
-    vec3 sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
-    return sqrt(max(sums.x, max(sums.y, sums.z)));
-}
 
 // The greatest value that a plane's equation takes in the character's box.
 float farthest(vec4 plane, vec3 center, Rows matrix, vec3 half_size) {
@@ -108,17 +100,17 @@ bool reserve_small_parts(uint count) {
 }
 
 // The nearest baked pose of the first clip that the character plays.
-uvec2 baked_pose(Character character) {
-    Entry entry = Entries(record(character.entries)).at[0];
+uvec2 baked_pose(uint entries, uint dress) {
+    Entry entry = Entries(record(entries)).at[0];
     Clips clip = Clips(asset((entry.flags & ENTRY_POSE) != 0 ? NOWHERE : entry.first));
-    if (clip.at[0].baked == NOWHERE) return record(Dresses(record(character.dress)).at[0].rest);
+    if (clip.at[0].baked == NOWHERE) return record(Dresses(record(dress)).at[0].rest);
     uint step = min(rounded(vec2(phase_of(entry) * clip.at[0].baked_steps)).x, clip.at[0].baked_steps);
     return offset_by(asset(clip.at[0].baked), step * clip.at[0].bone_count * 48);
 }
 
 // Gives the character a job, and a sighting in each of these views. Returns the addresses of its bones, now and in
 // the frame before, for impostors.
-uvec4 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) {
+uvec4 start_job(uint row, uint dress, uint level_errors, Box box, uint views, bool poses_impostor) {
     uint job = atomicAdd(counters.jobs[3], 1);
     if (job < MAX_GROUPS) atomicMax(counters.jobs[0], job + 1);
     bool is_captured = row == frame.captured_row;
@@ -144,7 +136,7 @@ uvec4 start_job(uint row, uint dress, Box box, uint views, bool poses_impostor) 
     uint wardrobe = Dresses(record(dress)).at[0].wardrobe;
     uint size = layout_of(Wardrobes(record(wardrobe)).at[0], 0).end;
     uint memory = atomicAdd(counters.pose_vectors, size * frame.pose_count);
-    Jobs(frame.jobs).at[job] = Job(row, wardrobe, memory, finest, wanted, 0, uint(poses_impostor), 0);
+    Jobs(frame.jobs).at[job] = Job(row, wardrobe, memory, finest, wanted, 0, uint(poses_impostor), level_errors);
     return uvec4(pose_memory(memory), pose_memory(memory + size));
 }
 
@@ -156,9 +148,14 @@ bool cull(uint row, inout uint visible) {
     float rest_scale = largest_scale(matrix);
     vec3 origin = vec3(matrix.x.w, matrix.y.w, matrix.z.w);
     Box box = Box(matrix, origin, transform_vector(matrix, character.center), character.half_size, max(rest_scale * character.growth, 1e-30), rest_scale);
-    float fur_distance = Dresses(record(character.dress)).at[0].fur_distance;
+    vec2 fur_distances = unpack_pair(Dresses(record(character.dress)).at[0].fur_distances);
+    float fur_distance = max(fur_distances.x, fur_distances.y * rest_scale);
     if (frame.culls_shells == 0 && fur_distance > 0) fur_distance = 1e38;
     if (frame.fur_quality == 0) fur_distance = 0;
+
+    vec2 errors = unpack_pair(character.impostor_errors);
+    // Motion vectors need the pose of the frame before to be right too.
+    if (frame.pose_count == 2 && (past_of(row).at[0].flags & PAST_WAS_UNBAKED) != 0) errors.y = UNBAKED;
 
     // A bit for each view.
     uint near = 0, far = 0, posed = 0;
@@ -171,9 +168,9 @@ bool cull(uint row, inout uint visible) {
         Sight sight = sight_of(box, view);
         float allowed = sight.pixel * frame.views[view].lod_error;
         least_allowed = min(least_allowed, allowed);
-        if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny(sight) && character.impostor_error < allowed && sight.distance >= fur_distance) {
+        if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny(sight) && errors.x < allowed && sight.distance >= fur_distance) {
             far |= 1u << view;
-            posed |= uint(character.baked_error >= allowed) << view;
+            posed |= uint(errors.y >= allowed) << view;
             use_cells(sight.region, view);
         } else {
             near |= 1u << view;
@@ -186,17 +183,17 @@ bool cull(uint row, inout uint visible) {
     if ((near | posed) != 0 || row == frame.captured_row) {
         bool has_job = frame.rations_jobs == 0 || row == frame.captured_row;
         if (!has_job && !is_admitting()) {
-            contend(row, character.impostor_error / max(least_allowed, 1e-30));
+            contend(row, errors.x / max(least_allowed, 1e-30), errors.y >= UNBAKED);
             return false;
         }
-        if (has_job || is_admitted(row)) {
-            uvec4 own = start_job(row, character.dress, box, near, posed != 0);
-            if (posed != 0) {
-                impostors.at[row].poses[1] = own.xy;
-                impostors.at[row].poses[3] = own.zw;
-            }
+        uvec4 own = uvec4(0);
+        // The last job is kept for a captured character.
+        if (has_job || is_admitted(row, JOB_QUEUE, frame.job_capacity - 1)) {
+            own = start_job(row, character.dress, character.level_errors, box, near, posed != 0);
         } else {
-            atomicAdd(counters.over_limit, 1);
+            bool has_pose = errors.y >= UNBAKED && is_admitted(row, POSE_QUEUE, frame.impostor_pose_capacity);
+            if (has_pose) own = start_pose(row);
+            if (near != 0 || !has_pose) atomicAdd(counters.over_limit, 1);
             for (uint step = 0; step < frame.view_count; step++) {
                 uint view = inside(step, MAX_VIEWS);
                 if ((near >> view & 1) == 0) continue;
@@ -205,16 +202,19 @@ bool cull(uint row, inout uint visible) {
                 is_large = is_large || !is_tiny(sight);
             }
             far |= near;
-            posed = 0;
+            posed = has_pose ? far : 0;
+        }
+        if (posed != 0) {
+            impostors.at[row].poses[1] = own.xy;
+            impostors.at[row].poses[3] = own.zw;
         }
     }
     if (far == 0) return false;
     impostors.at[row].views = posed << MAX_VIEWS | far;
     impostors.at[row].dress = character.dress;
-    impostors.at[row].poses[0] = baked_pose(character);
+    impostors.at[row].poses[0] = baked_pose(character.entries, character.dress);
     if (frame.pose_count == 2) {
-        looks_back = true;
-        impostors.at[row].poses[2] = baked_pose(character);
+        impostors.at[row].poses[2] = baked_pose(playing_of(row, true).entries, character.dress);
         looks_back = false;
     }
     if (is_large) States(frame.impostor_rows).at[frame.row_count - 1 - atomicAdd(counters.large_impostors, 1)] = row;
@@ -227,7 +227,7 @@ uint row_at(uint index) {
 
 // An invocation takes up to 32 rows at a time, so that a large crowd needs few atomics.
 void main() {
-    uint stride = gl_NumWorkGroups.x * 64 * pass.step, count = is_admitting() ? counters.contenders : frame.row_count;
+    uint stride = gl_NumWorkGroups.x * 64 * pass.step, count = is_admitting() ? counters.contenders[JOB_QUEUE] : frame.row_count;
     for (uint first = gl_WorkGroupID.x * 64 * pass.step + gl_LocalInvocationID.x; first < count; first += stride) {
         uint visible = 0, far = 0;
         for (uint turn = 0; turn < pass.step; turn++) {

@@ -13,10 +13,10 @@ float distance_to(Placement placement, Part part) {
 
 // Shells thin out about as one over the distance, from all of them at an eighth of the draw distance to one at two thirds.
 // That last one fades over the rest of the way.
-float shell_count(Furs fur, Sighting sighting) {
+float shell_count(Furs fur, Sighting sighting, float scale) {
     float all = clamp(fur.at[0].shells * frame.fur_quality, min(frame.fur_quality * 1e9, 1), MAX_SHELLS);
     if (frame.culls_shells == 0) return all;
-    float nearness = fur.at[0].draw_distance / max(sighting.distance, 1e-9);
+    float nearness = fur.at[0].draw_distance * ((fur.at[0].flags & FUR_DISTANCE_SCALES) != 0 ? scale : 1) / max(sighting.distance, 1e-9);
     if (nearness < 1) return 0;
     // Losing the second shell changes the coat the most, so that step is given the longest way.
     float second = clamp((nearness - 1.5) / (2.4 - 1.5), 0, 1);
@@ -38,16 +38,18 @@ void place(Placement placement) {
     Part part = Parts(record(placement.part)).at[0];
     Materials material = Materials(record(part.material));
     vec4 color = min(part.color * material.at[0].base_color, 65504);
+    Rows matrix = relative_from_model(placement.sighting.character, view);
     uint shells = 0;
+    float scale = 1;
     if ((part.flags & PART_FUR) != 0) {
+        scale = largest_scale(matrix);
         Furs fur = Furs(record(part.fur));
         bool is_drawn = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0
             ? (fur.at[0].flags & FUR_CASTS_SHADOWS) != 0
             : (frame.views[view].flags & VIEW_HAS_COLOR) != 0;
-        if (is_drawn) shells = uint(ceil(shell_count(fur, placement.sighting) * SHELL_STEPS));
+        if (is_drawn) shells = uint(ceil(shell_count(fur, placement.sighting, scale) * SHELL_STEPS));
     }
     if (frame.debug_view != DEBUG_OFF) color.rgb = debug_color(placement.level, float(shells) / SHELL_STEPS);
-    Rows matrix = relative_from_model(placement.sighting.character, view);
     if (is_rigid(placement.vertices)) matrix = times(matrix, Matrices(pose_memory(placement.palette)).at[0]);
     Instance instance = Instance(
         matrix, uvec2(packHalf2x16(color.rg), packHalf2x16(color.ba)),
@@ -72,12 +74,16 @@ void place(Placement placement) {
     if (!is_listed && shells == 0) return;
     Command own = Command(
         slot.index_count, 1, slot.first_index, slot.vertex_offset, index,
-        distance_to(placement, part), placement.sighting.character, part.number
+        distance_to(placement, part), placement.sighting.character, 2 * part.number
     );
-    if (is_listed) list(view, slot.stream, own);
+    bool is_mixed = slot.stream == BLENDED_STREAM && frame.mixes_fur != 0 && (frame.views[view].flags & VIEW_CASTS_SHADOWS) == 0;
+    if (is_mixed) own.first_instance = index * LAYERS_PER_INSTANCE + WHOLE_PART;
+    if (is_listed) list(view, is_mixed ? FUR_STREAM : slot.stream, own);
     if (shells == 0) return;
     own.instance_count = (shells + SHELL_STEPS - 1) / SHELL_STEPS;
-    own.first_instance = index * MAX_SHELLS;
+    own.first_instance = index * LAYERS_PER_INSTANCE;
+    own.distance += part.fur_setback * scale;
+    own.order++;
     list(view, FUR_STREAM, own);
     atomicAdd(counters.shells, own.instance_count);
     uint triangles = own.instance_count * (slot.index_count / 3);

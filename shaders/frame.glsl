@@ -7,6 +7,7 @@
 const uint MAX_VIEWS = 16;
 const uint MAX_STREAMS = 20;
 const uint FUR_STREAM = 16;
+const uint BLENDED_STREAM = 17;
 const uint MAX_CASCADES = 4;
 const uint MAX_DEPTH_BUFFERS = 4;
 const uint PYRAMID_LEVELS = 6;
@@ -129,6 +130,7 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uvec2 visibility;
     uvec2 impostors;
     uvec2 impostor_rows;
+    uvec2 impostor_poses;
     uvec2 pyramid;
     uvec2 pasts;
     uvec2 previous_time;
@@ -159,9 +161,13 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uint number;
     uint previous_number;
     uint local_light_count;
+    // How many characters past the detail limit `impostor_poses` has room for, and the bones in each of its poses.
+    uint impostor_pose_capacity;
+    uint impostor_pose_bones;
+    // Whether blended parts are sorted and drawn with the fur, in views that are not shadow maps.
+    uint mixes_fur;
     uint unused_a;
     uint unused_b;
-    uint unused_c;
     Wind wind;
     Light light;
     LocalLight local_lights[MAX_LOCAL_LIGHTS];
@@ -196,6 +202,14 @@ Rows times(Rows outer, Rows inner) {
 
 float determinant_of(Rows matrix) {
     return dot(matrix.x.xyz, cross(matrix.y.xyz, matrix.z.xyz));
+}
+
+// An upper bound on how much a matrix lengthens a vector; exact when there is no shear.
+float largest_scale(Rows matrix) {
+    mat3 transposed = mat3(matrix.x.xyz, matrix.y.xyz, matrix.z.xyz);
+    mat3 gram = transposed * transpose(transposed);
+    vec3 sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
+    return sqrt(max(sums.x, max(sums.y, sums.z)));
 }
 
 // Not unit length. The cofactors keep normals right under uneven scale, and the sign keeps them right in a mirror.

@@ -9,12 +9,11 @@
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_EXT_shader_atomic_int64 : require
 #endif
+#include "cutout.glsl"
 #include "pyramid.glsl"
 #include "shard.glsl"
 
 layout(local_size_x = 64) in;
-
-layout(set = 0, binding = 0) uniform sampler2D textures[];
 
 // Only a character over the detail limit can be larger. This keeps its loop short.
 const float MAX_SHARD_CELLS = 2 * MAX_IMPOSTOR_PIXELS;
@@ -37,7 +36,7 @@ void write(uvec2 cells, int index, uint nearness, uint id) {
 #endif
 
 // A blended part keeps as many of its cells as its alpha says.
-bool is_solid(Shard shard, uint dress, uint texel, ivec2 cell, bool is_dithered) {
+bool is_solid(Shard shard, uint dress, uint texel, vec2 texel_size, ivec2 cell, bool is_dithered) {
     Parts part = Parts(record(Dresses(record(dress)).at[0].parts + shard.part * PART_GRANULES));
     Materials material = Materials(record(part.at[0].material));
     Surfel surfel = surfel_of(shard.surfels, texel);
@@ -45,7 +44,11 @@ bool is_solid(Shard shard, uint dress, uint texel, ivec2 cell, bool is_dithered)
     if ((part.at[0].flags & PART_OUTFIT) == 0) alpha *= unpackUnorm2x16(surfel.color.y).y;
     TextureUse use = material.at[0].textures[TEXTURE_BASE_COLOR];
     if (use.index != NONE) {
-        alpha *= textureLod(textures[nonuniformEXT(use.index)], placed_uv(use, surfel.uvs), 0).a;
+        // A surfel stands for all of the texture that its texel covers.
+        vec2 size = size_of(use.size_and_set), uv = placed_uv(use, surfel.uvs);
+        float area = size.x * size.y * abs(determinant(mat2(use.axes))) * texel_size.x * texel_size.y;
+        float across = 2 * uintBitsToFloat(surfel.details << 16) * sqrt(area);
+        alpha *= is_dithered ? textureLod(textures[nonuniformEXT(use.index)], uv, log2(max(across / 2, 1))).a : cutout_alpha(use, uv, across);
     }
     return is_dithered ? alpha > fract(dot(vec2(cell), vec2(0.7548777, 0.5698403))) : alpha >= material.at[0].cutoff;
 }
@@ -86,7 +89,7 @@ void splat(Shards shards, uint index, uint dress, Transforms pose, Lens lens, ui
             int at = cell.y * size.x + cell.x;
             bool is_kept = nearness >= Cells(cells).at[at].y;
             if (is_kept && (flags & (SHARD_CUTOUT | SHARD_BLENDED)) != 0) {
-                is_kept = is_solid(shards.at[index], dress, texel, cell, !is_shadow && (flags & SHARD_BLENDED) != 0);
+                is_kept = is_solid(shards.at[index], dress, texel, sheet.texel_size, cell, !is_shadow && (flags & SHARD_BLENDED) != 0);
             }
             if (is_kept) write(cells, at, nearness, id);
         }

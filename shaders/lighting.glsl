@@ -74,17 +74,21 @@ vec3 reflected(Surface surface, vec3 sheen, vec3 to_eye, vec3 to_light) {
     return (diffuse + specular) * facing_light + sheen * sqrt(facing_light);
 }
 
-// Point and spot lights, which fall off as in glTF's KHR_lights_punctual.
+// What reaches a position from a point or spot light, which falls off as in glTF's KHR_lights_punctual.
+vec3 lamplight(uint index, vec3 position, uint view, out vec3 to_light) {
+    LocalLight light = frame.local_lights[inside(index, MAX_LOCAL_LIGHTS)];
+    vec3 way = light.position - frame.views[view].eye - position;
+    float squared = max(dot(way, way), 1e-8), reach = min(squared * light.inverse_range_squared, 1);
+    to_light = way * inversesqrt(squared);
+    float cone = clamp(light.cone_offset - dot(to_light, light.direction) * light.cone_scale, 0, 1);
+    return light.color * ((1 - reach * reach) * cone * cone / squared);
+}
+
 vec3 local_light(Surface surface, vec3 sheen, vec3 to_eye, uint view) {
-    vec3 sum = vec3(0);
+    vec3 sum = vec3(0), to_light;
     for (uint index = 0; index < frame.local_light_count; index++) {
-        LocalLight light = frame.local_lights[inside(index, MAX_LOCAL_LIGHTS)];
-        vec3 way = light.position - frame.views[view].eye - surface.position;
-        float squared = max(dot(way, way), 1e-8), reach = squared * light.inverse_range_squared;
-        if (reach >= 1) continue;
-        vec3 to_light = way * inversesqrt(squared);
-        float cone = clamp(light.cone_offset - dot(to_light, light.direction) * light.cone_scale, 0, 1);
-        sum += reflected(surface, sheen, to_eye, to_light) * light.color * ((1 - reach * reach) * cone * cone / squared);
+        vec3 light = lamplight(index, surface.position, view, to_light);
+        if (light != vec3(0)) sum += reflected(surface, sheen, to_eye, to_light) * light;
     }
     return sum;
 }

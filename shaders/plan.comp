@@ -39,7 +39,7 @@ void main() {
         for (uint number = 0; number < wardrobe.piece_count; number++) {
             if ((due & bit_of(number)) == 0) continue;
             Piece piece = Pieces(record(wardrobe.pieces)).at[number];
-            uint count = Geometries(asset(piece.geometry)).at[0].vertex_counts[level_of(piece, job.error)];
+            uint count = Geometries(asset(piece.geometry)).at[0].vertex_counts[level_of(job.level_errors, number, job.error)];
             uint first = RIGID | Geometries(asset(piece.geometry)).at[0].vertices;
             if (piece.joint_count > 1 || (piece.flags & PIECE_SWELLS) != 0) {
                 first = reserve(piece, memory, count);

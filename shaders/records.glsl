@@ -17,6 +17,14 @@ struct Rows {
     vec4 x, y, z;
 };
 
+// Two numbers in a word, each the top half of a float.
+vec2 unpack_pair(uint bits) {
+    return uintBitsToFloat(uvec2(bits << 16, bits & 0xffff0000u));
+}
+
+// The error of a baked pose is at least this when no baked pose shows what the character is doing.
+const float UNBAKED = 1e18;
+
 struct Character {
     // Holds the posed mesh, in model space.
     vec3 center;
@@ -26,11 +34,12 @@ struct Character {
     // The most that the animation enlarges a joint, over its rest size.
     float growth;
     uint entries;
-    // In the low half. The high half tells this character from the row's earlier ones.
+    // In the low half. The high half changes whenever the character did not move here from where the row's last was.
     uint entry_count;
-    // How far its impostors stray, in model units: in its own pose, and in the nearest baked one.
-    float impostor_error;
-    float baked_error;
+    // A pair: how far its impostors stray, in model units, in its own pose and in the nearest baked one.
+    uint impostor_errors;
+    // For each piece of its wardrobe, MAX_LEVELS floats: how far each level strays as it moves, in model units.
+    uint level_errors;
 };
 
 const uint ENTRY_STARTS_LAYER = 1;
@@ -50,8 +59,7 @@ struct Entry {
     float fade_out_rate;
     float weight;
     float mix;
-    // Clips, or NOWHERE. With ENTRY_POSE, `first` points to a Local for each bone, and `second` may point to the pose
-    // that it replaced, whose `bone`s hold the number of the frame that did so.
+    // Clips, or NOWHERE. With ENTRY_POSE, `first` points to a Local for each bone.
     uint first;
     uint second;
     uint mask;
@@ -89,11 +97,14 @@ struct Track {
 };
 
 struct MorphName {
-    uint name;
+    // A hash.
+    uvec2 name;
     // The glTF node and morph index, which decide when both sides have them.
     uint node;
     uint index;
     float default_weight;
+    // A weight over a half counts as 1, and any other as 0.
+    uint is_binary;
 };
 
 // A bone's transform relative to its parent.
@@ -152,9 +163,7 @@ struct Geometry {
     uint influences;
     uint morph_starts;
     uint morph_deltas;
-    uint level_count;
-    uint unused[2];
-    float errors[MAX_LEVELS];
+    uint unused[3];
     uint vertex_counts[MAX_LEVELS];
 };
 
@@ -190,8 +199,8 @@ struct Dress {
     uint shard_count;
     // The rest pose, laid out as a baked one.
     uint rest;
-    // The greatest draw distance of its fur.
-    float fur_distance;
+    // A pair: the greatest draw distances of its fur, of those in world units and of those in the model's.
+    uint fur_distances;
 };
 
 const uint SHARD_SHADOW_ONLY = 1;
@@ -254,7 +263,8 @@ struct Part {
     // Its place in the look.
     uint number;
     uint fur;
-    uint unused;
+    // How far behind its centre its fur is sorted, in model units.
+    float fur_setback;
 };
 const uint PART_GRANULES = 2;
 
@@ -282,6 +292,11 @@ const uint TEXTURE_NORMAL = 1;
 const uint TEXTURE_METALLIC_ROUGHNESS = 2;
 const uint TEXTURE_OCCLUSION = 3;
 const uint TEXTURE_EMISSIVE = 4;
+const uint TEXTURE_SHADE = 5;
+
+const uint TEXTURE_SECOND_SET = 0x40000000;
+// Each of its mipmaps has as many texels above any cutoff as the full image has.
+const uint TEXTURE_KEEPS_COVERAGE = 0x80000000u;
 
 struct TextureUse {
     // The transform of the coordinates: the two columns, then the offset.
@@ -289,7 +304,7 @@ struct TextureUse {
     vec2 offset;
     // In the bindless array, or NONE.
     uint index;
-    // From the lowest bit: 15 for the width, 15 for the height, then the set of coordinates.
+    // From the lowest bit: 15 for the width, 15 for the height, then two flags.
     uint size_and_set;
 };
 
@@ -299,7 +314,7 @@ vec2 size_of(uint size_and_set) {
 }
 
 vec2 placed_uv(TextureUse use, vec4 both_sets) {
-    return mat2(use.axes) * (use.size_and_set >> 30 == 0 ? both_sets.xy : both_sets.zw) + use.offset;
+    return mat2(use.axes) * ((use.size_and_set & TEXTURE_SECOND_SET) == 0 ? both_sets.xy : both_sets.zw) + use.offset;
 }
 
 struct Material {
@@ -311,10 +326,13 @@ struct Material {
     float normal_scale;
     float occlusion_strength;
     uint flags;
-    // It has at most a base colour texture, on the first UV set as it is.
+    // It has at most base and shade colour textures, on the first UV set as it is.
     uint is_simple;
-    uint unused[2];
-    TextureUse textures[5];
+    float toon_shift;
+    // Negative unless it is cel-shaded.
+    float toon_sharpness;
+    vec4 shade_color;
+    TextureUse textures[6];
 };
 
 struct Wind {
@@ -330,6 +348,7 @@ const uint MAX_SHELLS = 128;
 const uint FUR_USES_SURFACE = 1;
 const uint FUR_OWN_WIND = 2;
 const uint FUR_CASTS_SHADOWS = 4;
+const uint FUR_DISTANCE_SCALES = 8;
 const float ROOT_OCCLUSION = 0.36;
 // Hairs are from this share of the length up to all of it.
 const float SHORTEST_HAIR = 0.6;
@@ -375,7 +394,7 @@ ARRAY(Characters, Character, 16, readonly);
 ARRAY(Entries, Entry, 16, readonly);
 ARRAY(Clips, Clip, 16, readonly);
 ARRAY(Tracks, Track, 16, readonly);
-ARRAY(MorphNames, MorphName, 16, readonly);
+ARRAY(MorphNames, MorphName, 8, readonly);
 ARRAY(Locals, Local, 16, readonly);
 ARRAY(Wardrobes, Wardrobe, 16, readonly);
 ARRAY(Joints, Joint, 16, readonly);

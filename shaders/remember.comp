@@ -1,6 +1,6 @@
-// Keeps each row's transform for the next frame's motion vectors. A character that was not there has not moved.
+// Keeps each row's transform and playbacks for the next frame's motion vectors.
 #version 460
-#include "work.glsl"
+#include "playing.glsl"
 
 layout(local_size_x = 64) in;
 
@@ -9,11 +9,17 @@ void main() {
     for (uint row = gl_GlobalInvocationID.x; row < frame.row_count; row += gl_NumWorkGroups.x * 64) {
         Rows now = Transforms(frame.transforms).at[row];
         Character character = Characters(frame.characters).at[row];
-        uint generation = character.dress == NOWHERE ? NONE : character.entry_count >> 16;
-        bool was_there = frame.previous_number != frame.number
-            && pasts.at[row].frame_number == frame.previous_number && pasts.at[row].generation == generation;
-        Rows previous = now;
-        if (was_there) previous = pasts.at[row].latest;
-        pasts.at[row] = Past(previous, now, frame.number, generation, uvec2(0));
+        Playing playing = playing_now(character);
+        uint stamp = character.dress == NOWHERE ? NONE : character.entry_count >> 16;
+        uint flags = unpack_pair(character.impostor_errors).y >= UNBAKED ? PAST_IS_UNBAKED : 0;
+        Past past = Past(now, now, playing, playing, frame.number, stamp, flags | PAST_IS_NEW, 0);
+        if (frame.previous_number != frame.number && pasts.at[row].frame_number == frame.previous_number && pasts.at[row].stamp == stamp) {
+            past.previous = pasts.at[row].latest;
+            past.previous_playing = pasts.at[row].latest_playing;
+            past.flags = flags | ((pasts.at[row].flags & PAST_IS_UNBAKED) != 0 ? PAST_WAS_UNBAKED : 0);
+            // The weights are in the order of their wardrobe's morphs.
+            if (past.previous_playing.wardrobe != playing.wardrobe) past.previous_playing.morph_weights = playing.morph_weights;
+        }
+        pasts.at[row] = past;
     }
 }

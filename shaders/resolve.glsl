@@ -135,7 +135,7 @@ void find_fragment() {
     // A discarded fragment may run on as a helper, and has nothing to read.
     if (is_drawn) {
         if (key.x >= IMPOSTOR_ID) read_impostor(key.x, cell); else read_triangle(key.x, cell);
-        finish(read_surface(base_color().rgb), 1);
+        finish(read_surface(base_color().rgb), read_toon(), 1);
     }
 #endif
 }

@@ -1,9 +1,5 @@
 // One slice through the hairs. They are laid out by rest position, so they need no UVs and stay put on the skin.
-#include "fur.glsl"
-
-#define DIRECTION in
-#include "varyings.glsl"
-#include "surface.glsl"
+#include "mesh.glsl"
 
 const float HAIRS_IN_TUFT = 5;
 const float HAIRS_IN_PATTERN = 16;
@@ -35,7 +31,7 @@ float pattern_at(Fur fur, vec3 point, vec3 outward, float blur) {
     return textureLod(textures[nonuniformEXT(fur.pattern.index)], flat_point / HAIRS_IN_PATTERN, log2(max(blur * texels, 1))).r;
 }
 
-void find_fragment() {
+void find_shell_fragment() {
     Fur fur = fur_record().at[0];
     float height = slab.x - 0.4 * slab.y;
     vec3 outward = unit(rest_normal);
@@ -80,7 +76,7 @@ void find_fragment() {
     }
     float count = shells_of(material_and_flags.y);
     cover *= min(count, 1) * min(slab.y * count * 1.25, 1);
-    if ((material_and_flags.y & PART_CUTOUT) != 0 && base.a < material().at[0].cutoff) cover = 0;
+    if ((material_and_flags.y & PART_CUTOUT) != 0 && !is_kept_by_cutoff()) cover = 0;
 
 #ifdef SHELL_SHADOW
     if (cover < 0.5) discard;
@@ -92,7 +88,11 @@ void find_fragment() {
         vec3 albedo = mix(own, fur.mean_color, flattening(count)) * ((fur.flags & FUR_USES_SURFACE) != 0 ? base.rgb : vec3(1));
         vec3 facing = unit(normal);
         Surface surface = Surface(position, facing, facing, albedo, 0, FUR_ROUGHNESS, 1, vec3(0), 1);
-        finish(surface, cover);
+        finish(surface, NOT_TOON, cover);
     }
 #endif
+}
+
+void find_fragment() {
+    if (ALPHA == ALPHA_BLENDED && slab.x == 0) find_part_fragment(); else find_shell_fragment();
 }

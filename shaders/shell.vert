@@ -1,14 +1,6 @@
 // Pushes a skinned vertex out to one shell. Shells are instances, numbered from the innermost.
 #version 460
-#include "fur.glsl"
-#include "skinning.glsl"
-
-#define DIRECTION out
-#include "varyings.glsl"
-
-layout(location = 0) in uvec2 vertex_and_details;
-layout(location = 1) in vec4 vertex_color;
-layout(location = 2) in vec4 vertex_uvs;
+#include "vertex.glsl"
 
 vec3 hair_offset(vec3 outward, vec3 bend, float height) {
     vec3 direction = outward + bend * height;
@@ -17,15 +9,14 @@ vec3 hair_offset(vec3 outward, vec3 bend, float height) {
     return normalize(direction) * height;
 }
 
-void main() {
-    Instance instance = Instances(frame.instances).at[gl_InstanceIndex / MAX_SHELLS];
+void place_shell(Instance instance, uint shell) {
     Furs fur = Furs(record(Parts(record(instance.part)).at[0].fur));
     Rows matrix = instance.relative_from_model;
     uint details = vertex_and_details.y;
 
     // Shells share out the hair's length from the tip down, so the innermost thins to nothing before it goes.
     float count = max(shells_of(instance.flags), 1);
-    float top = 1 - (ceil(count) - 1 - gl_InstanceIndex % MAX_SHELLS) / count;
+    float top = 1 - (ceil(count) - 1 - shell) / count;
     float thickness = min(1 / count, top);
     float height = top - 0.35 * thickness;
 
@@ -56,4 +47,15 @@ void main() {
     rest_normal = smooth_normal_of(rest.frame, details);
     slab = vec2(top, thickness);
     pixels_to_next = (clip_beneath.xy / max(clip_beneath.w, 1e-9) - clip.xy / max(clip.w, 1e-9)) * frame.views[draw.view].viewport.xy;
+}
+
+void main() {
+    Instance instance = Instances(frame.instances).at[uint(gl_InstanceIndex) / LAYERS_PER_INSTANCE];
+    uint layer = uint(gl_InstanceIndex) % LAYERS_PER_INSTANCE;
+    if (ALPHA == ALPHA_BLENDED && layer == WHOLE_PART) {
+        place_vertex(instance);
+        slab = vec2(0);
+    } else {
+        place_shell(instance, layer);
+    }
 }

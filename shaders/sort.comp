@@ -8,7 +8,7 @@ layout(local_size_x = 64) in;
 bool comes_first(Command a, Command b) {
     if (a.distance != b.distance) return a.distance > b.distance;
     // Ties must not depend on the order of atomics, or they would flicker.
-    return a.character != b.character ? a.character < b.character : a.part_number < b.part_number;
+    return a.character != b.character ? a.character < b.character : a.order < b.order;
 }
 
 void main() {

@@ -2,10 +2,9 @@
 #ifndef SURFACE_GLSL
 #define SURFACE_GLSL
 
+#include "cutout.glsl"
 #include "fur.glsl"
-#include "lighting.glsl"
-
-layout(set = 0, binding = 0) uniform sampler2D textures[];
+#include "toon.glsl"
 
 Materials material() {
     return Materials(record(material_and_flags.x));
@@ -68,15 +67,33 @@ vec4 texture_value(uint slot) {
 #endif
 }
 
-vec4 base_color() {
+// The colour of the vertices, the material and the dye.
+vec4 untextured_color() {
 #ifdef RESOLVE
-    vec4 own = color;
+    return color;
 #else
     // A steep colour may have been extrapolated.
-    vec4 own = mix(max(color, 0), clamp(color, 0, 1), greaterThan(fwidth(color), vec4(0.25)));
+    return mix(max(color, 0), clamp(color, 0, 1), greaterThan(fwidth(color), vec4(0.25)));
 #endif
-    return own * texture_value(TEXTURE_BASE_COLOR);
 }
+
+vec4 base_color() {
+    return untextured_color() * texture_value(TEXTURE_BASE_COLOR);
+}
+
+#ifndef RESOLVE
+bool is_kept_by_cutoff() {
+    TextureUse use = material().at[0].textures[TEXTURE_BASE_COLOR];
+    float alpha = untextured_color().a;
+    vec2 uv = texture_uv(TEXTURE_BASE_COLOR), size = size_of(use.size_and_set);
+    vec2 x = dFdx(uv) * size, y = dFdy(uv) * size;
+    if (use.index != NONE) {
+        float texels_across = abs(x.x * y.y - x.y * y.x) * inversesqrt(max(max(dot(x, x), dot(y, y)), 1e-20));
+        alpha *= cutout_alpha(use, uv, texels_across);
+    }
+    return alpha >= material().at[0].cutoff;
+}
+#endif
 
 #ifndef DEPTH
 // Blended parts share one stream whatever their winding, so theirs is corrected here.
@@ -88,7 +105,7 @@ bool is_front() {
 #endif
 }
 
-#if !defined(SIMPLE) && !defined(SHELL)
+#ifndef SIMPLE
 // Under many shells the skin is as dark as the roots. As they go, it takes on the coat's mean colour.
 void add_undercoat(inout Surface surface) {
     Furs fur = fur_record();
@@ -103,7 +120,7 @@ void add_undercoat(inout Surface surface) {
 }
 #endif
 
-#if !defined(SIMPLE) && !defined(SHELL) && !defined(RESOLVE)
+#if !defined(SIMPLE) && !defined(RESOLVE)
 vec3 mapped_normal(vec3 smooth_normal) {
     vec3 along = tangent.xyz;
     vec3 across = cross(smooth_normal, along) * tangent.w;
@@ -123,7 +140,6 @@ vec3 mapped_normal(vec3 smooth_normal) {
 }
 #endif
 
-#ifndef SHELL
 Surface read_surface(vec3 albedo) {
     Materials row = material();
     vec3 outward = unit(normal);
@@ -155,15 +171,24 @@ Surface read_surface(vec3 albedo) {
 #endif
     return surface;
 }
-#endif
+
+// Fur is lit as fur, and so is the skin under it.
+Toon read_toon() {
+    Materials row = material();
+    if (row.at[0].toon_sharpness < 0 || (material_and_flags.y & PART_FUR) != 0) return NOT_TOON;
+    // Whatever dyes the lit side dyes the shaded one.
+    vec3 base = row.at[0].base_color.rgb, part = Parts(record(material_and_flags.z)).at[0].color.rgb;
+    vec3 dye = mix(part, untextured_color().rgb / max(base, 1e-3), greaterThan(base, vec3(1e-3)));
+    return Toon(row.at[0].shade_color.rgb * texture_value(TEXTURE_SHADE).rgb * dye, row.at[0].toon_shift, row.at[0].toon_sharpness);
+}
 
 // Hands the fragment to the shader that included throng.glsl.
-void finish(Surface surface, float alpha) {
+void finish(Surface surface, Toon toon, float alpha) {
     bool is_unlit = (material_and_flags.y & PART_UNLIT) != 0 || frame.debug_view != DEBUG_OFF;
     if (frame.debug_view != DEBUG_OFF) {
         surface.albedo = color.rgb * (0.3 + 0.7 * abs(dot(surface.smooth_normal, to_viewer(surface.position, draw.view))));
     }
-    Fragment fragment = Fragment(surface, alpha, is_unlit, vec2(0), 0, 0, draw.view);
+    Fragment fragment = Fragment(surface, toon, alpha, is_unlit, vec2(0), 0, 0, draw.view);
 #ifndef COLOR_ONLY
     fragment.character = character;
     fragment.part = Parts(record(material_and_flags.z)).at[0].number;

@@ -6,10 +6,11 @@
 
 #extension GL_EXT_nonuniform_qualifier : require
 #extension GL_EXT_control_flow_attributes : require
-#include "lighting.glsl"
+#include "toon.glsl"
 
 struct Fragment {
     Surface surface;
+    Toon toon;
     // One, except in the blended phase.
     float alpha;
     // Its albedo is to be shown as it is.
@@ -31,19 +32,17 @@ vec3 world_position(Fragment fragment) {
 // With the frame's lighting, fog and exposure, as the target stores it.
 vec4 final_color(Fragment fragment) {
     vec3 light = fragment.surface.albedo;
-    if (!fragment.is_unlit) light = shade(fragment.surface, fragment.view);
+    if (!fragment.is_unlit) {
+        if (fragment.toon.sharpness >= 0) light = shade_toon(fragment.surface, fragment.toon, fragment.view);
+        else light = shade(fragment.surface, fragment.view);
+    }
     return vec4(developed(fogged(light, fragment.surface.position), fragment.view), fragment.alpha);
 }
 
 // The rest is not for the including shader.
 
-const uint ALPHA_OPAQUE = 0;
-const uint ALPHA_CUTOUT = 1;
-const uint ALPHA_BLENDED = 2;
-layout(constant_id = 100) const uint ALPHA = ALPHA_OPAQUE;
-
 // It rises when a record that these files read changes, since SPIR-V made before then would misread it.
-const uint INTERFACE = 1;
+const uint INTERFACE = 2;
 
 #if defined(THRONG_RESOLVE)
 #define MODULE_KIND 1
@@ -55,6 +54,9 @@ const uint INTERFACE = 1;
 #else
 #define MODULE_KIND 0
 #include "mesh.glsl"
+void find_fragment() {
+    find_part_fragment();
+}
 #endif
 
 // The host reads this default to tell a stale or misplaced module. Using it keeps it in the SPIR-V.

@@ -1,10 +1,16 @@
 // What the vertex shader hands to the fragment shader. DIRECTION is `out` or `in`.
 //
-// Variants: SIMPLE materials have at most a base colour texture, on the first UV set. DEPTH is for depth-only
+// Variants: SIMPLE materials have only colour textures, on the first UV set. DEPTH is for depth-only
 // targets, with CUTOUT if alpha matters. SHELL is for fur. COLOR_ONLY leaves out what other outputs need.
 //
 // With MSAA, a pixel's centre may lie far outside a tiny triangle, and surface.glsl reins in what is extrapolated.
 // `centroid` would make pictures vary with the order of draws on lavapipe, which picks it after the depth test.
+
+const uint ALPHA_OPAQUE = 0;
+const uint ALPHA_CUTOUT = 1;
+const uint ALPHA_BLENDED = 2;
+// How the pipeline treats a part's alpha. With SHELL, blended parts are drawn among the fur if this is ALPHA_BLENDED.
+layout(constant_id = 100) const uint ALPHA = ALPHA_OPAQUE;
 
 #if !defined(DEPTH) || defined(CUTOUT)
 #define HAS_SURFACE
@@ -24,11 +30,13 @@ layout(location = 4) DIRECTION vec3 normal;
 #if defined(SHELL)
 layout(location = 5) DIRECTION vec3 rest_position;
 layout(location = 6) DIRECTION vec3 rest_normal;
-// The top and the thickness of the slab that the shell stands for, as shares of the hair's length.
+// The top and the thickness of the slab that the shell stands for, as shares of the hair's length. Both are zero
+// for a blended part that is drawn among the fur.
 layout(location = 7) flat DIRECTION vec2 slab;
 layout(location = 8) DIRECTION vec2 pixels_to_next;
-#elif !defined(SIMPLE)
-layout(location = 5) DIRECTION vec4 tangent;
+#endif
+#ifndef SIMPLE
+layout(location = 11) DIRECTION vec4 tangent;
 #endif
 #endif
 

@@ -40,6 +40,13 @@ const uint MAX_SMALL_PIXELS = 720;
 // The most pixels across a character that is drawn as impostors by choice.
 const uint MAX_IMPOSTOR_PIXELS = 180;
 const uint RANK_STEPS = 32;
+// Past the detail limit, characters queue for a job, and those that no baked pose can show also for a pose alone.
+const uint JOB_QUEUE = 0;
+const uint POSE_QUEUE = 1;
+const uint QUEUES = 2;
+// In the list of fur, a command's first instance is this times its part's, plus WHOLE_PART if it draws no shell.
+const uint LAYERS_PER_INSTANCE = 256;
+const uint WHOLE_PART = 128;
 
 layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Counters {
     // Arguments of indirect dispatches, each with the length of its list as the fourth word.
@@ -63,16 +70,18 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     uint reserved_small_parts;
     // The small parts that an earlier phase has rasterised.
     uint small_parts_done;
-    // `impostor_rows` has a word for each row, with `impostors` at its start and these at its end. The contenders follow.
+    // `impostor_rows` has a word for each row, with `impostors` at its start and these at its end. As many words follow
+    // for the rows in the job queue, and again for the `posed_impostors`.
     uint large_impostors;
-    uint contenders;
-    uint unused[3];
+    uint posed_impostors;
+    uint contenders[QUEUES];
+    uint unused;
     // For each view, the cells of `visibility` in use: left, top, right and bottom. The last two are outside.
     int regions[4 * MAX_VIEWS];
     uint listed[MAX_VIEWS * MAX_STREAMS];
-    // The contenders in each run of RANK_STEPS ranks, and in each rank.
-    uint in_band[RANK_STEPS];
-    uint in_rank[RANK_STEPS * RANK_STEPS];
+    // For each queue, the contenders in each run of RANK_STEPS ranks, and in each rank.
+    uint in_band[QUEUES * RANK_STEPS];
+    uint in_rank[QUEUES * RANK_STEPS * RANK_STEPS];
 };
 #define counters Counters(frame.counters)
 
@@ -104,7 +113,8 @@ struct Job {
     uint wanted;
     uint done;
     uint poses_impostor;
-    uint unused;
+    // The character's.
+    uint level_errors;
 };
 
 // A character that is drawn as impostors.
@@ -117,14 +127,34 @@ struct Impostor {
     uvec2 poses[4];
 };
 
-// A row's transforms in the last two frames that had motion vectors.
+// What decides a character's pose, besides the time.
+struct Playing {
+    uint entries;
+    uint entry_count;
+    // As in its dress.
+    uint morph_weights;
+    uint wardrobe;
+};
+
+// The row has no frame before, so it has not moved.
+const uint PAST_IS_NEW = 1;
+// No baked pose shows its latest pose, or its previous one.
+const uint PAST_IS_UNBAKED = 2;
+const uint PAST_WAS_UNBAKED = 4;
+
+// A row in the last two frames that had motion vectors. The host keeps what it points to for one frame more.
 struct Past {
     Rows previous;
     Rows latest;
+    Playing previous_playing;
+    Playing latest_playing;
     uint frame_number;
-    uint generation;
-    uvec2 unused;
+    // The high half of its `entry_count`.
+    uint stamp;
+    uint flags;
+    uint unused;
 };
+const uint PAST_BYTES = 144;
 
 // One character in one view.
 struct Sighting {
@@ -203,7 +233,8 @@ struct Command {
     // Only for listed commands: the order to draw in.
     float distance;
     uint character;
-    uint part_number;
+    // Twice the part's place in its look, and one more for its fur.
+    uint order;
 };
 
 ARRAY(Jobs, Job, 16, WRITABLE);
@@ -253,12 +284,10 @@ ivec4 region_of(uint view) {
 }
 
 // The coarsest level whose error is allowed.
-uint level_of(Piece piece, float allowed) {
-    Geometries geometry = Geometries(asset(piece.geometry));
-    uint level = 0;
-    uint count = geometry.at[0].level_count;
-    while (level + 1 < count && geometry.at[0].errors[level + 1] * piece.scale < allowed) level++;
-    return level;
+uint level_of(uint level_errors, uint piece, float allowed) {
+    Vectors errors = Vectors(record(level_errors + piece));
+    uvec4 passed = uvec4(lessThan(errors.at[0], vec4(allowed))) + uvec4(lessThan(errors.at[1], vec4(allowed)));
+    return max(passed.x + passed.y + passed.z + passed.w, 1) - 1;
 }
 
 #endif

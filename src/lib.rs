@@ -13,6 +13,8 @@ mod detail;
 mod error;
 pub mod gpu;
 mod look;
+#[cfg(any(feature = "files", feature = "standalone"))]
+mod output;
 #[cfg(feature = "ragdoll")]
 pub mod ragdoll;
 mod random;
@@ -30,6 +32,8 @@ pub use detail::DetailLevel;
 pub use error::{Error, Result};
 pub use glam;
 pub use look::*;
+#[cfg(any(feature = "files", feature = "standalone"))]
+pub use output::{check_replaceable, replace_file};
 pub use renderer::*;
 pub use rig::*;
 

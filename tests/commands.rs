@@ -1,5 +1,10 @@
 //! The `throng` command, as a user runs it.
 
+mod commands {
+    mod outputs;
+    mod scenes;
+}
+
 use std::{
     io::{BufRead, BufReader},
     path::Path,

@@ -10,10 +10,12 @@ mod memory;
 mod drawing {
     pub mod common;
     mod crowds;
+    mod cutouts;
     mod dressing;
     mod embedding;
     mod fur;
     mod impostors;
+    mod levels;
     mod materials;
     mod occlusion;
     mod shadows;

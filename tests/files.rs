@@ -3,6 +3,9 @@
 #[path = "support/corpus.rs"]
 mod corpus;
 
+#[path = "support/memory.rs"]
+mod memory;
+
 mod files {
     #[cfg(feature = "cli")]
     mod commands;
@@ -12,6 +15,7 @@ mod files {
     mod messages;
     mod recipes;
     mod round_trip;
+    mod scene_defaults;
     mod scenes;
     mod seeds;
     mod support;

@@ -11,6 +11,7 @@ mod import {
     mod corpus;
     #[cfg(feature = "standalone")]
     mod drawing;
+    mod extensions;
     mod geometry;
     mod limits;
     mod materials;
@@ -18,4 +19,5 @@ mod import {
     mod paths;
     mod refusals;
     mod support;
+    mod vrm;
 }

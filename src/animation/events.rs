@@ -20,6 +20,8 @@ pub enum ClipEventKind {
     Named(Arc<str>),
     /// A clip that does not loop reached its end, or its start if it runs backward.
     Finished,
+    /// Time jumped so far that this many named events are left out. Those of the last 16 loops follow.
+    Skipped(u64),
 }
 
 impl Clip {
@@ -47,8 +49,7 @@ impl Animator {
             let mut replaced_until = hidden_until;
             for entry in layer.iter().rev() {
                 if entry.playback.reports_events {
-                    entry
-                        .named_events(replaced_until, to, |time, name| report(entry, time, ClipEventKind::Named(name)));
+                    entry.named_events(replaced_until, to, |time, kind| report(entry, time, kind));
                     if let Some(end) = entry.end().filter(|end| from < *end && *end <= to) {
                         report(entry, end.get(), ClipEventKind::Finished);
                     }
@@ -79,7 +80,7 @@ impl Entry {
     }
 
     /// An event counts as the clock leaves it, so each is reported once however time is cut up.
-    fn named_events(&self, from: Fixed, to: Fixed, mut report: impl FnMut(f64, Arc<str>)) {
+    fn named_events(&self, from: Fixed, to: Fixed, mut report: impl FnMut(f64, ClipEventKind)) {
         let rate = self.clock.cycles_per_second;
         let Some(clip) = self.leading_clip().filter(|_| from < to && rate.0 != 0 && !self.has_ended(from)) else {
             return;
@@ -96,13 +97,26 @@ impl Entry {
             (Repeat::Loop, first, last) => last..=first.min(last + MAX_LOOPS_REPORTED),
             _ => 0..=0,
         };
+        // An event at the very end belongs to its own loop, and not to the start of the next.
+        let within_loop = |phase: f32| Fixed::new(phase.into()).0.min(u32::MAX.into());
+        if self.playback.repeat == Repeat::Loop {
+            let before = |cycles: i64, event: i64| (i128::from(cycles) - i128::from(event) - 1) >> 32;
+            let count = |event: i64| {
+                let (first, last) = (before(passed.start, event) + 1, before(passed.end, event));
+                let reported = (last.min((*loops.end()).into()) - first.max((*loops.start()).into()) + 1).max(0);
+                (last - first + 1 - reported).max(0) as u64
+            };
+            let skipped: u64 = clip.0.events.iter().map(|(phase, _)| count(within_loop(*phase))).sum();
+            if skipped > 0 {
+                report(from.get(), ClipEventKind::Skipped(skipped));
+            }
+        }
         for whole in loops {
             for (phase, name) in &clip.0.events {
-                // An event at the very end belongs to its own loop, and not to the start of the next.
-                let cycles = Fixed((whole << 32) + Fixed::new((*phase).into()).0.min(u32::MAX.into()));
+                let cycles = Fixed((whole << 32) + within_loop(*phase));
                 if passed.contains(&cycles.0) {
                     let time = self.clock.anchor.get() + cycles.since(self.clock.cycles_at_anchor).get() / rate.get();
-                    report(time, name.clone());
+                    report(time, ClipEventKind::Named(name.clone()));
                 }
             }
         }

@@ -85,7 +85,7 @@ impl Animator {
         self.entries.iter().flat_map(|entry| entry.playback.clips()).any(|(clip, _)| clip.0.root.is_some())
     }
 
-    /// In the model space that the character has at `from`. A masked playback counts as much as it moves the hips.
+    /// In the model space that the character has at `from`. A masked clip counts as much as it moves the hips.
     pub fn travel(&self, rig: &Rig, mut from: Fixed, to: Fixed) -> Travel {
         let hips = rig.bone(HumanBone::Hips).unwrap_or(rig.skeleton().first_bone());
         let mut total = Travel::default();
@@ -109,6 +109,8 @@ impl Animator {
             let weight = playback.weight * playback.mask.as_ref().map_or(1.0, |mask| mask.0.weights[hips.index()]);
             match playback.source {
                 Source::Nothing => under,
+                // It adjusts a body that goes on walking.
+                Source::Pose(_) if playback.mask.is_some() => under,
                 _ if playback.is_additive => under.add(entry.travel(from, to), Travel::default(), weight),
                 _ => under.mix(entry.travel(from, to), weight),
             }

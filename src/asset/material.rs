@@ -1,4 +1,4 @@
-use super::{Color, Shared, Texture};
+use super::{Color, Shared, Texture, Usage};
 use crate::{
     Result,
     error::{ensure, quoted},
@@ -31,18 +31,36 @@ pub enum TextureSlot {
     Occlusion,
     /// sRGB emitted light.
     Emissive,
+    /// sRGB colour of the shaded side, with [`MaterialBuilder::toon`].
+    Shade,
 }
 
 impl TextureSlot {
     /// Every slot.
-    pub const ALL: &[Self] = &[Self::BaseColor, Self::Normal, Self::MetallicRoughness, Self::Occlusion, Self::Emissive];
+    pub const ALL: &[Self] =
+        &[Self::BaseColor, Self::Normal, Self::MetallicRoughness, Self::Occlusion, Self::Emissive, Self::Shade];
+}
 
-    pub(crate) fn is_srgb(self) -> bool {
-        matches!(self, Self::BaseColor | Self::Emissive)
+/// Cel shading, as in VRM's MToon: the base colour where the light falls, and a shade colour elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Toon {
+    /// The colour of the shaded side. It multiplies [`TextureSlot::Shade`].
+    pub shade_color: Color,
+    /// Added to the cosine of the angle to the light, so more of it leaves less in shade.
+    pub shift: f32,
+    /// From 0 for a gradient all the way round to 1 for a hard edge.
+    pub sharpness: f32,
+}
+
+impl Toon {
+    /// With MToon's defaults: no shift, and a sharpness of 0.9.
+    pub fn new(shade_color: Color) -> Self {
+        Self { shade_color, shift: 0.0, sharpness: 0.9 }
     }
 }
 
-/// A glTF metallic-roughness material.
+/// A glTF metallic-roughness material, or an unlit or cel-shaded one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Material(pub(crate) Shared<MaterialBuilder>);
 
@@ -60,6 +78,7 @@ impl Material {
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            toon: None,
             textures: Default::default(),
         }
     }
@@ -82,6 +101,20 @@ impl Material {
     /// Whether back faces are drawn.
     pub fn is_double_sided(&self) -> bool {
         self.0.double_sided
+    }
+
+    pub(crate) fn usage(&self, slot: TextureSlot) -> Usage {
+        match (slot, self.alpha_mode()) {
+            (TextureSlot::BaseColor, AlphaMode::Cutout(cutoff)) if cutoff > 0.0 => Usage::Cutout,
+            (TextureSlot::BaseColor, AlphaMode::Blended) => Usage::Blended,
+            (TextureSlot::BaseColor | TextureSlot::Emissive | TextureSlot::Shade, _) => Usage::Color,
+            _ => Usage::Data,
+        }
+    }
+
+    /// Its cel shading, if it has any.
+    pub fn toon(&self) -> Option<Toon> {
+        self.0.toon
     }
 
     /// The texture in a slot.
@@ -108,6 +141,7 @@ pub struct MaterialBuilder {
     pub(crate) alpha_mode: AlphaMode,
     pub(crate) double_sided: bool,
     pub(crate) unlit: bool,
+    pub(crate) toon: Option<Toon>,
     pub(crate) textures: [Option<Texture>; TextureSlot::ALL.len()],
 }
 
@@ -157,6 +191,11 @@ impl MaterialBuilder {
         Self { unlit, ..self }
     }
 
+    /// Cel shading in place of the metallic-roughness model. [`unlit`](Self::unlit) wins over it.
+    pub fn toon(self, toon: impl Into<Option<Toon>>) -> Self {
+        Self { toon: toon.into(), ..self }
+    }
+
     /// Fills a slot, or empties it with `None`.
     pub fn texture(mut self, slot: TextureSlot, texture: impl Into<Option<Texture>>) -> Self {
         self.textures[slot as usize] = texture.into();
@@ -181,6 +220,11 @@ impl MaterialBuilder {
             ensure!((0.0..=1.0).contains(&value), field, "{value} is not from 0 to 1");
         }
         ensure!(self.normal_scale.is_finite(), "normal scale", "{} is not finite", self.normal_scale);
+        if let Some(Toon { shade_color, shift, sharpness }) = self.toon {
+            shade_color.validated("shade colour")?;
+            ensure!(shift.is_finite(), "toon shift", "{shift} is not finite");
+            ensure!((0.0..=1.0).contains(&sharpness), "toon sharpness", "{sharpness} is not from 0 to 1");
+        }
         if let AlphaMode::Cutout(cutoff) = self.alpha_mode {
             ensure!(cutoff.is_finite() && cutoff >= 0.0, "alpha cutoff", "{cutoff} must be finite and not negative");
         }

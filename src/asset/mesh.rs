@@ -22,12 +22,18 @@ pub struct Morph {
     pub(crate) positions: Vec<Vec3>,
     pub(crate) normals: Option<Vec<Vec3>>,
     pub(crate) tangents: Option<Vec<Vec3>>,
+    /// A weight over a half counts as 1, and any other as 0.
+    pub(crate) is_binary: bool,
 }
 
 impl Morph {
     /// Takes one position offset for each vertex.
     pub fn new(name: impl Into<String>, positions: Vec<Vec3>) -> Self {
-        Self { name: name.into(), positions, normals: None, tangents: None }
+        Self { name: name.into(), positions, normals: None, tangents: None, is_binary: false }
+    }
+
+    pub(crate) fn applied(&self, weight: f32) -> f32 {
+        if self.is_binary { f32::from(weight > 0.5) } else { weight }
     }
 
     /// Adds one normal offset for each vertex.
@@ -38,6 +44,27 @@ impl Morph {
     /// Adds one tangent offset for each vertex.
     pub fn with_tangents(self, tangents: Vec<Vec3>) -> Self {
         Self { tangents: Some(tangents), ..self }
+    }
+}
+
+/// What VRM 1.0 calls an expression that VRM 0.x calls `name`. Any other name stays as it is.
+pub(crate) fn current_expression_name(name: &str) -> &str {
+    match name {
+        "joy" => "happy",
+        "sorrow" => "sad",
+        "fun" => "relaxed",
+        "a" => "aa",
+        "i" => "ih",
+        "u" => "ou",
+        "e" => "ee",
+        "o" => "oh",
+        "blink_l" => "blinkLeft",
+        "blink_r" => "blinkRight",
+        "lookup" => "lookUp",
+        "lookdown" => "lookDown",
+        "lookleft" => "lookLeft",
+        "lookright" => "lookRight",
+        other => other,
     }
 }
 

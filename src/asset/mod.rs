@@ -6,10 +6,12 @@
 mod bounds;
 mod clip;
 mod color;
+mod dynamics;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod material;
 mod mesh;
+mod mipmaps;
 mod model;
 mod part;
 mod shared;
@@ -21,17 +23,20 @@ pub use bounds::Bounds;
 pub use clip::{Clip, ClipBuilder, Keys};
 pub(crate) use clip::{ClipData, Interpolation, Track};
 pub use color::Color;
-#[cfg(feature = "gltf")]
-pub use gltf::LoadOptions;
+pub use dynamics::{Collider, ColliderShape, Constraint, ConstraintKind, Dynamics, Spring, SpringJoint};
 #[cfg(feature = "files")]
-pub(crate) use gltf::{Confinement, without_detours};
-pub use material::{AlphaMode, Material, MaterialBuilder, TextureSlot};
-pub(crate) use mesh::{Influence, MeshData};
+pub(crate) use gltf::Confinement;
+#[cfg(feature = "gltf")]
+pub use gltf::{InputFiles, LoadOptions};
+pub use material::{AlphaMode, Material, MaterialBuilder, TextureSlot, Toon};
+pub(crate) use mesh::{Influence, MeshData, current_expression_name};
 pub use mesh::{Mesh, MeshBuilder, Morph};
+pub(crate) use mipmaps::{Mipmaps, Usage};
 pub use model::{Model, Warning};
 pub use part::Part;
 pub(crate) use part::{Joint, Skin, SkinData};
 pub(crate) use shared::{Shared, Watch};
+pub(crate) use skeleton::{BindPose, Hull};
 pub use skeleton::{BoneId, Skeleton, SkeletonBuilder};
 pub(crate) use texture::{BlockFormat, ImageData};
 pub use texture::{Filter, Image, Sampler, Texture, UvSet, Wrap};

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Clip, Image, Part, Shared, Skeleton, TextureSlot};
+use super::{Clip, Dynamics, Hull, Image, Part, Shared, Skeleton, TextureSlot};
 use crate::{
     Error, Result,
     error::{ensure, quoted},
@@ -26,6 +26,7 @@ pub(crate) struct ModelData {
     pub parts: Vec<Part>,
     pub clips: Vec<Clip>,
     pub warnings: Vec<Warning>,
+    pub dynamics: Dynamics,
 }
 
 impl Model {
@@ -36,7 +37,13 @@ impl Model {
         for (kind, name, owner) in owners {
             ensure!(owner == skeleton, format_args!("{kind} {}", quoted(name)), "it was made for another skeleton");
         }
-        Ok(Self(Shared::new(ModelData { skeleton: skeleton.clone(), parts, clips, warnings: Vec::new() })))
+        let own = || parts.iter().filter(|part| !part.skin().is_attached && !part.is_hidden_by_default());
+        if own().next().is_some() {
+            let mut seen = std::collections::HashSet::new();
+            skeleton.hulls().get_or_init(|| own().filter(|part| seen.insert(part.skin())).map(Hull::of).collect());
+        }
+        let (warnings, dynamics) = Default::default();
+        Ok(Self(Shared::new(ModelData { skeleton: skeleton.clone(), parts, clips, warnings, dynamics })))
     }
 
     /// The skeleton. For a glTF file it holds the scene's nodes, less those that only carry a mesh.
@@ -73,6 +80,19 @@ impl Model {
         let textures = (self.parts().iter())
             .flat_map(|part| TextureSlot::ALL.iter().filter_map(|&slot| part.material().texture(slot)));
         textures.map(|texture| texture.image()).filter(|image| seen.insert(*image)).collect()
+    }
+
+    /// The names of its material variants, sorted, for [`Look::set_variant`](crate::Look::set_variant).
+    pub fn variants(&self) -> Vec<&str> {
+        let mut files = std::collections::HashSet::new();
+        let firsts = self.parts().iter().filter(|part| files.insert(part.0.variant_names.as_ptr()));
+        let names: std::collections::BTreeSet<&str> = firsts.flat_map(Part::variant_names).collect();
+        names.into_iter().collect()
+    }
+
+    /// A VRM's spring bones and node constraints, for a host that simulates them. Any other model has none.
+    pub fn dynamics(&self) -> &Dynamics {
+        &self.0.dynamics
     }
 
     /// What the importer skipped or replaced.

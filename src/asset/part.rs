@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use glam::Affine3A;
 
-use super::{BoneId, Material, Mesh, Shared, Skeleton, largest_scale};
+use super::{BoneId, Bounds, Hull, Material, Mesh, Shared, Skeleton, largest_scale};
 use crate::{
     Result,
     error::{ensure, quoted},
@@ -49,6 +51,11 @@ impl SkinData {
         Self::new(skeleton, mesh, vec![Joint { bone, bone_from_mesh }; mesh.0.joints.len()], true)
     }
 
+    /// A `model_from_mesh` for each joint.
+    pub fn palette(&self, model_from_bone: &[Affine3A]) -> Vec<Affine3A> {
+        self.joints.iter().map(|joint| model_from_bone[joint.bone.index()] * joint.bone_from_mesh).collect()
+    }
+
     /// Model units for each unit of the mesh, in the rest pose.
     pub fn rest_scale(&self) -> f32 {
         let rest = self.skeleton.rest_matrices();
@@ -76,6 +83,22 @@ impl SkinData {
     }
 }
 
+impl Hull {
+    pub fn of(part: &Part) -> Self {
+        let joints = part.skin().joints.iter().zip(&part.mesh().0.joints);
+        let boxes = joints.map(|(joint, used)| (joint.bone, joint.bone_from_mesh, used.bounds)).collect();
+        Self { is_rigid: part.skin().is_rigid, boxes }
+    }
+
+    /// In the rest pose of a skeleton with these bones.
+    pub fn bounds(&self, skeleton: &Skeleton) -> Bounds {
+        let placed = |&(bone, matrix, bounds): &(BoneId, Affine3A, Bounds)| {
+            bounds.transformed(&(skeleton.rest_matrices()[bone.index()] * matrix))
+        };
+        self.boxes.iter().map(placed).fold(Bounds::EMPTY, Bounds::union)
+    }
+}
+
 impl std::ops::Deref for Skin {
     type Target = SkinData;
 
@@ -94,6 +117,11 @@ pub(crate) struct PartData {
     pub skin: Skin,
     pub surface: usize,
     pub material: Material,
+    /// Its material in each variant that changes it.
+    pub variants: Arc<[(Arc<str>, Material)]>,
+    /// Every variant of its file, since one may leave all parts as they are.
+    pub variant_names: Arc<[Arc<str>]>,
+    pub is_hidden: bool,
 }
 
 impl Part {
@@ -126,7 +154,16 @@ impl Part {
     }
 
     pub(crate) fn new(name: &str, skin: &Skin, surface: usize, material: &Material) -> Self {
-        Self(Shared::new(PartData { name: name.into(), skin: skin.clone(), surface, material: material.clone() }))
+        let (name, skin, material) = (name.into(), skin.clone(), material.clone());
+        Self(Shared::new(PartData {
+            name,
+            skin,
+            surface,
+            material,
+            variants: Arc::default(),
+            variant_names: Arc::default(),
+            is_hidden: false,
+        }))
     }
 
     /// The name. The primitives of one glTF node all have that node's name.
@@ -157,6 +194,20 @@ impl Part {
     /// The bone that a rigid part follows, or `None` for a skinned part.
     pub fn rigid_bone(&self) -> Option<BoneId> {
         self.0.skin.is_rigid.then(|| self.0.skin.joints[0].bone)
+    }
+
+    /// Whether its file hides it, with `KHR_node_visibility`. It is then hidden when it is put on.
+    pub fn is_hidden_by_default(&self) -> bool {
+        self.0.is_hidden
+    }
+
+    pub(crate) fn variant_names(&self) -> impl Iterator<Item = &str> {
+        self.0.variant_names.iter().map(|name| &**name)
+    }
+
+    pub(crate) fn material_in(&self, variant: Option<&str>) -> &Material {
+        let found = self.0.variants.iter().find(|(name, _)| Some(&**name) == variant);
+        found.map_or(self.material(), |(_, material)| material)
     }
 
     /// Whether `name` is the part's name or its material's.

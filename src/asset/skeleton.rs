@@ -1,8 +1,11 @@
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::OnceLock,
+};
 
 use glam::Affine3A;
 
-use super::{Shared, Transform};
+use super::{Bounds, Shared, Transform};
 use crate::{
     Error, Result,
     error::{ensure, quoted},
@@ -34,7 +37,7 @@ impl BoneId {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Bone {
-    id: BoneId,
+    pub id: BoneId,
     pub name: String,
     pub parent: Option<BoneId>,
     pub rest: Transform,
@@ -47,6 +50,32 @@ pub struct Skeleton(Shared<SkeletonData>);
 struct SkeletonData {
     bones: Vec<Bone>,
     model_from_rest: Vec<Affine3A>,
+    hints: RigHints,
+    /// The parts of the first model that was made with it.
+    hulls: OnceLock<Vec<Hull>>,
+}
+
+/// What a file says about its skeleton besides the nodes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RigHints {
+    /// A VRM's humanoid map, in the names of `HumanBone`.
+    pub roles: Vec<(String, BoneId)>,
+    /// Only if the nodes are in another pose than the one that the skin was bound in.
+    pub bind_pose: Option<BindPose>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BindPose {
+    /// For each bone that is a joint.
+    pub mesh_from_bone: Vec<Option<Affine3A>>,
+    /// glTF does not say where the mesh's space is. These are the places that exporters use, likeliest first.
+    pub model_from_mesh: Vec<Affine3A>,
+}
+
+/// A part's shape without its mesh: for each joint, its bone, its `bone_from_mesh` and the box of its vertices.
+pub(crate) struct Hull {
+    pub is_rigid: bool,
+    pub boxes: Vec<(BoneId, Affine3A, Bounds)>,
 }
 
 impl Skeleton {
@@ -87,6 +116,19 @@ impl Skeleton {
         &self.0.bones
     }
 
+    pub(crate) fn hints(&self) -> &RigHints {
+        &self.0.hints
+    }
+
+    pub(crate) fn hulls(&self) -> &OnceLock<Vec<Hull>> {
+        &self.0.hulls
+    }
+
+    /// Starts a skeleton with the same bones, so that a [`BoneId`] means the same in both.
+    pub(crate) fn to_builder(&self) -> SkeletonBuilder {
+        SkeletonBuilder { bones: self.0.bones.clone(), hints: RigHints::default() }
+    }
+
     pub(crate) fn first_bone(&self) -> BoneId {
         self.0.bones[0].id
     }
@@ -110,7 +152,8 @@ impl Skeleton {
 /// Collects the bones of a [`Skeleton`].
 #[derive(Clone, Debug, Default)]
 pub struct SkeletonBuilder {
-    bones: Vec<Bone>,
+    pub(crate) bones: Vec<Bone>,
+    pub(crate) hints: RigHints,
 }
 
 impl SkeletonBuilder {
@@ -142,6 +185,11 @@ impl SkeletonBuilder {
             depths.push(depth);
             model_from_rest.push(matrix);
         }
-        Ok(Skeleton(Shared::new(SkeletonData { bones: self.bones, model_from_rest })))
+        Ok(Skeleton(Shared::new(SkeletonData {
+            bones: self.bones,
+            model_from_rest,
+            hints: self.hints,
+            hulls: OnceLock::new(),
+        })))
     }
 }

@@ -154,7 +154,7 @@ impl Crowd {
         }
         let upright = Affine3A::from_quat(Quat::from_rotation_arc(rig.up().unwrap_or(Vec3::Y), Vec3::Y));
         let [last, rest] =
-            [clip.pose_at(clip.duration()), Pose::rest(rig.skeleton())].map(|pose| trunk.lie(upright, &pose));
+            [clip.pose_at(clip.duration()), Pose::rest(rig.neutral())].map(|pose| trunk.lie(upright, &pose));
         let shift = last.onto(&rest);
         let is_near = (last.hips - rest.hips).with_y(0.0).length() < MAX_END_OFFSET * rest.length
             && shift.x_axis.x > MAX_END_OFFSET.cos();

@@ -43,7 +43,7 @@ impl Trunk {
             let corners = [a?, b?, c?, d?];
             let head = rig.bone(Head).or(rig.bone(Neck)).map_or([corners[0], corners[1]], |head| [head; 2]);
             let axes = [hips, chest].map(|bone| {
-                let bone_from_model = rig.skeleton().rest_matrices()[bone.index()].inverse();
+                let bone_from_model = rig.neutral().rest_matrices()[bone.index()].inverse();
                 (bone, directions.map(|direction| bone_from_model.transform_vector3(direction)))
             });
             Some(Self { hips, axes, head, corners })

@@ -55,6 +55,8 @@ pub(crate) struct Character {
     pub animator: Animator,
     /// When its newest entry in the crowd's deadline queue is due.
     deadline: Option<Fixed>,
+    /// When it last came to be where and as it is without moving there.
+    pub cut: Revision,
 }
 
 #[derive(Default)]
@@ -129,10 +131,10 @@ impl Crowd {
             self.transforms.push(Default::default());
         }
         self.generations[index] += 1;
-        self.rows[index].character =
-            Some(Character { look: look.clone(), animator: Animator::default(), deadline: None });
-        self.len += 1;
         self.touch(index);
+        self.rows[index].character =
+            Some(Character { look: look.clone(), animator: Animator::default(), deadline: None, cut: self.revision });
+        self.len += 1;
         self.store_transform(index, &world_from_model);
         Ok(self.id_of(index))
     }
@@ -192,6 +194,15 @@ impl Crowd {
         self.set_transforms(&[id], &[world_from_model])
     }
 
+    /// Puts a character somewhere without its having moved there: in the next frame, its motion vectors hold only the
+    /// camera's motion. With [`Frame::transforms`](crate::Frame::transforms), the mark counts and the transform does not.
+    pub fn teleport(&mut self, id: CharacterId, world_from_model: Affine3A) -> Result<()> {
+        self.set_transform(id, world_from_model)?;
+        self.touch(id.index());
+        self.character_mut(id)?.cut = self.revision;
+        Ok(())
+    }
+
     /// Moves many characters at once. If any handle or transform is bad, none moves.
     pub fn set_transforms(&mut self, ids: &[CharacterId], world_from_model: &[Affine3A]) -> Result<()> {
         let count = world_from_model.len();
@@ -220,6 +231,8 @@ impl Crowd {
                 entry.playback = self.adapter.playback(entry.playback.clone(), look.rig())?;
             }
             self.character_mut(id)?.animator = animator;
+            self.touch(id.index());
+            self.character_mut(id)?.cut = self.revision;
         }
         self.character_mut(id)?.look = look.clone();
         self.touch(id.index());

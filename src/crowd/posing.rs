@@ -54,10 +54,13 @@ impl Crowd {
 impl crate::asset::SkinData {
     pub(crate) fn posed_positions(&self, model_from_bone: &[Affine3A], morph_weights: &[f32]) -> Vec<Vec3> {
         let mesh = &self.mesh.0;
-        let palette: Vec<_> =
-            self.joints.iter().map(|joint| model_from_bone[joint.bone.index()] * joint.bone_from_mesh).collect();
+        let palette = self.palette(model_from_bone);
         let pose = |(vertex, &rest): (usize, &Vec3)| {
-            let offsets = mesh.morphs.iter().zip(morph_weights).map(|(morph, weight)| morph.positions[vertex] * weight);
+            let offsets = mesh
+                .morphs
+                .iter()
+                .zip(morph_weights)
+                .map(|(morph, weight)| morph.positions[vertex] * morph.applied(*weight));
             let morphed = rest + offsets.sum::<Vec3>();
             let influences = mesh.influences(vertex).iter();
             influences.map(|one| palette[usize::from(one.joint)].transform_point3(morphed) * one.weight).sum()

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Affine3A, Vec3, Vec4};
 
 use super::{
     class::{Class, joint_classes},
@@ -23,6 +23,18 @@ pub(crate) struct SkinVertex {
     pub frame: u32,
     /// The four heaviest: a joint in the high half and its weight in the low half.
     pub influences: [u32; 4],
+}
+
+impl SkinVertex {
+    /// By its four heaviest joints, and with no morph.
+    pub(super) fn skinned(&self, palette: &[Affine3A]) -> Vec3 {
+        let share = |influence: u32| {
+            let place = palette[(influence >> 16) as usize].transform_point3(self.position.into());
+            place.extend(1.0) * (influence & 0xffff) as f32
+        };
+        let sum: Vec4 = self.influences.into_iter().map(share).sum();
+        sum.truncate() / sum.w
+    }
 }
 
 /// What the vertex shader reads. Vertices that differ only here, as along a UV seam, are skinned once.
@@ -97,6 +109,10 @@ pub(crate) struct Lists<T> {
 }
 
 impl<T> Lists<T> {
+    pub(super) fn of(&self, vertex: usize) -> &[T] {
+        self.starts.get(vertex..vertex + 2).map_or(&[], |ends| &self.items[ends[0] as usize..ends[1] as usize])
+    }
+
     fn collect<I: IntoIterator<Item = T>>(lists: impl Iterator<Item = I>) -> Self {
         let (mut starts, mut items) = (vec![0], Vec::new());
         for list in lists {
@@ -119,6 +135,8 @@ pub(crate) struct Surface {
     /// The middle of the surface and the joint that moves it most, for sorting.
     pub center: Vec3,
     pub center_joint: u32,
+    /// Half its least width.
+    pub inner_radius: f32,
 }
 
 pub(crate) struct Geometry {
@@ -230,9 +248,11 @@ impl Surface {
         for influence in indices.iter().flat_map(|&vertex| mesh.influences(vertex as usize)) {
             weights[usize::from(influence.joint)] += influence.weight;
         }
+        let bounds = Bounds::of(indices.iter().map(|&vertex| mesh.positions[vertex as usize]));
         Self {
             levels: Vec::new(),
-            center: Bounds::of(indices.iter().map(|&vertex| mesh.positions[vertex as usize])).center(),
+            center: bounds.center(),
+            inner_radius: bounds.size().min_element() / 2.0,
             center_joint: (0..weights.len()).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0) as u32,
         }
     }

@@ -6,6 +6,7 @@ mod frame;
 mod geometry;
 mod impostor;
 mod normals;
+mod probes;
 #[cfg(feature = "lod")]
 mod simplify;
 mod weld;
@@ -14,6 +15,7 @@ pub(crate) use geometry::{DrawVertex, Geometry, MAX_LEVELS, MorphDelta, Recipe, 
 #[cfg(test)]
 pub(crate) use impostor::Surfel;
 pub(crate) use impostor::{Impostor, Shard};
+pub(crate) use probes::{ByLevel, Probes};
 
 use std::collections::HashMap;
 
@@ -23,7 +25,7 @@ use crate::look::Look;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DetailLevel {
-    /// How far it may stray from the full mesh, in the mesh's units.
+    /// How far it may stray from the full mesh at rest, in the mesh's units. A renderer adds what bending and morphs do.
     pub error: f32,
     /// The triangles that are drawn.
     pub triangles: usize,

@@ -12,7 +12,7 @@ use super::Table;
 pub(crate) const GRANULE: usize = 32;
 
 /// Zeros at the start of every heap, for null pointers to point at. No record is larger.
-const NULL_BYTES: usize = 8 * GRANULE;
+const NULL_BYTES: usize = 12 * GRANULE;
 
 /// Granules in a [`Heap`]. An empty block starts at zero, the shaders' null pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

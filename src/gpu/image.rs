@@ -5,7 +5,7 @@ use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStage
 use super::{Device, MemoryLocation, MemoryRequest, Owned, Staging, Vulkan, device::Memory};
 use crate::{
     Result,
-    asset::{BlockFormat, Image},
+    asset::{BlockFormat, Image, Mipmaps, Usage},
     error::ensure,
 };
 
@@ -16,6 +16,8 @@ pub(super) struct SampledImage {
     size: [u32; 2],
     levels: u32,
     block_format: Option<BlockFormat>,
+    /// Those that the device cannot make, until it has them.
+    pub mipmaps: Option<Mipmaps>,
 }
 
 fn format(blocks: Option<BlockFormat>, is_srgb: bool) -> vk::Format {
@@ -41,13 +43,16 @@ fn level(level: u32) -> vk::ImageSubresourceLayers {
 }
 
 impl SampledImage {
-    pub fn new(device: &Device, source: &Image, is_srgb: bool) -> Result<Self> {
+    /// `provided` is what [`Mipmaps::new`] gives, if that has been called already.
+    pub fn new(device: &Device, source: &Image, usage: Usage, provided: Option<Option<Mipmaps>>) -> Result<Self> {
         let [width, height] = source.size();
         let limit = device.info().limits.max_image_dimension2_d;
         ensure!(width.max(height) <= limit, "texture", "it is {width}x{height}, and this device allows {limit} a side");
+        let mipmaps = provided.unwrap_or_else(|| Mipmaps::new(source, usage));
         // Blocks cannot be blitted, so an image that brings no mipmaps is unpacked to make them.
-        let block_format = device.info().features.block_format.filter(|_| source.pixels().block_levels() > 1);
-        let format = format(block_format, is_srgb);
+        let block_format =
+            device.info().features.block_format.filter(|_| source.pixels().block_levels() > 1 && mipmaps.is_none());
+        let format = format(block_format, usage != Usage::Data);
         let count = block_format.map_or(width.max(height).ilog2() + 1, |_| source.pixels().block_levels());
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
@@ -74,14 +79,15 @@ impl SampledImage {
                 .format(format)
                 .subresource_range(levels(0, count));
             let view = device.own("vkCreateImageView", device.raw().create_image_view(&info, None))?;
-            Ok(Self { view, image, _memory: memory, size: [width, height], levels: count, block_format })
+            Ok(Self { view, image, _memory: memory, size: [width, height], levels: count, block_format, mipmaps })
         }
     }
 
     /// The most that [`fill`](Self::fill) stages.
     pub fn staged_bytes(&self) -> u64 {
         let blocks = || (0..self.levels).map(|level| BlockFormat::level_bytes(self.size, level)).sum::<usize>();
-        let pixels = 4 * self.size[0] as usize * self.size[1] as usize;
+        let full = 4 * self.size[0] as usize * self.size[1] as usize;
+        let pixels = self.mipmaps.as_ref().map_or(full, |all| all.0.iter().map(Vec::len).sum());
         self.block_format.map_or(pixels, |_| BlockFormat::BLOCK_BYTES + blocks()) as u64
     }
 
@@ -125,6 +131,10 @@ impl SampledImage {
             let used = staging.push(&[]) as usize;
             staging.push(&[0; BlockFormat::BLOCK_BYTES][..used.next_multiple_of(BlockFormat::BLOCK_BYTES) - used]);
             (0..self.levels).for_each(|index| copy(staging, index, &source.pixels().blocks(format, index)));
+            return transition(levels(0, self.levels), written, sampled);
+        }
+        if let Some(mipmaps) = &self.mipmaps {
+            mipmaps.0.iter().zip(0..).for_each(|(pixels, index)| copy(staging, index, pixels));
             return transition(levels(0, self.levels), written, sampled);
         }
         copy(staging, 0, source.rgba());

@@ -7,14 +7,13 @@ use ash::vk;
 use super::{Device, Owned, Retired, Staging, Vulkan, image::SampledImage};
 use crate::{
     Result,
-    asset::{Filter, Image, ImageData, Sampler, Watch, Wrap},
+    asset::{Filter, Image, ImageData, Mipmaps, Sampler, Usage, Watch, Wrap},
     error::ensure,
 };
 
 const MAX_TEXTURES: u32 = 16_384;
 
-/// An image, and whether it is read as sRGB.
-type ImageKey = (Watch<ImageData>, bool);
+pub(crate) type ImageKey = (Watch<ImageData>, Usage);
 
 /// An image of the host's.
 pub(crate) struct Borrowed {
@@ -29,6 +28,8 @@ pub(crate) struct Textures {
     _pool: Owned<vk::DescriptorPool>,
     capacity: u32,
     images: HashMap<ImageKey, SampledImage>,
+    /// What [`Mipmaps::new`] gave on another thread, for images that are not made yet.
+    provided: HashMap<ImageKey, Option<Mipmaps>>,
     borrowed: HashMap<Watch<ImageData>, Borrowed>,
     samplers: HashMap<Sampler, Owned<vk::Sampler>>,
     slots: HashMap<(ImageKey, Sampler), u32>,
@@ -79,6 +80,7 @@ impl Textures {
             _pool: pool,
             capacity,
             images: HashMap::new(),
+            provided: HashMap::new(),
             borrowed: HashMap::new(),
             samplers: HashMap::new(),
             slots: HashMap::new(),
@@ -97,18 +99,31 @@ impl Textures {
         stand_in
     }
 
+    pub fn is_borrowed(&self, image: &Image) -> bool {
+        self.borrowed.contains_key(&image.0.watch())
+    }
+
+    /// Whether [`create`](Self::create) would have to work out this image's mipmaps itself.
+    pub fn lacks_mipmaps(&self, key: &ImageKey) -> bool {
+        key.1.reads_alpha() && !self.images.contains_key(key) && !self.provided.contains_key(key)
+    }
+
+    pub fn provide(&mut self, key: ImageKey, mipmaps: Option<Mipmaps>) {
+        self.provided.insert(key, mipmaps);
+    }
+
     /// The size of what shaders read for this image.
     pub fn size(&self, image: &Image) -> [u32; 2] {
         self.borrowed.get(&image.0.watch()).map_or(image.size(), |borrowed| borrowed.size)
     }
 
-    pub fn has_slot(&self, image: &Image, is_srgb: bool, sampler: Sampler) -> bool {
-        self.slots.contains_key(&((image.0.watch(), is_srgb), sampler))
+    pub fn has_slot(&self, image: &Image, usage: Usage, sampler: Sampler) -> bool {
+        self.slots.contains_key(&((image.0.watch(), usage), sampler))
     }
 
     /// A texture's place in the array. Nothing is there until [`create`](Self::create) has succeeded.
-    pub fn slot(&mut self, image: &Image, is_srgb: bool, sampler: Sampler) -> u32 {
-        *self.slots.entry(((image.0.watch(), is_srgb), sampler)).or_insert_with_key(|key| {
+    pub fn slot(&mut self, image: &Image, usage: Usage, sampler: Sampler) -> u32 {
+        *self.slots.entry(((image.0.watch(), usage), sampler)).or_insert_with_key(|key| {
             self.undescribed.push(key.clone());
             self.free_slots.pop().unwrap_or_else(|| {
                 self.slots_made += 1;
@@ -144,7 +159,8 @@ impl Textures {
                         (Some(borrowed), _) => (borrowed.view, borrowed.layout),
                         (None, Entry::Occupied(entry)) => (*entry.get().view, own),
                         (None, Entry::Vacant(entry)) => {
-                            let image = SampledImage::new(device, &source, image_key.1)?;
+                            let provided = self.provided.remove(image_key);
+                            let image = SampledImage::new(device, &source, image_key.1, provided)?;
                             self.unfilled.push(image_key.clone());
                             (*entry.insert(image).view, own)
                         }
@@ -166,7 +182,9 @@ impl Textures {
     /// # Safety
     /// `commands` is recording outside a render pass.
     pub unsafe fn upload(&mut self, device: &Device, commands: vk::CommandBuffer, staging: &mut Staging<'_>) {
-        self.filled_last_frame.clear();
+        for key in self.filled_last_frame.drain(..) {
+            self.images.entry(key).and_modify(|image| image.mipmaps = None);
+        }
         for key in self.unfilled.drain(..) {
             if let (Some(source), Some(image)) = (key.0.get().map(Image), self.images.get(&key)) {
                 // SAFETY: an image stays on the list until a frame that fills it is submitted, and was made for it.
@@ -183,6 +201,7 @@ impl Textures {
     /// Lets go of the images that nobody holds any more.
     pub fn sweep(&mut self, retired: &mut Retired) {
         self.images.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, image)| retired.push(image));
+        self.provided.retain(|key, _| key.0.is_alive());
         self.borrowed.retain(|image, _| image.is_alive());
         let freed = self.slots.extract_if(|(key, _), _| !key.0.is_alive()).map(|(_, slot)| (retired.frame, slot));
         self.freed_slots.extend(freed.filter(|(_, slot)| *slot < self.capacity));

@@ -83,16 +83,18 @@ pub struct Fur {
     pub sway: f32,
     /// Whether the hair casts shadows. It always receives them.
     pub casts_shadows: bool,
-    /// In world units. Only the outermost shell is left at this distance, and beyond it none.
+    /// Only the outermost shell is left at this distance, and beyond it none. The one that [`for_size`](Self::for_size)
+    /// gives grows and shrinks with the character's scale. One that you set is in world units.
     pub draw_distance: f32,
+    /// The draw distance for as long as nobody has set another.
+    pub(crate) default_distance: Option<f32>,
 }
 
 impl Fur {
     /// The most shells that a coat may have.
     pub const MAX_SHELLS: u32 = 128;
 
-    /// A short, soft coat in the surface's own colours, for a model that is about `size` units long and is drawn at a
-    /// scale of 1.
+    /// A short, soft coat in the surface's own colours, for a model that is about `size` units long.
     pub fn for_size(size: f32) -> Self {
         Self {
             shells: 24,
@@ -114,7 +116,17 @@ impl Fur {
             sway: 0.0,
             casts_shadows: false,
             draw_distance: 20.0 * size,
+            default_distance: Some(20.0 * size),
         }
+    }
+
+    /// Whether the draw distance is in the model's units.
+    pub(crate) fn distance_scales(&self) -> bool {
+        self.default_distance == Some(self.draw_distance)
+    }
+
+    pub(crate) fn set_distance_scales(&mut self, scales: bool) {
+        self.default_distance = scales.then_some(self.draw_distance);
     }
 
     pub(crate) fn check(&self) -> Result<()> {

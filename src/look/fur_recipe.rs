@@ -59,6 +59,7 @@ impl FurRecipe {
             sway,
             casts_shadows,
             draw_distance,
+            default_distance: _,
         } = &mut self.settings;
         vec![
             ("shells", Count(shells)),
@@ -88,6 +89,8 @@ impl FurRecipe {
         let holds_images = pattern.is_some() || distribution.is_some() || chaos_map.is_some();
         ensure!(!holds_images, "settings", "a recipe holds no images; name them by path");
         self.settings.check()?;
+        // Equal settings must be equal however they came about.
+        self.settings.set_distance_scales(self.settings.distance_scales());
         for path in [&mut self.pattern, &mut self.distribution, &mut self.chaos_map].into_iter().flatten() {
             *path = asset_path::file(path)?;
         }
@@ -107,7 +110,12 @@ impl FurRecipe {
                 list::spaced(&[push.x, push.y, push.z, *gusts, *frequency])
             }
         };
-        list::join(self.clone().fields().into_iter().map(text), ",")
+        let mut texts: Vec<String> = self.clone().fields().into_iter().map(text).collect();
+        // A sign marks a draw distance that scales. Every release reads the number past it.
+        if let Some(distance) = texts.last_mut().filter(|_| self.settings.distance_scales()) {
+            *distance = format!("+{}", self.settings.draw_distance.abs());
+        }
+        list::join(texts, ",")
     }
 
     pub(super) fn from_text(text: &str) -> Result<Self> {
@@ -128,6 +136,8 @@ impl FurRecipe {
             };
             read.map_err(|error| error.within(key))?;
         }
+        fur.settings
+            .set_distance_scales(text.rsplit(',').next().is_some_and(|last| last.trim_start().starts_with('+')));
         Ok(fur)
     }
 }

@@ -27,7 +27,7 @@ pub(crate) use worn::Worn;
 
 use crate::{
     Error, Result,
-    asset::{Bounds, Color, Material, Model, Part, Shared, Skeleton},
+    asset::{Bounds, Color, Material, Model, Part, Shared, Skeleton, current_expression_name},
     error::{ensure, quoted},
     rig::{BodyZone, Rig},
 };
@@ -52,6 +52,7 @@ pub(crate) struct LookData {
     pub tint: Color,
     pub outfit: Option<Outfit>,
     pub morphs: Vec<(String, f32)>,
+    pub variant: Option<String>,
 }
 
 impl Look {
@@ -66,7 +67,15 @@ impl Look {
     pub fn bare(skeleton: &Skeleton) -> Self {
         let rig = Rig::detect(skeleton);
         let (worn, morphs) = Default::default();
-        Self(Shared::new(LookData { rig, worn, material: None, tint: Color::WHITE, outfit: None, morphs }))
+        Self(Shared::new(LookData {
+            rig,
+            worn,
+            material: None,
+            tint: Color::WHITE,
+            outfit: None,
+            morphs,
+            variant: None,
+        }))
     }
 
     /// The skeleton that carries the parts.
@@ -162,6 +171,16 @@ impl Look {
         self.0.make_mut().material = material.cloned();
     }
 
+    /// Gives each part its material in one of its file's [variants](Model::variants), or with `None` its usual one.
+    pub fn set_variant(&mut self, name: Option<&str>) -> Result<()> {
+        let names = || self.parts().flat_map(Part::variant_names);
+        if let Some(name) = name.filter(|name| names().all(|known| known != *name)) {
+            return Err(Error::unknown("variant", name, names()));
+        }
+        self.0.make_mut().variant = name.map(Into::into);
+        Ok(())
+    }
+
     /// Multiplies the colour of every part. White clears it.
     pub fn set_tint(&mut self, tint: Color) -> Result<()> {
         self.0.make_mut().tint = tint.validated("tint")?;
@@ -197,8 +216,13 @@ impl Look {
     }
 
     /// Sets a morph on every worn part that has it, over what clips do. `None` gives it back to the clips.
+    ///
+    /// A VRM's expressions are morphs, with the preset names of either version: `happy` or `joy`, `aa` or `a`.
     pub fn set_morph(&mut self, name: &str, weight: Option<f32>) -> Result<()> {
         let names = || self.parts().flat_map(|part| part.mesh().morph_names());
+        let current = current_expression_name(name);
+        let name =
+            if names().all(|known| known != name) && names().any(|known| known == current) { current } else { name };
         let clears_earlier = weight.is_none() && self.morph(name).is_some();
         if !clears_earlier && names().all(|known| known != name) {
             return Err(Error::unknown("morph", name, names()));
@@ -213,7 +237,16 @@ impl Look {
     /// In model space.
     pub(crate) fn rest_bounds(&self) -> Bounds {
         let rest = self.skeleton().rest_matrices();
-        Bounds::of(self.parts().flat_map(|part| part.skin().posed_positions(rest, &part.skin().default_morph_weights)))
+        let shown = self
+            .0
+            .worn
+            .iter()
+            .filter(|worn| worn.visibility != Visibility::Hidden || !worn.part.is_hidden_by_default());
+        Bounds::of(
+            shown
+                .map(|worn| &worn.part)
+                .flat_map(|part| part.skin().posed_positions(rest, &part.skin().default_morph_weights)),
+        )
     }
 
     pub(crate) fn morph(&self, name: &str) -> Option<f32> {

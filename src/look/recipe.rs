@@ -41,6 +41,7 @@ pub struct Recipe {
     pub(crate) morphs: BTreeMap<String, f32>,
     pub(crate) bones: BTreeMap<HumanBone, Option<String>>,
     pub(crate) fur: BTreeMap<String, FurRecipe>,
+    pub(crate) variant: Option<String>,
     /// The end of a text form from a later release, as it was read.
     pub(crate) newer_fields: String,
 }
@@ -128,6 +129,11 @@ impl Recipe {
         Ok(())
     }
 
+    /// Chooses among the material variants of the worn parts' files.
+    pub fn set_variant(&mut self, name: Option<&str>) {
+        self.variant = name.map(Into::into);
+    }
+
     /// Multiplies the colour of every part. White clears it.
     pub fn set_tint(&mut self, tint: Color) -> Result<()> {
         self.tint = unless_white(tint.validated("tint")?);
@@ -204,6 +210,11 @@ impl Recipe {
     /// The material file that was set for this name.
     pub fn material(&self, name: &str) -> Option<&str> {
         self.materials.get(name).map(String::as_str)
+    }
+
+    /// The material variant.
+    pub fn variant(&self) -> Option<&str> {
+        self.variant.as_deref()
     }
 
     /// The tint, or white.

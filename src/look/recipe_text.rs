@@ -21,7 +21,7 @@ struct Field {
 }
 
 /// Stored looks depend on this order. A new field goes at the end, where older releases pass it on.
-const FIELDS: [Field; 15] = [
+const FIELDS: [Field; 16] = [
     Field {
         name: "body",
         write: |recipe| or_blank(recipe.body.as_deref().map(escape)),
@@ -116,6 +116,11 @@ const FIELDS: [Field; 15] = [
             recipe.set_each(text, |recipe, name, text| recipe.set_fur(name, Some(&FurRecipe::from_text(text)?)))
         },
     },
+    Field {
+        name: "variant",
+        write: |recipe| or_blank(recipe.variant.as_deref().map(escape)),
+        read: |recipe, text| list::optional(text).map(|name| recipe.variant = name),
+    },
 ];
 
 fn or_blank(value: Option<impl ToString>) -> String {
@@ -144,7 +149,16 @@ impl Recipe {
         Ok(())
     }
 
-    pub(crate) fn set_newer_fields(&mut self, text: &str) -> Result<()> {
+    /// Reads the text form from its field number `first` on, counted from zero.
+    pub(crate) fn read_fields(&mut self, first: usize, text: &str) -> Result<()> {
+        let mut texts = text.splitn(FIELDS.len() - first + 1, '|');
+        for (field, text) in FIELDS[first..].iter().zip(&mut texts).filter(|(_, text)| !text.trim().is_empty()) {
+            (field.read)(self, text).map_err(|error| error.within(format_args!("look text, {}", field.name)))?;
+        }
+        self.set_newer_fields(texts.next().unwrap_or_default())
+    }
+
+    fn set_newer_fields(&mut self, text: &str) -> Result<()> {
         ensure!(!text.contains(list::breaks_line), "look text", "it must be one line, with no control characters");
         self.newer_fields = text.trim_end_matches(|last: char| last == '|' || last.is_whitespace()).into();
         Ok(())
@@ -165,18 +179,15 @@ impl FromStr for Recipe {
         let text = text.trim_start_matches('\u{feff}').trim();
         Self::check_text_len(text.len())?;
         ensure!(!text.contains(list::breaks_line), "look text", "it must be one line, with no control characters");
-        let mut texts = text.splitn(FIELDS.len() + 2, '|');
-        let header = texts.next().unwrap_or_default().trim();
+        let (header, fields) = text.split_once('|').unwrap_or((text, ""));
+        let header = header.trim();
         let is_other_version =
             header != HEADER && header.strip_prefix("look").is_some_and(|n| n.parse::<u32>().is_ok());
         ensure!(!is_other_version, "look text", "it is in version {}; this release reads `{HEADER}`", quoted(header));
         ensure!(header == HEADER, "look text", "it must start with `{HEADER}`");
 
         let mut recipe = Self::new();
-        for (field, text) in FIELDS.iter().zip(&mut texts).filter(|(_, text)| !text.trim().is_empty()) {
-            (field.read)(&mut recipe, text).map_err(|error| error.within(format_args!("look text, {}", field.name)))?;
-        }
-        recipe.set_newer_fields(texts.next().unwrap_or_default())?;
+        recipe.read_fields(0, fields)?;
         // `1e30` grows when it is written, and whatever is read must be fit to pass on.
         Self::check_text_len(recipe.to_string().len())?;
         Ok(recipe)

@@ -40,7 +40,7 @@ impl Worn {
     pub fn new(part: &Part) -> Self {
         Self {
             part: part.clone(),
-            visibility: Visibility::Shown,
+            visibility: if part.is_hidden_by_default() { Visibility::Hidden } else { Visibility::Shown },
             color: Color::WHITE,
             material: None,
             hidden_zones: 0,
@@ -55,7 +55,7 @@ impl Worn {
 
     /// The material that wins.
     pub fn drawn_material<'a>(&'a self, look: &'a LookData) -> &'a Material {
-        let own = self.part.material();
+        let own = self.part.material_in(look.variant.as_deref());
         if self.shows_outfit(look) {
             return &CLOTH[usize::from(own.is_double_sided())];
         }

@@ -43,6 +43,8 @@ pub(super) struct Segment {
 #[derive(Clone)]
 pub(super) struct Anatomy {
     pub skeleton: Skeleton,
+    /// The same bones, at rest in the pose that everything here is measured in.
+    pub neutral: Skeleton,
     pub up: Vec3,
     /// Parents first.
     pub segments: Vec<Segment>,
@@ -65,7 +67,13 @@ impl Anatomy {
             let has_length = length.is_normal() || matches!(kind, Kind::Trunk | Kind::Head);
             ensure!(has_length, "rig", "it cannot be a ragdoll: its {role} has no length");
         }
-        Ok(Self { skeleton: rig.skeleton().clone(), up, owners: builder.owners(), segments: builder.segments })
+        Ok(Self {
+            skeleton: rig.skeleton().clone(),
+            neutral: rig.neutral().clone(),
+            up,
+            owners: builder.owners(),
+            segments: builder.segments,
+        })
     }
 }
 
@@ -80,7 +88,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn find(&self, role: HumanBone) -> Option<Vec3> {
-        Some(self.rig.skeleton().rest_matrices()[self.rig.bone(role)?.index()].translation.into())
+        Some(self.rig.neutral().rest_matrices()[self.rig.bone(role)?.index()].translation.into())
     }
 
     /// For roles that are known to be there.
@@ -147,7 +155,7 @@ impl Builder<'_> {
 
     /// A bone's furthest child.
     fn tip(&self, role: HumanBone) -> Option<Vec3> {
-        let (skeleton, joint) = (self.rig.skeleton(), self.at(role));
+        let (skeleton, joint) = (self.rig.neutral(), self.at(role));
         let children = skeleton.bones().filter(|&bone| skeleton.parent(bone) == self.rig.bone(role));
         let tips = children.map(|bone| Vec3::from(skeleton.rest_matrices()[bone.index()].translation));
         tips.filter(|tip| *tip != joint).max_by(|a, b| a.distance(joint).total_cmp(&b.distance(joint)))
@@ -160,6 +168,7 @@ impl Builder<'_> {
         for (role, segment) in self.passengers.iter().copied().chain(drivers) {
             self.rig.bone(role).inspect(|bone| owners[bone.index()] = Some(segment));
         }
+        self.rig.copies().for_each(|(copy, original)| owners[copy.index()] = owners[original.index()]);
         for bone in skeleton.bones() {
             owners[bone.index()] =
                 owners[bone.index()].or(skeleton.parent(bone).and_then(|parent| owners[parent.index()]));

@@ -28,6 +28,7 @@ mod joint;
 mod obstacle;
 mod physics;
 mod puppet;
+mod scenery;
 mod shape;
 mod simulation;
 mod start;

@@ -20,7 +20,7 @@ enum Shape {
 }
 
 /// An obstacle that was added to [`Ragdolls`](super::Ragdolls).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObstacleId(pub(super) u64);
 
 impl Obstacle {

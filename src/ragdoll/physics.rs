@@ -71,14 +71,12 @@ impl RagdollSettings {
         parameters.num_internal_pgs_iterations = 2;
         parameters.normalized_max_linear_velocity = MAX_SPEED;
         parameters.normalized_contact_recycle_distance = 0.01;
-        if let Some(height) = self.ground {
-            let plane = ColliderBuilder::halfspace(rapier3d::na::Unit::new_unchecked(Vector::Y));
-            world.insert_collider(
-                plane.translation(Vector::Y * height / self.units_per_meter).friction(self.friction),
-                None,
-            );
-        }
         world
+    }
+
+    pub(super) fn ground_collider(&self) -> Option<ColliderBuilder> {
+        let plane = ColliderBuilder::halfspace(rapier3d::na::Unit::new_unchecked(Vector::Y));
+        Some(plane.translation(Vector::Y * self.ground? / self.units_per_meter).friction(self.friction))
     }
 }
 

@@ -6,12 +6,13 @@ use std::{
 };
 
 use glam::{Affine3A, Vec3};
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld, QueryFilter, Ray};
+use rapier3d::prelude::{PhysicsWorld, QueryFilter, Ray};
 
 use super::{
     Capsule, Hit, Obstacle, ObstacleId, Ragdoll, RagdollSettings,
     body::Body,
     physics::{SelfContacts, vector},
+    scenery::Scenery,
     start::Start,
 };
 use crate::{
@@ -38,7 +39,7 @@ pub struct Ragdolls {
     time: f64,
     fitted: HashMap<Watch<LookData>, Ragdoll>,
     adjusted: HashMap<Skeleton, Ragdoll>,
-    obstacles: HashMap<ObstacleId, ColliderHandle>,
+    scenery: Scenery,
     get_up_at_rest: Option<GetUp>,
     step_time: Duration,
 }
@@ -55,16 +56,20 @@ impl Ragdolls {
     }
 
     fn of(settings: RagdollSettings) -> Self {
+        let (mut world, mut scenery) = (settings.world(), Scenery::default());
+        if let Some(ground) = settings.ground_collider() {
+            scenery.add(&mut world, None, ground);
+        }
         Self {
             settings,
-            world: settings.world(),
+            world,
             bodies: BTreeMap::new(),
             bodies_made: 0,
             crowd: 0,
             time: 0.0,
             fitted: HashMap::new(),
             adjusted: HashMap::new(),
-            obstacles: HashMap::new(),
+            scenery,
             get_up_at_rest: None,
             step_time: Duration::ZERO,
         }
@@ -85,14 +90,13 @@ impl Ragdolls {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let collider = obstacle.collider(self.settings.units_per_meter.recip())?.friction(self.settings.friction);
         let id = ObstacleId(NEXT_ID.fetch_add(1, Ordering::Relaxed));
-        self.obstacles.insert(id, self.world.insert_collider(collider, None));
+        self.scenery.add(&mut self.world, Some(id), collider);
         Ok(id)
     }
 
     /// Takes an obstacle away. Whatever lay on it falls.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<()> {
-        self.world.remove_collider(self.obstacles.remove(&id).ok_or(Error::StaleHandle("obstacle"))?);
-        Ok(())
+        self.scenery.remove(&mut self.world, id).then_some(()).ok_or(Error::StaleHandle("obstacle"))
     }
 
     /// Hands a character to physics with the pose and velocity that it has now, even if it is getting up. One that is
@@ -119,6 +123,7 @@ impl Ragdolls {
         self.check_crowd(crowd)?;
         self.step_time = Duration::ZERO;
         let mut outcome = self.follow_crowd(crowd);
+        self.scenery.tidy(&mut self.world);
         if self.bodies.is_empty() {
             return outcome;
         }
@@ -207,12 +212,15 @@ impl Ragdolls {
             (self.crowd, self.time) = (crowd.identity, crowd.time());
         }
         self.bodies_made += 1;
+        self.scenery.note_new_body();
         self.bodies.insert(id, Body::new(&mut self.world, &ragdoll, &start, self.bodies_made, self.settings.friction));
         Ok(())
     }
 
     fn remove_body(&mut self, id: CharacterId) {
-        self.bodies.remove(&id).inspect(|body| body.remove(&mut self.world));
+        if let Some(body) = self.bodies.remove(&id) {
+            self.scenery.dismiss(body);
+        }
     }
 
     /// Drops the bodies of characters that are gone or no longer limp, and remakes those that changed skeletons.

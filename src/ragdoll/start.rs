@@ -75,7 +75,7 @@ impl Start {
 
     fn still(ragdoll: &Ragdoll, pose: Pose, meters_from_model: Affine3A) -> Self {
         let meters_from_bones: Vec<_> = pose.model_matrices().iter().map(|bone| meters_from_model * *bone).collect();
-        let rest = pose.skeleton().rest_matrices();
+        let rest = ragdoll.0.anatomy.neutral.rest_matrices();
         let limbs = ragdoll.0.anatomy.segments.iter().zip(&ragdoll.0.limbs).map(|(segment, limb)| {
             let meters_from_rest = meters_from_bones[segment.bone.index()] * rest[segment.bone.index()].inverse();
             LimbStart {
@@ -98,7 +98,7 @@ impl Start {
         ensure!(
             HEIGHTS.contains(&height),
             "character",
-            "it is flat or {height} m tall, not 0.01 to 1000 m; check its scale and `units_per_meter`"
+            "it is flat or {height} m tall, not 0.01 to 1000 m; check its scale against the world's units"
         );
         for LimbStart { capsule, place, .. } in &self.limbs {
             let is_usable = capsule.check().is_ok() && place.position.length() <= MAX_DISTANCE;

@@ -34,14 +34,16 @@ impl Camera {
     }
 
     /// A perspective camera with +Y up, a vertical field of view of 45 degrees, and reversed depth with no far plane.
-    /// The near plane is at a thousandth of the distance to `target`.
+    /// The near plane is within a thousandth of the distance to `target` and within 0.001, so use a float depth format.
     pub fn look_at(eye: Vec3, target: Vec3, size: [u32; 2]) -> Self {
-        let (aspect, near) = (size[0].max(1) as f32 / size[1].max(1) as f32, eye.distance(target) / 1000.0);
-        Self::new(
-            facing(eye, target - eye),
-            vulkan::perspective_infinite_reverse(45f32.to_radians(), aspect, near),
-            size,
-        )
+        Self::perspective(eye, target, 45f32.to_radians(), size)
+    }
+
+    pub(crate) fn perspective(eye: Vec3, target: Vec3, field_of_view: f32, size: [u32; 2]) -> Self {
+        // A power of two changes only the exponent of each depth, so no pixel depends on it.
+        let near = (eye.distance(target).min(1.0) / 1000.0).log2().floor().exp2();
+        let aspect = size[0].max(1) as f32 / size[1].max(1) as f32;
+        Self::new(facing(eye, target - eye), vulkan::perspective_infinite_reverse(field_of_view, aspect, near), size)
     }
 
     /// Draws into this viewport, whose height may be negative, in place of the whole target.

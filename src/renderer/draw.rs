@@ -29,7 +29,7 @@ pub enum Phase {
     /// With [occlusion](super::Frame::occlusion), the rest of what is opaque: what has come into sight, and all that is
     /// small. Without, it draws nothing.
     Late,
-    /// Fur, then blended parts, each from far to near. Draw it after all that is opaque, the host's too.
+    /// Fur and blended parts, from far to near. Draw it after all that is opaque, the host's too.
     Blended,
 }
 
@@ -58,9 +58,13 @@ impl Renderer {
         ensure!(is_ready, "view", "it lent its depth, so `cull_hidden` must come before its {phase:?} phase");
         let record = &self.uniforms.views[index];
         let last_opaque = if record.flags & VIEW_OCCLUDES == 0 { Phase::Opaque } else { Phase::Late };
+        let mixes_fur = self.uniforms.mixes_fur != 0 && !target.casts_shadows;
+        let shading_of =
+            |stream: Stream| if mixes_fur && stream == Stream::FUR { Shading::Mixed } else { stream.shading };
         let belongs = |stream: &Stream| match stream.is_sorted() {
             false => phase == Phase::Opaque || phase == last_opaque,
             true if target.casts_shadows => phase == last_opaque,
+            true if mixes_fur && *stream == Stream::BLENDED => false,
             true => phase == Phase::Blended && target.blended().has(Output::Color),
         };
         let mut streams = Stream::all()
@@ -94,7 +98,7 @@ impl Renderer {
             raw.cmd_bind_index_buffer(commands, meshes, 0, vk::IndexType::UINT32);
             raw.cmd_bind_vertex_buffers(commands, 0, &[meshes, self.scratch.instances.raw()], &[0, 0]);
             slot.timer.span(&self.device, commands, name, || {
-                for (shading, stream) in depth_first.chain(streams.map(|stream| (stream.shading, stream))) {
+                for (shading, stream) in depth_first.chain(streams.map(|stream| (shading_of(stream), stream))) {
                     raw.cmd_bind_pipeline(
                         commands,
                         vk::PipelineBindPoint::GRAPHICS,

@@ -99,7 +99,7 @@ impl InFlight {
         statistics.frame = self.frame.take().unwrap_or(0);
         statistics.visible = counters.visible.into();
         statistics.waiting = self.waiting;
-        statistics.posed = counters.jobs[3].into();
+        statistics.posed = (counters.jobs[3] + counters.posed_impostors).into();
         statistics.impostors = (counters.impostors + counters.large_impostors).into();
         statistics.over_limit = counters.over_limit.into();
         statistics.occluded_meshes = counters.hidden_pieces.into();

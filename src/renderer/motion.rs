@@ -13,8 +13,9 @@ pub(super) struct Moment {
 
 impl Renderer {
     /// A view has motion only if it was in the frame just before, with the same crowd.
-    pub(super) fn describe_motion(&self, crowd: &Crowd, frame: &Frame<'_>, uniforms: &mut records::Frame) {
-        let last = self.last_motion.filter(|last| last.crowd == crowd.identity && last.number == self.retired.frame);
+    pub(super) fn describe_motion(&mut self, crowd: &Crowd, frame: &Frame<'_>, uniforms: &mut records::Frame) {
+        self.last_motion.take_if(|last| last.crowd != crowd.identity || last.number != self.retired.frame);
+        let last = self.last_motion;
         (uniforms.pose_count, uniforms.number) = (1, frame.number as u32);
         (uniforms.previous_number, uniforms.previous_time) =
             last.map_or((uniforms.number, uniforms.time), |last| (last.number as u32, last.time));

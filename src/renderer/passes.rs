@@ -140,16 +140,18 @@ pub(super) const UPLOAD: Uses = &[
 pub(super) const RESTART: Uses = &[(Tallies, TransferRead), (Tallies, TransferWrite), (Commands, TransferWrite)];
 
 pub(super) const PASSES: &[Pass] = &[
-    pass!(Early c"cull" "cull", Dispatch::Steps(cull),
-        ComputeRead: Tables, ComputeWrite: Tallies Seen),
     pass!(Early c"remember" "remember", Dispatch::Steps(remember),
         ComputeRead: Tables, ComputeWrite: Seen),
+    pass!(Early c"cull" "cull", Dispatch::Steps(cull),
+        ComputeRead: Tables, ComputeWrite: Tallies Seen),
     pass!(Early c"clear" "clear", Dispatch::Steps(clear),
         ComputeRead: Tallies, ComputeWrite: Visibility),
     pass!(Early c"sample" "sample", EACH_JOB,
         IndirectRead: Tallies, ComputeRead: Tallies Tables Seen, ComputeWrite: Poses),
     pass!(Early c"palette" "palette", EACH_JOB,
         IndirectRead: Tallies, ComputeRead: Tallies Tables Seen, ComputeWrite: Poses),
+    pass!(Early c"pose" "pose", Dispatch::Steps(pose),
+        ComputeRead: Tallies Tables Seen, ComputeWrite: Poses),
     pass!(Late c"pyramid" "pyramid", Dispatch::Steps(pyramid::<false>),
         ComputeRead: Tallies, ComputeWrite: Visibility Pyramid),
     pass!(Late c"pyramid" "pyramid_multisampled", Dispatch::Steps(pyramid::<true>),
@@ -207,6 +209,11 @@ fn clear(work: Work<'_>, run: Run<'_>) {
     }
 }
 
+fn pose(work: Work<'_>, run: Run<'_>) {
+    let groups = work.frame.impostor_pose_capacity.min(INVOCATIONS).div_ceil(64);
+    run(Step { constants: [0; 3], groups: [groups, work.frame.pose_count, 1] });
+}
+
 fn pyramid<const MULTISAMPLED: bool>(work: Work<'_>, run: Run<'_>) {
     let view = &work.views()[0];
     for level in (0..PYRAMID_LEVELS).filter(|_| (view.samples > 1) == MULTISAMPLED) {
@@ -220,9 +227,8 @@ fn sort(work: Work<'_>, run: Run<'_>) {
     let is_due = |view: &records::View| {
         view.flags & records::VIEW_HAS_COLOR != 0 && (view.flags & VIEW_OCCLUDES != 0) == work.late_view.is_some()
     };
-    for stream in
-        [Stream::FUR, Stream::BLENDED].map(Stream::index).into_iter().filter(|_| work.views().iter().any(is_due))
-    {
+    let sorted = if work.frame.mixes_fur == 0 { &[Stream::FUR, Stream::BLENDED][..] } else { &[Stream::FUR] };
+    for stream in sorted.iter().map(|stream| stream.index()).filter(|_| work.views().iter().any(is_due)) {
         let count = work.frame.streams[stream].capacity;
         for stage in 1..=count.next_power_of_two().ilog2() {
             for gap in (0..stage).rev() {

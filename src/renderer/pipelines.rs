@@ -24,7 +24,7 @@ macro_rules! spirv {
 }
 pub(super) use spirv;
 
-/// That of `ALPHA` in `shaders/throng.glsl`.
+/// That of `ALPHA` in `shaders/varyings.glsl`.
 const ALPHA_ID: u32 = 100;
 
 pub(super) struct Layouts {
@@ -96,8 +96,7 @@ impl Layouts {
     /// A pipeline for each [`Shading`], in its order.
     pub fn graphics(&self, device: &Device, target: &Target) -> Result<Vec<Owned<vk::Pipeline>>> {
         target.check(device)?;
-        let target_of =
-            |shading| if matches!(shading, Shading::Shells | Shading::Blended) { target.blended() } else { target };
+        let target_of = |shading: Shading| if shading.is_see_through() { target.blended() } else { target };
         Shading::ALL.iter().map(|&shading| self.graphics_for(device, target_of(shading), shading)).collect()
     }
 
@@ -105,13 +104,13 @@ impl Layouts {
         let (vertex, fragment) = stages_of(target, shading)?;
         let (vertex, fragment) = (module(device, &vertex)?, fragment.map(|spirv| module(device, &spirv)).transpose()?);
         let alpha = match shading {
-            Shading::Blended if target.has(Output::Color) => ALPHA_BLENDED,
+            Shading::Blended | Shading::Mixed if target.has(Output::Color) => ALPHA_BLENDED,
             Shading::SimpleCutout | Shading::FullCutout | Shading::Blended => ALPHA_CUTOUT,
             _ => ALPHA_OPAQUE,
         };
         let entries = [vk::SpecializationMapEntry { constant_id: ALPHA_ID, offset: 0, size: 4 }];
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&alpha));
-        let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, *vertex)];
+        let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, *vertex).specialization_info(&constants)];
         stages.extend(
             fragment
                 .iter()
@@ -146,7 +145,7 @@ impl Layouts {
         let (binding_count, used) = match shading {
             Shading::Resolve => (0, 0..0),
             // Shells share one instance, which they look up themselves.
-            Shading::Shells => (1, 5..8),
+            Shading::Shells | Shading::Mixed => (1, 5..8),
             _ => (2, 0..if fragment.is_some() { 8 } else { 6 }),
         };
         let input = vk::PipelineVertexInputStateCreateInfo::default()
@@ -160,7 +159,7 @@ impl Layouts {
             .depth_bias_enable(target.casts_shadows)
             .depth_bias_slope_factor(if target.reversed_depth { -1.0 } else { 1.0 });
         let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(target.samples);
-        let blends = matches!(shading, Shading::Shells | Shading::Blended) && target.has(Output::Color);
+        let blends = shading.is_see_through() && target.has(Output::Color);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_write_enable(!blends)
@@ -172,10 +171,9 @@ impl Layouts {
         let attachment = |&(output, _): &(Output, _)| {
             let is_written = match output {
                 _ if fragment.is_none() => false,
-                Output::Color => true,
-                Output::Ids => shading != Shading::Shells,
+                Output::Color | Output::Ids => true,
                 Output::Other if target.shader.is_none() => false,
-                _ => !matches!(shading, Shading::Shells | Shading::Blended),
+                _ => !shading.is_see_through(),
             };
             vk::PipelineColorBlendAttachmentState::default()
                 .color_write_mask(if is_written {
@@ -233,11 +231,15 @@ impl Layouts {
 fn stages_of(target: &Target, shading: Shading) -> Result<(Spirv, Option<Spirv>)> {
     let has_outputs = [Output::Motion, Output::Normal, Output::Ids].into_iter().any(|output| target.has(output));
     let (is_hosted, has_color) = (target.shader.is_some(), target.has(Output::Color));
+    let shading = if shading == Shading::Mixed { Shading::Shells } else { shading };
     let (vertex, fragment) = match shading {
         // Depths are only promised to agree if both passes work them out with the same code.
         Shading::DepthFirst if has_color && !has_outputs && !is_hosted => (spirv!("depth_simple.vert"), None),
         Shading::DepthFirst => (spirv!("depth.vert"), None),
         Shading::Shells if is_hosted => (spirv!("shell_outputs.vert"), None),
+        Shading::Shells if has_color && target.has(Output::Ids) => {
+            (spirv!("shell_outputs.vert"), Some(spirv!("shell_outputs.frag")))
+        }
         Shading::Shells if has_color => (spirv!("shell.vert"), Some(spirv!("shell.frag"))),
         Shading::Shells => (spirv!("shell.vert"), Some(spirv!("shell_shadow.frag"))),
         Shading::Resolve if has_outputs => (spirv!("region.vert"), Some(spirv!("resolve_outputs.frag"))),

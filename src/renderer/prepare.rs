@@ -40,7 +40,8 @@ impl Renderer {
         if frame.transforms.is_some() {
             self.mirror.batches.allow_mirrored();
         }
-        self.mirror.follow(crowd, frame.number, self.settings.upload_budget, &mut self.textures, &mut self.retired);
+        self.mirror.begin_frame(self.retired.frame, self.last_motion.is_some());
+        self.mirror.follow(crowd, self.settings.upload_budget, &mut self.textures, &mut self.retired);
         let slot = self.make_room(crowd, frame, &mut uniforms)?;
 
         // Nothing can fail from here on.

@@ -1,6 +1,8 @@
 //! The structs and constants that the shaders share. `shaders/records.glsl`, `frame.glsl` and `work.glsl` describe
 //! each field, and the tests below hold the two sides against each other.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::detail::MAX_LEVELS;
@@ -41,6 +43,7 @@ type Rows = [[f32; 4]; 3];
 type Matrix = [[f32; 4]; 4];
 
 pub(crate) const UNSET_WEIGHT: f32 = -1e30;
+pub(crate) const UNBAKED: f32 = 1e18;
 pub(crate) const ROOT_OCCLUSION: f32 = 0.36;
 pub(crate) const SHORTEST_HAIR: f32 = 0.6;
 pub(crate) const HAIR_OPACITY: f32 = 4.0;
@@ -57,10 +60,11 @@ shared! {
     const ALPHA_OPAQUE = 0;
     const ALPHA_CUTOUT = 1;
     const ALPHA_BLENDED = 2;
-    const INTERFACE = 1;
+    const INTERFACE = 2;
     const MAX_PLANES = 14;
     const PYRAMID_LEVELS = 6;
     const RANK_STEPS = 32;
+    const QUEUES = 2;
     const PIECE_SWELLS = 2;
     const SHARD_SHADOW_ONLY = 1;
     const SHARD_CUTOUT = 2;
@@ -90,6 +94,9 @@ shared! {
     const FUR_USES_SURFACE = 1;
     const FUR_OWN_WIND = 2;
     const FUR_CASTS_SHADOWS = 4;
+    const FUR_DISTANCE_SCALES = 8;
+    const TEXTURE_SECOND_SET = 0x4000_0000;
+    const TEXTURE_KEEPS_COVERAGE = 0x8000_0000;
     const VIEW_HAS_COLOR = 32;
     const VIEW_REVERSED = 4;
     const VIEW_CLOCKWISE = 8;
@@ -104,8 +111,8 @@ shared! {
         growth: f32,
         entries: u32,
         entry_count: u32,
-        impostor_error: f32,
-        baked_error: f32,
+        impostor_errors: u32,
+        level_errors: u32,
     }
     struct Entry {
         anchor: [u32; 2],
@@ -142,10 +149,11 @@ shared! {
         first_value: u32,
     }
     struct MorphName {
-        name: u32,
+        name: [u32; 2],
         node: u32,
         index: u32,
         default_weight: f32,
+        is_binary: u32,
     }
     struct Local {
         rotation: [f32; 4],
@@ -188,9 +196,7 @@ shared! {
         influences: u32,
         morph_starts: u32,
         morph_deltas: u32,
-        level_count: u32,
-        unused: [u32; 2],
-        errors: [f32; MAX_LEVELS],
+        unused: [u32; 3],
         vertex_counts: [u32; MAX_LEVELS],
     }
     struct Dress {
@@ -201,7 +207,7 @@ shared! {
         shards: u32,
         shard_count: u32,
         rest: u32,
-        fur_distance: f32,
+        fur_distances: u32,
     }
     struct Shard {
         center: [f32; 3],
@@ -224,7 +230,7 @@ shared! {
         outfit: u32,
         number: u32,
         fur: u32,
-        unused: u32,
+        fur_setback: f32,
     }
     struct Batch {
         slots: [u32; 2 * MAX_LEVELS],
@@ -255,8 +261,10 @@ shared! {
         occlusion_strength: f32,
         flags: u32,
         is_simple: u32,
-        unused: [u32; 2],
-        textures: [TextureUse; 5],
+        toon_shift: f32,
+        toon_sharpness: f32,
+        shade_color: [f32; 4],
+        textures: [TextureUse; 6],
     }
     struct Wind {
         push: [f32; 3],
@@ -369,6 +377,7 @@ shared! {
         visibility: Address,
         impostors: Address,
         impostor_rows: Address,
+        impostor_poses: Address,
         pyramid: Address,
         pasts: Address,
         previous_time: [u32; 2],
@@ -394,9 +403,11 @@ shared! {
         number: u32,
         previous_number: u32,
         local_light_count: u32,
+        impostor_pose_capacity: u32,
+        impostor_pose_bones: u32,
+        mixes_fur: u32,
         unused_a: u32,
         unused_b: u32,
-        unused_c: u32,
         wind: Wind,
         light: Light,
         local_lights: [LocalLight; MAX_LOCAL_LIGHTS as usize],
@@ -423,12 +434,13 @@ shared! {
         reserved_small_parts: u32,
         small_parts_done: u32,
         large_impostors: u32,
-        contenders: u32,
-        unused: [u32; 3],
+        posed_impostors: u32,
+        contenders: [u32; QUEUES as usize],
+        unused: u32,
         regions: [[i32; 4]; MAX_VIEWS as usize],
         listed: [u32; (MAX_VIEWS * MAX_STREAMS) as usize],
-        in_band: [u32; RANK_STEPS as usize],
-        in_rank: [u32; (RANK_STEPS * RANK_STEPS) as usize],
+        in_band: [[u32; RANK_STEPS as usize]; QUEUES as usize],
+        in_rank: [[u32; (RANK_STEPS * RANK_STEPS) as usize]; QUEUES as usize],
     }
     struct Job {
         character: u32,
@@ -438,19 +450,28 @@ shared! {
         wanted: u32,
         done: u32,
         poses_impostor: u32,
-        unused: u32,
+        level_errors: u32,
     }
     struct Impostor {
         views: u32,
         dress: u32,
         poses: [Address; 4],
     }
+    struct Playing {
+        entries: u32,
+        entry_count: u32,
+        morph_weights: u32,
+        wardrobe: u32,
+    }
     struct Past {
         previous: Rows,
         latest: Rows,
+        previous_playing: Playing,
+        latest_playing: Playing,
         frame_number: u32,
-        generation: u32,
-        unused: [u32; 2],
+        stamp: u32,
+        flags: u32,
+        unused: u32,
     }
     struct Sighting {
         character: u32,
@@ -500,7 +521,7 @@ shared! {
         first_instance: u32,
         distance: f32,
         character: u32,
-        part_number: u32,
+        order: u32,
     }
 }
 
@@ -522,6 +543,21 @@ impl From<crate::Wind> for Wind {
     fn from(wind: crate::Wind) -> Self {
         Self { push: wind.push.into(), gusts: wind.gusts, frequency: wind.frequency, ..Self::default() }
     }
+}
+
+impl MorphName {
+    /// `owner` is a glTF node and the morph's index in its mesh.
+    pub fn new(name: &str, owner: Option<(usize, usize)>) -> Self {
+        let (node, index) = owner.map_or((NONE, 0), |(node, index)| (node as u32, index as u32));
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(name);
+        Self { name: bytemuck::cast(hash), node, index, ..Self::default() }
+    }
+}
+
+/// For `unpack_pair`. Neither is negative, and each is rounded up.
+pub(crate) fn pack_pair(pair: [f32; 2]) -> u32 {
+    let [low, high] = pair.map(|value| value.abs().min(UNBAKED).to_bits().div_ceil(1 << 16));
+    high << 16 | low
 }
 
 /// The flag if the condition holds, or else no bits.

@@ -21,6 +21,8 @@ const VECTOR_BYTES: u64 = 16;
 const MAX_CELLS: u64 = 64 << 20;
 /// Keeps a first vertex clear of the flags that share its word.
 const MAX_SKINNED_BYTES: u64 = 1 << 30;
+/// For the poses of characters past the detail limit.
+const MAX_IMPOSTOR_POSE_BYTES: u64 = 1 << 30;
 /// The list of chunks is sized for pieces that average this many vertices.
 const VERTICES_IN_SMALL_PIECE: u64 = 16;
 
@@ -38,6 +40,7 @@ pub(super) struct Scratch {
     pub visibility: Growable,
     impostors: Growable,
     impostor_rows: Growable,
+    impostor_poses: Growable,
     pyramid: Growable,
     /// It alone lasts from frame to frame, so a new one is cleared.
     pub pasts: Growable,
@@ -61,6 +64,7 @@ impl Scratch {
             visibility: buffer("visibility"),
             impostors: buffer("impostors"),
             impostor_rows: buffer("impostors"),
+            impostor_poses: buffer("poses"),
             pyramid: buffer("occlusion"),
             pasts: buffer("motion vectors"),
             has_new_pasts: false,
@@ -86,13 +90,22 @@ impl Scratch {
             demand.combine(&mirror.largest, |total, largest| total.min(limit * largest));
             frame.rations_jobs = 1;
         }
+        let pose_bytes = mirror.largest.bone_span * u64::from(frame.pose_count) * 3 * VECTOR_BYTES;
+        let impostor_poses =
+            (mirror.unbaked() * u64::from(frame.rations_jobs)).min(MAX_IMPOSTOR_POSE_BYTES / pose_bytes.max(1));
+        (frame.impostor_pose_capacity, frame.impostor_pose_bones) =
+            (impostor_poses as u32, mirror.largest.bone_span as u32);
+        let mixes_fur = [Stream::FUR, Stream::BLENDED].iter().all(|stream| demand.instances[stream.index()] > 0);
+        frame.mixes_fur = mixes_fur.into();
         let tiles = used.iter().filter(|view| view.flags & VIEW_OCCLUDES != 0).map(pyramid_tiles).max().unwrap_or(0);
         let impostors = if has_impostors { frame.row_count.into() } else { 0 };
         let vertices = demand.vertices.min(settings.skinning_budget.min(MAX_SKINNED_BYTES) / VECTOR_BYTES);
         let chunks = demand.chunks.min(vertices.div_ceil(VERTICES_IN_SMALL_PIECE));
         let (instances, mut listed) = (demand.instances.iter().sum::<u64>(), 0);
         for stream in Stream::all().filter(|stream| settings.per_part_draws || stream.is_sorted()) {
-            let sources = Stream::all().filter(|source| *source == stream || source.mirrored() == stream);
+            let joins = |source: Stream| mixes_fur && (source, stream) == (Stream::BLENDED, Stream::FUR);
+            let sources =
+                Stream::all().filter(|&source| source == stream || source.mirrored() == stream || joins(source));
             let is_used = stream.is_sorted() || !mirror.batches.ranges[stream.index()].is_empty();
             let capacity = if is_used { sources.map(|source| demand.instances[source.index()]).sum() } else { 0 };
             frame.streams[stream.index()] =
@@ -121,7 +134,8 @@ impl Scratch {
         frame.small_parts = fit(&mut self.small_parts, small_parts, size_of::<SmallPart>())?;
         frame.visibility = fit(&mut self.visibility, cells, 8)?;
         frame.impostors = fit(&mut self.impostors, impostors, size_of::<Impostor>())?;
-        frame.impostor_rows = fit(&mut self.impostor_rows, impostors << frame.rations_jobs, 4)?;
+        frame.impostor_rows = fit(&mut self.impostor_rows, impostors * (1 + 2 * u64::from(frame.rations_jobs)), 4)?;
+        frame.impostor_poses = fit(&mut self.impostor_poses, impostor_poses, pose_bytes as usize)?;
         frame.pyramid = fit(&mut self.pyramid, tiles, 4)?;
         (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =
             (vertices as u32, chunks as u32, listed as u32);

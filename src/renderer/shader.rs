@@ -38,8 +38,8 @@ impl Shader {
     /// The name and text of `throng.glsl` and of each file that it includes, for your build script to write out.
     pub fn includes() -> impl Iterator<Item = (&'static str, &'static str)> {
         includes!(
-            "throng" "debug" "frame" "fur" "lighting" "mesh" "packing" "records" "resolve" "shard" "shell" "skinning"
-            "small" "surface" "varyings" "visibility" "work"
+            "throng" "cutout" "debug" "frame" "fur" "lighting" "mesh" "packing" "records" "resolve" "shard" "shell" "skinning"
+            "small" "surface" "toon" "varyings" "visibility" "work"
         )
         .into_iter()
     }

@@ -5,7 +5,7 @@ use crate::asset::{AlphaMode, Material, TextureSlot, UvSet};
 /// A fragment shader with its blend state, in drawing order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Shading {
-    /// At most a base colour texture, on the first UV set as it is.
+    /// At most base and shade colour textures, on the first UV set as it is.
     Simple,
     Full,
     SimpleCutout,
@@ -16,10 +16,12 @@ pub(crate) enum Shading {
     Resolve,
     /// Not a stream: it lays down the depth of simple parts, so that each of their pixels is shaded once.
     DepthFirst,
+    /// Not a stream: it draws the list of fur when the blended parts are in that too.
+    Mixed,
 }
 
 impl Shading {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Simple,
         Self::Full,
         Self::SimpleCutout,
@@ -28,7 +30,12 @@ impl Shading {
         Self::Blended,
         Self::Resolve,
         Self::DepthFirst,
+        Self::Mixed,
     ];
+
+    pub fn is_see_through(self) -> bool {
+        matches!(self, Self::Shells | Self::Blended | Self::Mixed)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,11 +98,11 @@ impl Stream {
     }
 }
 
-/// Whether it has at most a base colour texture, on the first UV set as it is.
+/// Whether it has at most base and shade colour textures, on the first UV set as it is.
 pub(crate) fn is_simple(material: &Material) -> bool {
     TextureSlot::ALL.iter().all(|&slot| {
         material.texture(slot).is_none_or(|texture| {
-            slot == TextureSlot::BaseColor
+            matches!(slot, TextureSlot::BaseColor | TextureSlot::Shade)
                 && texture.uv_set == UvSet::First
                 && texture.transform == glam::Affine2::IDENTITY
         })

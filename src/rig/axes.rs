@@ -36,6 +36,8 @@ impl Axes {
                 None => map[HumanBone::Hips]
                     .is_some_and(|hips| skeleton.rest_matrices()[hips.index()].matrix3.determinant() < 0.0),
             };
+        // A VRM is never mirrored, wherever its toes point.
+        let is_mirrored = is_mirrored && skeleton.hints().roles.is_empty();
         Some(Self { left, up, forward: if is_mirrored { -forward } else { forward } })
     }
 }

@@ -40,7 +40,7 @@ impl Body {
             model_from_body: Mat3::from_cols(axes.left, axes.up, axes.forward),
             hips,
             leg_length: 0.0,
-            rest_frames: frames(&Pose::rest(rig.skeleton())),
+            rest_frames: frames(&Pose::rest(rig.neutral())),
             thighs: Side::BOTH.iter().filter_map(|side| rig.bone(side.leg()[0])).collect(),
             feet: Vec::new(),
         };
@@ -65,8 +65,9 @@ impl Body {
         self.feet.push(Foot { bones: [sole, toes.unwrap_or(sole)], ankle, ball });
     }
 
+    /// At rest in its neutral pose.
     pub fn skeleton(&self) -> &Skeleton {
-        self.rig.skeleton()
+        self.rig.neutral()
     }
 
     pub fn rest(&self, bone: BoneId) -> Vec3 {

@@ -4,16 +4,31 @@ use std::cmp::Reverse;
 
 use super::{
     HumanBone,
+    copies::originals,
     human_bone::Side,
     label::{Kind, Label, read_labels},
     map::BoneMap,
+    neutral::bind_poses,
     shape::guess_labels,
     tree::{self, ancestors, common_ancestor, is_below, rest_position},
 };
 use crate::asset::{BoneId, Skeleton};
 
 pub(super) fn detect(skeleton: &Skeleton) -> BoneMap {
-    let mut map = Search::new(skeleton, read_labels(skeleton)).run();
+    let mut declared = BoneMap::EMPTY;
+    for (role, bone) in skeleton.hints().roles.iter().filter_map(|(name, bone)| Some((name.parse().ok()?, *bone))) {
+        declared[role] = Some(bone).filter(|&bone| declared.role(bone).is_none());
+    }
+    let mut found = [declared].into_iter().chain(bind_poses(skeleton).into_iter().map(|pose| search(&pose)));
+    found.find(|map| map.missing_essentials().next().is_none()).unwrap_or_else(|| search(skeleton))
+}
+
+fn search(skeleton: &Skeleton) -> BoneMap {
+    let mut labels = read_labels(skeleton);
+    for (label, original) in labels.iter_mut().zip(originals(skeleton)) {
+        *label = original.map_or(*label, |_| Label::default());
+    }
+    let mut map = Search::new(skeleton, labels).run();
     if map.missing_essentials().next().is_some()
         && let Some(labels) = guess_labels(skeleton)
     {

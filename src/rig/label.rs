@@ -39,8 +39,25 @@ const HELPER_WORDS: &[&str] = &[
     "ik", "fk", "pole", "target", "control", "ctrl", "mch", "org", "vis", "tweak", "twist", "roll", "socket", "slot",
     "attach", "sec", "adj", "end",
 ];
-const FILLER_WORDS: &[&str] =
-    &["joint", "jnt", "bone", "bn", "bind", "bnd", "def", "base", "c", "m", "j", "proximal", "intermediate", "distal"];
+const FILLER_WORDS: &[&str] = &[
+    "joint",
+    "jnt",
+    "bone",
+    "bn",
+    "bind",
+    "bnd",
+    "def",
+    "base",
+    "c",
+    "m",
+    "j",
+    "proximal",
+    "intermediate",
+    "distal",
+    "bend",
+    "stretch",
+    "x",
+];
 
 /// A label for each bone.
 pub(super) fn read_labels(skeleton: &Skeleton) -> Vec<Label> {
@@ -48,6 +65,12 @@ pub(super) fn read_labels(skeleton: &Skeleton) -> Vec<Label> {
     // Rigify's controls have plain names such as `head`; only its `DEF-` bones move the mesh.
     let is_rigify = names().any(|name| name.starts_with("DEF-thigh"));
     names().map(|name| if is_rigify && !name.starts_with("DEF-") { Label::default() } else { read(name) }).collect()
+}
+
+/// Drops the `_07` or `.001` that exporters add to make names unique.
+pub(super) fn without_number(name: &str) -> &str {
+    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    stem.strip_suffix(['_', '.']).filter(|_| stem.len() < name.len()).unwrap_or(name)
 }
 
 /// Drops `Armature|`, `rig:` and the forms that exporters give to `mixamorig:`.
@@ -105,15 +128,16 @@ fn kind_of(word: &str) -> Option<Kind> {
         "root" | "armature" | "rig" => Kind::Root,
         "hips" | "hip" | "pelvis" | "lowerbody" | "bodylow" => Kind::Hips,
         "spine" | "chest" | "upperchest" | "torso" | "abdomen" | "waist" | "upperbody" | "bodyup" => Kind::Spine,
-        "neck" => Kind::Neck,
+        "abdomenlower" | "abdomenupper" | "chestlower" | "chestupper" => Kind::Spine,
+        "neck" | "necklower" | "neckupper" => Kind::Neck,
         "head" => Kind::Head,
         "shoulder" | "clavicle" | "collar" | "collarbone" => Kind::Shoulder,
         "arm" => Kind::Arm,
-        "upperarm" | "uparm" | "armupper" => Kind::UpperArm,
+        "upperarm" | "shldr" | "uparm" | "armupper" => Kind::UpperArm,
         "lowerarm" | "forearm" | "armlower" | "elbow" => Kind::LowerArm,
         "wrist" => Kind::Wrist,
         "hand" => Kind::Hand,
-        "palm" | "metacarpal" => Kind::Palm,
+        "palm" | "carpal" | "metacarpal" => Kind::Palm,
         "thumb" | "thumbfinger" | "thumbmetacarpal" => Kind::Digit(0),
         "index" | "indexfinger" => Kind::Digit(1),
         "middle" | "mid" | "middlefinger" => Kind::Digit(2),

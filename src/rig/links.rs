@@ -97,7 +97,7 @@ pub(super) struct Tether {
 
 /// Carriers come before what they carry.
 pub(super) fn tethers(rig: &Rig) -> Vec<Tether> {
-    let skeleton = rig.skeleton();
+    let skeleton = rig.neutral();
     let tether = |&role: &HumanBone| {
         let bone = rig.bone(role)?;
         let carrier = std::iter::successors(role.parent(), |role| role.parent()).find_map(|role| rig.bone(role))?;

@@ -10,8 +10,11 @@ use glam::Vec3;
 use super::{
     BodyZone, HumanBone, Region,
     axes::Axes,
+    copies::originals,
     detect::detect,
     label::{Kind, read_labels},
+    neutral::{is_posed, neutral_pose},
+    straighten::straightened,
     tree,
 };
 use crate::{
@@ -61,6 +64,10 @@ pub struct Rig(Shared<RigData>);
 
 struct RigData {
     skeleton: Skeleton,
+    neutral: Skeleton,
+    lacks_neutral_pose: bool,
+    /// For each bone of a second copy of the armature, the one that it moves with.
+    originals: Vec<Option<BoneId>>,
     map: BoneMap,
     /// For each bone, the role whose zone and region it shares.
     owners: Vec<Option<HumanBone>>,
@@ -70,15 +77,28 @@ struct RigData {
 impl Rig {
     /// Finds the humanoid bones from whole words in their names and from the hierarchy, or else from the shape.
     ///
-    /// It knows the names of Mixamo, Unreal, Synty, Rigify, VRoid and KayKit rigs, and others like them. A skeleton
+    /// A VRM's own humanoid map comes first.
+    /// It knows the names of Mixamo, Unreal, Synty, Rigify, Daz, VRoid and KayKit rigs, and others like them. A skeleton
     /// that lacks two arms and two legs, or that stands on all fours, has no bones mapped.
     pub fn detect(skeleton: &Skeleton) -> Self {
         Self::new(skeleton, detect(skeleton))
     }
 
     fn new(skeleton: &Skeleton, map: BoneMap) -> Self {
-        let (owners, axes) = (owners(skeleton, &map), Axes::measure(skeleton, &map));
-        Self(Shared::new(RigData { skeleton: skeleton.clone(), map, owners, axes }))
+        let modelled = neutral_pose(skeleton, &map);
+        let (mut originals, lacks_neutral_pose) = (originals(&modelled), is_posed(&modelled, &map));
+        let neutral = lacks_neutral_pose.then(|| straightened(&modelled, &map)).flatten().unwrap_or(modelled);
+        map.0.iter().flatten().for_each(|bone| originals[bone.index()] = None);
+        let (owners, axes) = (owners(skeleton, &map, &originals), Axes::measure(&neutral, &map));
+        Self(Shared::new(RigData {
+            skeleton: skeleton.clone(),
+            neutral,
+            lacks_neutral_pose,
+            originals,
+            map,
+            owners,
+            axes,
+        }))
     }
 
     /// A copy in which the first bone called `name` plays `role`, and gives up any other role.
@@ -142,6 +162,37 @@ impl Rig {
         Some(self.0.axes?.up)
     }
 
+    /// The same bones, at rest in the pose that the character was modelled in. Measure this one, and pose the other.
+    pub(crate) fn neutral(&self) -> &Skeleton {
+        &self.0.neutral
+    }
+
+    /// Whether all that is known of it is a frame of animation, so that its neutral pose is a guess.
+    pub(super) fn lacks_neutral_pose(&self) -> bool {
+        self.0.lacks_neutral_pose
+    }
+
+    /// Each bone of a second copy of the armature, parents first, with the one that it moves with.
+    pub(crate) fn copies(&self) -> impl Iterator<Item = (BoneId, BoneId)> {
+        self.skeleton().bones().filter_map(|bone| Some((bone, self.original(bone)?)))
+    }
+
+    pub(super) fn original(&self, copy: BoneId) -> Option<BoneId> {
+        self.0.originals[copy.index()]
+    }
+
+    /// Of the copies of its armature, the one that `is_moved` says is animated plays the roles.
+    pub(super) fn following(self, is_moved: impl Fn(BoneId) -> bool) -> Self {
+        let mut map = self.0.map.clone();
+        if map.0.iter().flatten().any(|&bone| is_moved(bone)) || !self.copies().any(|(copy, _)| is_moved(copy)) {
+            return self;
+        }
+        for (copy, role) in self.copies().filter_map(|(copy, original)| Some((copy, self.human_bone(original)?))) {
+            map[role] = map[role].filter(|&known| is_moved(known)).or(Some(copy));
+        }
+        Self::new(self.skeleton(), map)
+    }
+
     pub(super) fn axes(&self) -> Option<Axes> {
         self.0.axes
     }
@@ -155,7 +206,7 @@ impl Rig {
     }
 }
 
-fn owners(skeleton: &Skeleton, map: &BoneMap) -> Vec<Option<HumanBone>> {
+fn owners(skeleton: &Skeleton, map: &BoneMap, originals: &[Option<BoneId>]) -> Vec<Option<HumanBone>> {
     let labels = read_labels(skeleton);
     let deforming: HashMap<&str, HumanBone> = (HumanBone::ALL.iter())
         .filter_map(|&role| Some((tree::name(skeleton, map[role]?).strip_prefix("DEF-")?, role)))
@@ -170,7 +221,7 @@ fn owners(skeleton: &Skeleton, map: &BoneMap) -> Vec<Option<HumanBone>> {
             (None, Some(Kind::Hips)) if label.side.is_some() => map[HumanBone::Hips].and(Some(HumanBone::Hips)),
             (inherited, _) => inherited,
         };
-        owners.push(map.role(bone).or(twin).or(inherited));
+        owners.push(map.role(originals[bone.index()].unwrap_or(bone)).or(twin).or(inherited));
     }
     owners
 }

@@ -2,7 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{label::without_namespace, tree::name};
+use super::{
+    Rig,
+    label::{without_namespace, without_number},
+    tree::name,
+};
 use crate::{
     Error,
     asset::{BoneId, Skeleton},
@@ -27,11 +31,14 @@ pub(super) struct Matches<'a> {
 }
 
 impl<'a> Matches<'a> {
-    pub fn new(from: &'a Skeleton, to: &'a Skeleton) -> Self {
+    /// A second copy of an armature is never matched, and matches what its original does.
+    pub fn new(source: &'a Rig, target: &'a Rig) -> Self {
+        let (from, to) = (source.skeleton(), target.skeleton());
         if from.same_hierarchy(to) {
             return Self { from, to, bones: to.bones().map(Match::Found).collect() };
         }
-        let (own, exact, loose) = (group(from, str::to_owned), group(to, str::to_owned), group(to, loose_name));
+        let (own, exact, loose) =
+            (group(source, str::to_owned), group(target, str::to_owned), group(target, loose_name));
         let parent_name = |skeleton: &'a Skeleton, bone| skeleton.parent(bone).map(|parent| name(skeleton, parent));
         let find = |bone| {
             let wanted = name(from, bone);
@@ -49,7 +56,34 @@ impl<'a> Matches<'a> {
                 Some(_) => Match::Ambiguous,
             }
         };
-        Self { from, to, bones: from.bones().map(find).collect() }
+        let mut matches = Self { from, to, bones: from.bones().map(find).collect() };
+        matches.match_numbered(source, &loose, &group(target, |name| without_number(&loose_name(name)).into()));
+        source.copies().for_each(|(copy, original)| matches.bones[copy.index()] = matches.get(original));
+        matches
+    }
+
+    /// Matches names to which either file has added a number. A bone that is already matched is no candidate, since
+    /// `spine.006` is not `spine`.
+    fn match_numbered(&mut self, source: &Rig, loose: &Groups, unnumbered: &Groups) {
+        let mut is_taken = vec![false; self.to.list().len()];
+        self.from.bones().filter_map(|bone| self.found(bone)).for_each(|found| is_taken[found.index()] = true);
+        for bone in self.from.bones().filter(|&bone| source.original(bone).is_none()) {
+            let wanted = loose_name(name(self.from, bone));
+            let only = |groups: &Groups, key: &str| match groups.get(key)?.as_slice() {
+                &[only] if !is_taken[only.index()] => Some(only),
+                _ => None,
+            };
+            // With a number on both sides, `tail_04` could pass for `tail_05`.
+            let is_in_place = |&other: &BoneId| {
+                let parents = self.from.parent(bone).and_then(|parent| self.found(parent)).zip(self.to.parent(other));
+                parents.is_none_or(|(own, other)| own == other)
+            };
+            let found = only(loose, without_number(&wanted)).or_else(|| only(unnumbered, &wanted));
+            let found = found.or_else(|| only(unnumbered, without_number(&wanted)).filter(is_in_place));
+            if let Some(found) = found.filter(|_| self.get(bone) == Match::Missing) {
+                (self.bones[bone.index()], is_taken[found.index()]) = (Match::Found(found), true);
+            }
+        }
     }
 
     pub fn get(&self, bone: BoneId) -> Match {
@@ -96,10 +130,12 @@ fn loose_name(name: &str) -> String {
     without_namespace(name).to_lowercase()
 }
 
+type Groups = HashMap<String, Vec<BoneId>>;
+
 /// The bones under each key. An empty key matches nothing.
-fn group(skeleton: &Skeleton, key: fn(&str) -> String) -> HashMap<String, Vec<BoneId>> {
-    let mut groups: HashMap<String, Vec<BoneId>> = HashMap::new();
-    for bone in skeleton.bones() {
+fn group(rig: &Rig, key: fn(&str) -> String) -> Groups {
+    let (skeleton, mut groups) = (rig.skeleton(), Groups::new());
+    for bone in skeleton.bones().filter(|&bone| rig.original(bone).is_none()) {
         groups.entry(key(name(skeleton, bone))).or_default().push(bone);
     }
     groups.remove("");

@@ -24,7 +24,7 @@ const WEIGHT_SHIFT: f32 = 0.15;
 /// The target's limbs point as the source's do, and it keeps its own bone lengths and its own
 /// [facing](Rig::forward). Its hips travel as the source's do, scaled by leg length, at the height that puts the
 /// foot that bears the weight on the ground. A foot whose toes would sink is levelled. The ground is wherever the
-/// feet are at rest.
+/// feet are at rest. Where a file's nodes hold a frame of animation, the pose that its skin was bound in counts as rest.
 ///
 /// Bones with no humanoid role, such as twist bones and tails, follow their parents. Scale is not carried over.
 #[derive(Clone, Debug)]
@@ -67,6 +67,8 @@ impl Retarget {
         if !self.tethers.is_empty() {
             self.pull_tethers(&mut copy);
         }
+        self.move_copies(&mut copy);
+        copy.skeleton = self.to.rig.skeleton().clone();
         for bone in self.moved_bones() {
             let element = || format!("bone {}", quoted(&copy.skeleton.list()[bone.index()].name));
             let is_finite = copy.locals[bone.index()].translation.is_finite();
@@ -83,15 +85,19 @@ impl Retarget {
         let element = format!("clip {}", quoted(clip.name()));
         self.check_source(clip.skeleton(), &element)?;
         let times = sample_times(clip);
-        let linked = self.to.skeleton().bones().filter(|bone| self.links[bone.index()].is_some());
+        let (own, neutral) = (self.to.rig.skeleton(), self.to.skeleton());
+        let mut is_placed: Vec<bool> = own.list().iter().zip(neutral.list()).map(|(a, b)| a.rest != b.rest).collect();
+        self.moved_bones().for_each(|bone| is_placed[bone.index()] = true);
+        let linked = own.bones().filter(|bone| self.links[bone.index()].is_some() || is_placed[bone.index()]);
         let mut rotations: Vec<(BoneId, Vec<Quat>)> = linked.map(|bone| (bone, Vec::new())).collect();
-        let mut translations: Vec<(BoneId, Vec<Vec3>)> = self.moved_bones().map(|bone| (bone, Vec::new())).collect();
+        let mut translations: Vec<(BoneId, Vec<Vec3>)> =
+            own.bones().filter(|bone| is_placed[bone.index()]).map(|bone| (bone, Vec::new())).collect();
         for &time in &times {
             let pose = self.pose(&clip.pose_at(time)).map_err(|error| error.within(&element))?;
             rotations.iter_mut().for_each(|(bone, keys)| keys.push(pose.locals[bone.index()].rotation));
             translations.iter_mut().for_each(|(bone, keys)| keys.push(pose.locals[bone.index()].translation));
         }
-        let mut builder = Clip::builder(clip.name(), self.to.skeleton());
+        let mut builder = Clip::builder(clip.name(), own);
         for (bone, values) in rotations {
             builder = builder.rotation(bone, Keys::linear(times.clone(), values));
         }
@@ -113,7 +119,23 @@ impl Retarget {
 
     /// The bones whose translations change.
     fn moved_bones(&self) -> impl Iterator<Item = BoneId> {
-        [self.to.hips].into_iter().chain(self.tethers.iter().map(|tether| tether.bone))
+        let copies = self.to.rig.copies().map(|(copy, _)| copy);
+        [self.to.hips].into_iter().chain(self.tethers.iter().map(|tether| tether.bone)).chain(copies)
+    }
+
+    /// Moves each bone of a second copy of the armature as its original has moved.
+    fn move_copies(&self, pose: &mut Pose) {
+        if self.to.rig.copies().next().is_none() {
+            return;
+        }
+        let (rest, mut matrices) = (self.to.skeleton().rest_matrices(), pose.model_matrices());
+        for (index, (bone, local)) in self.to.skeleton().list().iter().zip(&mut pose.locals).enumerate() {
+            let parent = bone.parent.map_or(Affine3A::IDENTITY, |parent| matrices[parent.index()]);
+            if let Some(original) = self.to.rig.original(bone.id).map(BoneId::index) {
+                *local = local.moved_to(parent.inverse() * matrices[original] * rest[original].inverse() * rest[index]);
+            }
+            matrices[index] = parent * local.matrix();
+        }
     }
 
     fn scale(&self) -> f32 {

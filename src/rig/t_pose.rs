@@ -80,12 +80,12 @@ impl<'a> TPose<'a> {
 }
 
 /// Adds to `turn` the least that points `direction` along `axis`.
-fn aim(turn: Quat, direction: Option<Vec3>, axis: Vec3) -> Quat {
+pub(super) fn aim(turn: Quat, direction: Option<Vec3>, axis: Vec3) -> Quat {
     direction
         .map_or(turn, |direction| (Quat::from_rotation_arc((turn * direction).normalize(), axis) * turn).normalize())
 }
 
 /// The angle about `axis` from `from` to `to`, which is perpendicular to `axis`.
-fn roll(from: Vec3, to: Vec3, axis: Vec3) -> f32 {
+pub(super) fn roll(from: Vec3, to: Vec3, axis: Vec3) -> f32 {
     if from.cross(axis).length() <= 1e-3 * from.length() { 0.0 } else { from.cross(to).dot(axis).atan2(from.dot(to)) }
 }

@@ -1,16 +1,18 @@
 //! Makes a clip play on another skeleton, by the least lossy means.
 
+use std::collections::HashMap;
+
 use glam::{Affine3A, Quat, Vec4};
 
 use super::{
     Retarget, Rig,
     bake::{finish_like, narrowed},
     matching::Matches,
-    tree::ancestors,
+    tree::{ancestors, size},
 };
 use crate::{
     Result,
-    asset::{BoneId, Bounds, Clip, Keys, Skeleton},
+    asset::{BoneId, Clip, Keys, Skeleton},
     error::{ensure, quoted},
 };
 
@@ -30,12 +32,12 @@ impl Clip {
     }
 
     pub(crate) fn for_rig(&self, to: &Rig) -> Result<Self> {
-        let skeleton = to.skeleton();
         let element = format!("clip {}", quoted(self.name()));
-        let matches = Matches::new(self.skeleton(), skeleton);
-        let moved = self.skeleton().bones().filter(|bone| self.0.tracks(bone.index()).iter().any(Option::is_some));
+        let is_moved = |bone: BoneId| self.0.tracks(bone.index()).iter().any(Option::is_some);
+        let from = Rig::detect(self.skeleton()).following(is_moved);
+        let matches = Matches::new(&from, to);
+        let moved = self.skeleton().bones().filter(|&bone| is_moved(bone));
         let (found, lost): (Vec<BoneId>, Vec<BoneId>) = moved.partition(|&bone| matches.found(bone).is_some());
-        let from = Rig::detect(self.skeleton());
 
         let is_extra = |&bone: &BoneId| from.human_bone(bone).is_none();
         let carries_found =
@@ -43,7 +45,12 @@ impl Clip {
         let only_extras_lost =
             lost.len() <= found.len() && lost.iter().all(is_extra) && !found.iter().any(carries_found);
         let body = self.skeleton().bones().filter(|bone| !is_extra(bone));
-        let is_same_rig = only_extras_lost && rest_alike(self.skeleton(), skeleton, &matches, body.chain(found));
+        let pairs: Option<Vec<_>> = body.chain(found).map(|bone| Some((bone, matches.found(bone)?))).collect();
+        let is_same_rig = only_extras_lost
+            && pairs.is_some_and(|pairs| {
+                rest_alike(from.neutral(), to.neutral(), &with_copies(&pairs, to))
+                    || from.lacks_neutral_pose() && built_alike(&from, to, &pairs)
+            });
         if !is_same_rig && from.is_humanoid() && to.is_humanoid() {
             return Retarget::new(&from, to).map_err(|error| error.within(element))?.clip(self);
         }
@@ -54,14 +61,29 @@ impl Clip {
             if from.is_humanoid() { "target" } else { "clip's" },
             matches.describe(lost)
         );
-        super::extras::with_extras_of(self, self.copied(skeleton, &matches)?, None)
+        super::extras::with_extras_of(self, self.copied(&from, to, &matches, is_same_rig)?, None)
     }
 
-    fn copied(&self, skeleton: &Skeleton, matches: &Matches<'_>) -> Result<Self> {
+    fn copied(&self, from: &Rig, to: &Rig, matches: &Matches<'_>, is_same_rig: bool) -> Result<Self> {
+        let skeleton = to.skeleton();
         // Constant tracks have lost their last keys, so one that holds still restores the duration.
         let still = Keys::step(vec![self.duration()], vec![skeleton.list()[0].rest.scale]);
         let mut builder = Self::builder(self.name(), skeleton).scale(skeleton.first_bone(), still);
-        for (bone, target) in self.skeleton().bones().filter_map(|bone| Some((bone, matches.found(bone)?))) {
+        let mut pairs: Vec<_> = self.skeleton().bones().filter_map(|bone| Some((bone, matches.found(bone)?))).collect();
+        // The last track for a channel wins, and that should be the original's.
+        pairs.sort_by_key(|&(bone, _)| from.original(bone).is_none());
+        let pairs = with_copies(&pairs, to);
+
+        // Either file's nodes may hold a frame of animation, so a channel with no track needs the source's value.
+        let is_in_frame = |rig: &Rig| rig.neutral() != rig.skeleton() || rig.lacks_neutral_pose();
+        for &(bone, target) in pairs.iter().filter(|_| is_same_rig && (is_in_frame(from) || is_in_frame(to))) {
+            if from.zone(bone).is_some() {
+                let rest = self.skeleton().list()[bone.index()].rest;
+                builder = builder.translation(target, Keys::step(vec![0.0], vec![rest.translation]));
+                builder = builder.rotation(target, Keys::step(vec![0.0], vec![rest.rotation]));
+            }
+        }
+        for (bone, target) in pairs {
             let [translation, rotation, scale] = self.0.tracks(bone.index());
             if let Some(track) = translation {
                 builder = builder.translation(target, narrowed(track, Vec4::truncate));
@@ -77,23 +99,45 @@ impl Clip {
     }
 }
 
+/// A source bone, and a target bone that takes its tracks.
+type Pair = (BoneId, BoneId);
+
+/// Adds the bones of any second copy of the target's armature that have no source of their own.
+fn with_copies(pairs: &[Pair], to: &Rig) -> Vec<Pair> {
+    let sources: HashMap<BoneId, BoneId> = pairs.iter().map(|&(source, target)| (target, source)).collect();
+    let unpaired = to.copies().filter(|(copy, _)| !sources.contains_key(copy));
+    let copies = unpaired.filter_map(|(copy, original)| Some((*sources.get(&original)?, copy)));
+    pairs.iter().copied().chain(copies).collect()
+}
+
 /// Whether these bones and their parents rest in the same places in both skeletons, so that a track means the same.
-fn rest_alike(from: &Skeleton, to: &Skeleton, matches: &Matches<'_>, mut bones: impl Iterator<Item = BoneId>) -> bool {
-    let bounds = Bounds::of(from.rest_matrices().iter().map(|matrix| matrix.translation.into()));
-    let slack = REST_TOLERANCE * bounds.min.distance(bounds.max);
-    let rest = |skeleton: &Skeleton, bone: Option<BoneId>| {
-        bone.map_or(Affine3A::IDENTITY, |bone| skeleton.rest_matrices()[bone.index()])
-    };
-    let alike = |own: Option<BoneId>, other: Option<BoneId>| {
-        let (a, b) = (rest(from, own), rest(to, other));
-        let axes_alike = (0..3)
-            .map(|axis| (a.matrix3.col(axis), b.matrix3.col(axis)))
-            .all(|(a, b)| a.distance(b) <= REST_TOLERANCE * a.length());
-        axes_alike && a.translation.distance(b.translation) <= slack
-    };
-    bones.all(|bone| {
-        matches
-            .found(bone)
-            .is_some_and(|other| alike(Some(bone), Some(other)) && alike(from.parent(bone), to.parent(other)))
+fn rest_alike(from: &Skeleton, to: &Skeleton, pairs: &[Pair]) -> bool {
+    let slack = REST_TOLERANCE * size(from);
+    let alike = |own: Option<BoneId>, other: Option<BoneId>| are_alike(rest(from, own), rest(to, other), slack);
+    pairs.iter().all(|&(own, other)| alike(Some(own), Some(other)) && alike(from.parent(own), to.parent(other)))
+}
+
+/// Whether each bone is in the same place on its parent, as in a file of clips with no skin to tell its bind pose by.
+fn built_alike(from: &Rig, to: &Rig, pairs: &[Pair]) -> bool {
+    let (source, target) = (from.skeleton(), to.skeleton());
+    pairs.iter().all(|&(own, other)| {
+        let [a, b] = [source.list()[own.index()].rest.translation, target.list()[other.index()].rest.translation];
+        match source.parent(own).and_then(|parent| from.zone(parent)) {
+            Some(_) => a.distance(b) <= 10.0 * REST_TOLERANCE * a.length(),
+            None => are_alike(
+                rest(source, source.parent(own)),
+                rest(target, target.parent(other)),
+                REST_TOLERANCE * size(source),
+            ),
+        }
     })
+}
+
+fn rest(skeleton: &Skeleton, bone: Option<BoneId>) -> Affine3A {
+    bone.map_or(Affine3A::IDENTITY, |bone| skeleton.rest_matrices()[bone.index()])
+}
+
+fn are_alike(a: Affine3A, b: Affine3A, slack: f32) -> bool {
+    let mut axes = (0..3).map(|axis| (a.matrix3.col(axis), b.matrix3.col(axis)));
+    axes.all(|(a, b)| a.distance(b) <= REST_TOLERANCE * a.length()) && a.translation.distance(b.translation) <= slack
 }

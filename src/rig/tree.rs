@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::asset::{BoneId, Skeleton};
+use crate::asset::{BoneId, Bounds, Skeleton};
 
 /// From the bone's parent up to its root.
 pub(super) fn ancestors(skeleton: &Skeleton, bone: BoneId) -> impl Iterator<Item = BoneId> {
@@ -45,6 +45,11 @@ pub(super) fn heights(skeleton: &Skeleton) -> Vec<usize> {
 
 pub(super) fn rest_position(skeleton: &Skeleton, bone: BoneId) -> Vec3 {
     skeleton.rest_matrices()[bone.index()].translation.into()
+}
+
+/// The diagonal of the box of its bones at rest.
+pub(super) fn size(skeleton: &Skeleton) -> f32 {
+    Bounds::of(skeleton.rest_matrices().iter().map(|matrix| matrix.translation.into())).size().length()
 }
 
 pub(super) fn name(skeleton: &Skeleton, bone: BoneId) -> &str {

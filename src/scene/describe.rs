@@ -9,7 +9,7 @@ use crate::{
 };
 
 impl Recipe {
-    /// This recipe with the worn parts, visibility, dyes, tint, outfit, hidden zones, morphs and fur of a look.
+    /// This recipe with the worn parts, visibility, dyes, tint, outfit, variant, hidden zones, morphs and fur of a look.
     ///
     /// A look does not know its files, so the body, attachments, materials and fur images stay as they are here.
     /// Parts that share a name all get the settings of the last.
@@ -34,6 +34,7 @@ impl Recipe {
             materials: self.materials.clone(),
             material: self.material.clone(),
             outfit: look.0.outfit,
+            variant: look.0.variant.clone(),
             morphs: look.0.morphs.iter().cloned().collect(),
             bones: self.bones.clone(),
             newer_fields: self.newer_fields.clone(),

@@ -1,3 +1,5 @@
+use std::{collections::HashMap, sync::OnceLock};
+
 use glam::{Affine3A, Vec3};
 
 use super::{
@@ -89,11 +91,15 @@ impl Group {
             "{} must be finite and above zero",
             self.spacing
         );
+        for scale in self.members.iter().map(Member::scale) {
+            ensure!(scale.is_normal(), "scale", "it is {scale}, so nothing would be drawn");
+        }
         let room = Crowd::MAX_LEN - crowd.len();
         ensure!(self.count <= room, "count", "{} is over the {room} that the crowd has room for", self.count);
         let mut troupe = Troupe {
             ids: Vec::new(),
             travellers: Vec::new(),
+            places: OnceLock::new(),
             orbits: Vec::new(),
             plaza: None,
             formation: self.formation,
@@ -148,6 +154,8 @@ pub(super) fn scattered_phase(index: usize) -> f32 {
 pub struct Troupe {
     ids: Vec<CharacterId>,
     travellers: Vec<CharacterId>,
+    /// Each one's index in `travellers`. Most troupes are never asked.
+    places: OnceLock<HashMap<CharacterId, usize>>,
     /// The travellers have an orbit each, or else are all in the plaza.
     orbits: Vec<Orbit>,
     plaza: Option<Plaza>,
@@ -187,7 +195,7 @@ impl Troupe {
 
     /// How fast a character travels at the crowd's time, or `None` if it is not one of those that this moves.
     pub fn velocity(&self, crowd: &Crowd, id: CharacterId) -> Option<Vec3> {
-        let index = self.travellers.iter().position(|&traveller| traveller == id)?;
+        let index = self.place_of(id)?;
         Some(match &self.plaza {
             Some(plaza) => plaza.velocity(index),
             None => {
@@ -204,13 +212,21 @@ impl Troupe {
 
     /// Stops moving a character, so that you can move it yourself.
     pub fn release(&mut self, id: CharacterId) {
-        if let Some(index) = self.travellers.iter().position(|&traveller| traveller == id) {
+        if let Some(index) = self.place_of(id) {
             self.release_at(index);
         }
     }
 
+    fn place_of(&self, id: CharacterId) -> Option<usize> {
+        self.places.get_or_init(|| self.travellers.iter().copied().zip(0..).collect()).get(&id).copied()
+    }
+
     fn release_at(&mut self, index: usize) {
-        self.travellers.swap_remove(index);
+        let released = self.travellers.swap_remove(index);
+        if let Some(places) = self.places.get_mut() {
+            places.remove(&released);
+            places.extend(self.travellers.get(index).map(|&moved| (moved, index)));
+        }
         if let Some(plaza) = &mut self.plaza {
             plaza.swap_remove(index);
         } else {

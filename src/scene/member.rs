@@ -1,6 +1,6 @@
 use glam::{Affine3A, Quat, Vec3};
 
-use super::stride::speed_of;
+use super::{stature::body_bounds, stride::speed_of};
 use crate::{
     asset::{Bounds, Clip},
     look::Look,
@@ -13,7 +13,7 @@ const PERSON_HEIGHT: f32 = 1.75;
 #[must_use]
 pub struct Member {
     pub(super) look: Look,
-    /// Each with its stride's speed, in model units.
+    /// Each with its stride's speed, in model units. It is negative for one that goes backward.
     pub(super) clips: Vec<(Clip, f32)>,
     pub(super) scale: f32,
     /// Turns and shifts the model before it is scaled.
@@ -22,35 +22,34 @@ pub struct Member {
 }
 
 impl Member {
-    /// The look as its file has it: not scaled, turned or moved.
+    /// The look at the size and in the place that its file has, but turned to face +Z if it is a humanoid.
     pub fn new<'a>(look: &Look, clips: impl IntoIterator<Item = &'a Clip>) -> Self {
-        let rest_bounds = look.rest_bounds();
+        let (rest_bounds, forward) = (look.rest_bounds(), look.rig().forward().unwrap_or(Vec3::Z));
         let measure = |clip: &Clip| (clip.clone(), speed_of(look, clip, rest_bounds.size().y));
         Self {
             look: look.clone(),
             clips: clips.into_iter().map(measure).collect(),
             scale: 1.0,
-            upright_from_model: Affine3A::IDENTITY,
+            upright_from_model: Affine3A::from_quat(Quat::from_rotation_y(-forward.x.atan2(forward.z + 0.0))),
             rest_bounds,
         }
     }
 
-    /// Makes a model of any unit the size of a person, standing on the ground and facing +Z.
+    /// Makes a model of any unit the size of a person, standing on the ground. Hats and props do not count.
     pub fn fitted(self) -> Self {
-        let (bounds, rig) = (self.rest_bounds, self.look.rig());
+        let (bounds, rig) = (body_bounds(&self.look), self.look.rig());
         let size = if rig.is_humanoid() { bounds.size().y } else { bounds.size().max_element() };
         if !size.is_normal() {
             return self;
         }
-        let forward = rig.forward().unwrap_or(Vec3::Z);
-        let turn = Affine3A::from_quat(Quat::from_rotation_y(-forward.x.atan2(forward.z)));
+        let turn = Affine3A::from_mat3(self.upright_from_model.matrix3.into());
         // A character that already stands on the origin stays there, whatever sticks out of it.
         let stands = rig.is_humanoid() && bounds.min.y.abs() < 0.05 * size && bounds.center().length() < size;
         let foot = if stands { Vec3::ZERO } else { bounds.center().with_y(bounds.min.y) };
         Self { scale: PERSON_HEIGHT / size, upright_from_model: turn * Affine3A::from_translation(-foot), ..self }
     }
 
-    /// Sets the scale from model to world units.
+    /// Sets the scale from model to world units. A group refuses zero.
     pub fn with_scale(self, scale: f32) -> Self {
         Self { scale, ..self }
     }
@@ -68,6 +67,11 @@ impl Member {
     /// The scale from model to world units.
     pub fn scale(&self) -> f32 {
         self.scale
+    }
+
+    /// The bounds of the body alone, without hats and props, in model space. [`fitted`](Self::fitted) goes by these.
+    pub fn body_bounds(look: &Look) -> Bounds {
+        body_bounds(look)
     }
 
     /// The bounds of the rest pose, in model space.

@@ -14,6 +14,7 @@ mod library;
 mod member;
 mod plaza;
 mod rings;
+mod stature;
 mod stride;
 
 #[cfg(feature = "files")]
@@ -22,4 +23,4 @@ pub use group::{Formation, Group, Troupe};
 #[cfg(feature = "files")]
 pub use library::Library;
 pub use member::Member;
-pub use stride::stride_speed;
+pub use stride::{stride_speed, stride_velocity};

@@ -1,6 +1,9 @@
 //! Concentric rings. Everyone in a ring turns at one rate, so they keep their distances for ever.
 
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::{
+    cmp::Ordering,
+    f32::consts::{FRAC_PI_2, PI, TAU},
+};
 
 use glam::{Affine3A, Quat, Vec3};
 
@@ -25,7 +28,7 @@ impl Orbit {
 
 pub(super) fn arrange<'a>(group: &'a Group, mut add: impl FnMut(Place<'a>) -> Result<()>) -> Result<()> {
     let Some(leader) = group.members.first() else { return Ok(()) };
-    let all_can_travel = group.members.iter().all(|member| member.clips.iter().any(|(_, stride)| *stride > 0.0));
+    let all_can_travel = group.members.iter().all(|member| member.clips.iter().any(|(_, stride)| *stride != 0.0));
     let (mut random, mut index) = (Random::new(0), 0);
     for ring in 0.. {
         let radius = if ring == 0 { 0.0 } else { (ring as f32 * 0.8 + 0.5) * group.spacing };
@@ -45,15 +48,16 @@ pub(super) fn arrange<'a>(group: &'a Group, mut add: impl FnMut(Place<'a>) -> Re
             let mut vary = |amount: f32| if ring == 0 { 0.0 } else { (random.unit() * 2.0 - 1.0) * amount };
             let (size, own_radius) = (1.0 + vary(0.07), radius + vary(0.14) * group.spacing);
             let angle = first_angle * ring.min(1) as f32 + (seat as f32 + vary(0.25)) / seats as f32 * TAU;
-            let heading = if speed > 0.0 { way * FRAC_PI_2 } else { vary(PI) };
+            let (playback, heading) = match travelling(member, speed * own_radius / radius / size) {
+                Some((playback, facing)) => (Some(playback), facing * way * FRAC_PI_2),
+                None => {
+                    let takes_any = ring == 0 || !all_can_travel;
+                    (standing(member, if takes_any { turn } else { seat }, takes_any), vary(PI))
+                }
+            };
             let stance = Affine3A::from_rotation_translation(Quat::from_rotation_y(heading), Vec3::Z * own_radius);
             let start = Affine3A::from_rotation_y(angle) * stance * member.placed(size);
-            let playback = if speed > 0.0 {
-                travelling(member, speed * own_radius / radius / size)
-            } else {
-                standing(member, if ring == 0 || !all_can_travel { turn } else { seat }, ring == 0 || !all_can_travel)
-            };
-            let orbit = (speed > 0.0).then(|| Orbit { start, radians_per_second: way * speed / radius });
+            let orbit = (speed != 0.0).then(|| Orbit { start, radians_per_second: way * speed.abs() / radius });
             add(Place {
                 member,
                 group_from_model: start,
@@ -66,12 +70,13 @@ pub(super) fn arrange<'a>(group: &'a Group, mut add: impl FnMut(Place<'a>) -> Re
     Ok(())
 }
 
-/// The clip whose stride is nearest to this speed, sped up or slowed to match it.
-fn travelling(member: &Member, speed: f32) -> Option<Playback> {
-    let rate = |stride: f32| speed / (stride * member.scale.abs());
-    let strides = member.clips.iter().filter(|(_, stride)| *stride > 0.0);
-    let (clip, stride) = strides.min_by(|a, b| rate(a.1).ln().abs().total_cmp(&rate(b.1).ln().abs()))?;
-    Some(Playback::new(clip).speed(rate(*stride)))
+/// The clip whose stride is nearest to this speed, sped up or slowed to match it, and -1 if it goes backward or else 1.
+fn travelling(member: &Member, speed: f32) -> Option<(Playback, f32)> {
+    let rate = |stride: f32| (speed / (stride * member.scale)).abs();
+    let strain = |stride: f32| (stride * speed < 0.0, rate(stride).ln().abs());
+    let strides = member.clips.iter().filter(|(_, stride)| *stride != 0.0 && speed.is_normal());
+    let (clip, stride) = strides.min_by(|a, b| strain(a.1).partial_cmp(&strain(b.1)).unwrap_or(Ordering::Equal))?;
+    Some((Playback::new(clip).speed(rate(*stride)), stride.signum()))
 }
 
 fn standing(member: &Member, turn: usize, takes_any: bool) -> Option<Playback> {

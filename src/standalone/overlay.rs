@@ -20,8 +20,16 @@ impl Presenter {
 }
 
 impl Gpu {
-    /// The device and its allocator, to make an overlay's objects with. Destroy those before the last clone of this.
-    pub fn device_and_allocator(&self) -> (ash::Device, Arc<Mutex<Allocator>>) {
+    /// The device and its allocator, to make an overlay's objects with.
+    ///
+    /// # Safety
+    /// Whatever is made with them is destroyed, and both are dropped, before the last clone of this. The allocator is
+    /// not replaced, and is given back only the memory that it gave you.
+    ///
+    /// ```compile_fail,E0133
+    /// let (device, allocator) = throng::standalone::Gpu::new().unwrap().device_and_allocator();
+    /// ```
+    pub unsafe fn device_and_allocator(&self) -> (ash::Device, Arc<Mutex<Allocator>>) {
         (self.raw().clone(), Arc::clone(&self.0.allocator))
     }
 

@@ -1,4 +1,4 @@
-use std::{fmt, fs, io, path::Path};
+use std::{fmt, io, path::Path};
 
 use crate::{Error, Result};
 
@@ -20,9 +20,9 @@ impl Picture {
         &self.pixels
     }
 
-    /// Writes a PNG file.
+    /// Writes a PNG file, through [`replace_file`](crate::replace_file).
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        let write = || {
+        let encode = || {
             let mut bytes = Vec::new();
             let mut encoder = png::Encoder::new(&mut bytes, self.size[0], self.size[1]);
             encoder.set_color(png::ColorType::Rgba);
@@ -30,9 +30,9 @@ impl Picture {
             let mut writer = encoder.write_header()?;
             writer.write_image_data(self.pixels.as_flattened())?;
             writer.finish()?;
-            fs::write(&path, bytes)
+            Ok(bytes)
         };
-        write().map_err(|cause: io::Error| Error::io(path.as_ref(), cause))
+        crate::replace_file(&path, &encode().map_err(|cause: io::Error| Error::io(path.as_ref(), cause))?)
     }
 }
 

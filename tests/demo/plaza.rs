@@ -128,7 +128,8 @@ fn the_frame_rate_changes_nothing_and_any_time_is_reached() {
 
 #[test]
 fn a_plaza_of_any_size_and_scale_works() {
-    let cases = ["count = 0", "count = 1", "scale = 0", "scale = -2", "scale = 1e6", "spacing = 1e-6", "spacing = 1e6"];
+    let cases =
+        ["count = 0", "count = 1", "scale = 1e-30", "scale = -2", "scale = 1e6", "spacing = 1e-6", "spacing = 1e6"];
     for case in cases {
         let count = if case.starts_with("count") { "" } else { "count = 9" };
         let text = format!("version = 1\n[[groups]]\nformation = 'plaza'\nclips = ['walk']\n{count}\n{case}");

@@ -3,6 +3,7 @@
 mod frames;
 mod lending;
 mod lights;
+mod motion;
 mod outputs;
 mod scenery;
 #[cfg(feature = "shaderc")]

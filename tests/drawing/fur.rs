@@ -258,3 +258,62 @@ fn bad_settings_are_refused_by_name() {
         assert_eq!(look, before);
     }
 }
+
+#[test]
+fn fur_and_blended_parts_cover_each_other_by_distance() {
+    let mut studio = Studio::new([64, 64]);
+    let pane = prop(square(), unlit(Color::linear(1.0, 0.0, 0.0)).alpha_mode(throng::AlphaMode::Blended));
+
+    let ghost = Material::builder("").base_color(Color::WHITE.with_alpha(0.5)).alpha_mode(throng::AlphaMode::Blended);
+    let mut thick = coarse();
+    (thick.root_thickness, thick.tip_thickness) = (2.0, 2.0);
+    let coat = furred(prop(square(), ghost), "prop", &thick);
+    let solid = furred(prop(square(), Material::builder("")), "prop", &thick);
+    let mut green_with_pane_at = |look: &Look, place: Vec3| {
+        let (mut crowd, _) = alone(look);
+        crowd.spawn(&pane, Affine3A::from_translation(place) * Affine3A::from_scale(Vec3::splat(3.0))).unwrap();
+        let picture = studio.render(&crowd);
+        // The second point is beyond the skin's edge, where only the hairs are.
+        [Vec3::ZERO, Vec3::new(0.93, 0.0, 0.35)].map(|point| studio.at(&picture, point)[1])
+    };
+    for look in [&coat, &solid] {
+        assert_eq!(green_with_pane_at(look, Vec3::Z), [0, 0]);
+        let behind = green_with_pane_at(look, Vec3::NEG_Z);
+        assert!(behind.iter().all(|&green| green > 60), "{behind:?}");
+    }
+}
+
+#[test]
+fn the_default_draw_distance_follows_the_scale_and_a_set_one_does_not() {
+    let mut studio = Studio::new([64, 64]);
+    let mut shells = |fur: &Fur, scale: f32, distance: f32| {
+        let (mut crowd, id) = alone(&furred(prop(square(), Material::builder("")), "prop", fur));
+        crowd.set_transform(id, Affine3A::from_scale(Vec3::splat(scale))).unwrap();
+        studio.aim(Vec3::Z * distance, Vec3::ZERO);
+        studio.render(&crowd);
+        studio.statistics().shells
+    };
+    let mut fur = Fur::for_size(2.0);
+    for scale in [0.01, 1.0, 100.0] {
+        assert_eq!([35.0, 45.0].map(|distance| shells(&fur, scale, distance * scale)), [1, 0], "{scale}");
+    }
+    fur.draw_distance = 10.0;
+    assert_eq!([9.0, 11.0].map(|distance| shells(&fur, 0.1, distance)), [1, 0]);
+}
+
+#[test]
+fn a_patterned_coat_keeps_its_colour_beyond_the_draw_distance() {
+    let mut studio = Studio::new([64, 64]);
+    let mut color = |height: u8, distance: f32| {
+        let picture = studio.shoot(&rug(|fur| {
+            (fur.root_color, fur.tip_color) = (Color::linear(1.0, 0.0, 0.0), Color::linear(0.0, 0.0, 1.0));
+            (fur.pattern, fur.draw_distance, fur.length) = (Some(image(1, &[[height; 4]])), distance, 0.1);
+            fur.shells = 64;
+        }));
+        mean_color(&picture)
+    };
+    for height in [60, 200] {
+        let [near, far] = [100.0, 1.0].map(|distance| color(height, distance));
+        assert!(near.distance(far) < 25.0, "{height}: {near}, {far}");
+    }
+}

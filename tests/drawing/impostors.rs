@@ -167,6 +167,27 @@ fn past_the_detail_limit_the_smallest_become_impostors_and_none_vanishes() {
 }
 
 #[test]
+fn past_the_detail_limit_the_limp_stay_down_and_layers_stay_on() {
+    let (mut studio, person) = (distant(), builtin::person());
+    let lying = person.clip("get_up_back").unwrap().pose_at(0.0);
+    let changes: [&dyn Fn(&mut Crowd, throng::CharacterId) -> throng::Result<()>; 2] =
+        [&|crowd, id| crowd.set_limp_pose(id, &lying), &|crowd, id| {
+            crowd.play(id, Playback::new(person.clip("get_up_front")?).layer(throng::Layer(1)).weight(0.9))
+        }];
+    for change in changes {
+        let mut crowd = edited(|_| Ok(()));
+        crowd.ids().collect::<Vec<_>>().into_iter().for_each(|id| change(&mut crowd, id).unwrap());
+        let [free, limited] = [20_000, 20].map(|limit| {
+            studio.set(|settings| (settings.lod_error, settings.detail_limit) = (8.0, limit));
+            studio.render(&crowd)
+        });
+        let statistics = studio.statistics();
+        assert!(statistics.posed == statistics.visible && statistics.impostors == statistics.visible, "{statistics:?}");
+        assert!(differing(&free, &limited, 2) < 10 && differing(&free, &studio.render(&edited(|_| Ok(()))), 2) > 2000);
+    }
+}
+
+#[test]
 fn the_detail_limit_goes_to_the_nearest_in_whatever_order_they_came() {
     let (mut studio, look) = (Studio::new([160, 90]), builtin::look(1));
     studio.aim(Vec3::new(0.0, 1.0, 12.0), Vec3::Y);

@@ -1,4 +1,4 @@
-use throng::{builtin, glam::Vec3};
+use throng::{Material, Morph, builtin, glam::Vec3};
 
 use super::common::*;
 use crate::memory;
@@ -21,4 +21,18 @@ fn a_steady_frame_allocates_nothing() {
     };
     assert!(allocations_in(0..5) > 0);
     assert_eq!(allocations_in(5..25), 0);
+}
+
+#[test]
+fn the_names_of_morphs_that_are_gone_take_no_memory() {
+    let mut studio = Studio::new([8, 8]);
+    let mut heap_after = |numbers: std::ops::Range<u32>| {
+        for number in numbers {
+            let morph = Morph::new(format!("{number:10000}"), vec![Vec3::Z; 4]);
+            studio.shoot(&prop(square().morph(morph), Material::builder("")));
+        }
+        memory::held()
+    };
+    let [early, late] = [0..20, 20..120].map(&mut heap_after);
+    assert!(late - early < 200_000, "{early}, {late}");
 }

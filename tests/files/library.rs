@@ -128,3 +128,21 @@ fn the_mage_lends_only_his_hat() {
     let text = "look1|assets/kaykit/Knight.glb|Knight_Head|||||assets/kaykit/Mage.glb=bound,Mage_Hat";
     assert_eq!(part_names(&make(&mut library, text).unwrap()), ["Knight_Head", "Mage_Hat"]);
 }
+
+#[test]
+fn files_that_nobody_uses_are_let_go() {
+    let folder = assets();
+    let mut library = Library::new(&folder).unwrap();
+    let held = make(&mut library, "look1|Models/card.gltf").unwrap();
+    let heavy = card().replace("\"materials\":[{", &format!("\"materials\":[{{\"name\":\"{}\",", "x".repeat(100_000)));
+    let mut heap_after = |numbers: std::ops::Range<u32>| {
+        for number in numbers {
+            write(&folder, &format!("{number}.gltf"), &heavy);
+            make(&mut library, &format!("look1|{number}.gltf")).unwrap();
+        }
+        crate::memory::held()
+    };
+    let [start, few, many] = [0..0, 0..4, 4..100].map(&mut heap_after);
+    assert!(few - start > 400_000 && many - start < 4 * (few - start), "{start}, {few}, {many}");
+    assert!(make(&mut library, "look1|Models/card.gltf").unwrap() == held);
+}

@@ -98,5 +98,5 @@ fn mistakes_name_their_line_and_the_fix() {
     assert_refused(read(b"version = 1\nname = \"caf\xe9\""), &["line 2", "UTF-8"]);
     assert_refused(read("roughness = 1"), &["version = 1"]);
     assert_refused(read("sheen = 1\nversion = 2"), &["line 2", "reads version 1"]);
-    assert_refused(read(vec![b' '; (4 << 20) + 1]), &["over the limit"]);
+    assert_refused(read(vec![b' '; (64 << 20) + 1]), &["over the limit"]);
 }

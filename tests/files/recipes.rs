@@ -66,10 +66,10 @@ fn any_recipe_round_trips_on_one_line() {
 
 #[test]
 fn fields_from_a_later_release_are_passed_on() {
-    let mut recipe: Recipe = format!("{}|wings=2;%7C||halo", LOOK.trim_end()).parse().unwrap();
+    let mut recipe: Recipe = format!("{}|Gold|wings=2;%7C||halo", LOOK.trim_end()).parse().unwrap();
     assert_eq!(recipe.color("Hair_Bob"), Color::hex(0x35241c));
     recipe.set_fur("Coat_Long", None).unwrap();
-    assert!(recipe.to_string().ends_with("left_toes=||wings=2;%7C||halo"), "{recipe}");
+    assert!(recipe.to_string().ends_with("left_toes=||Gold|wings=2;%7C||halo"), "{recipe}");
 }
 
 #[test]

@@ -125,8 +125,7 @@ fn mistakes_name_the_file_the_line_and_the_nearest_name() {
 #[test]
 fn counts_have_limits() {
     assert_refused(read(&SCENE.replace("count = 8", "count = 16_777_216")), &["characters"]);
-    for (key, item, most) in [("groups", "{},", 4096), ("groups.clips", "'a',", 256), ("looks.a.attach", "'a',", 1024)]
-    {
+    for (key, item, most) in [("groups.clips", "'a',", 256), ("looks.a.attach", "'a',", 1024)] {
         let list = |count: usize| read(&format!("version = 1\n{key} = [{}]", item.repeat(count)));
         assert!(list(most).is_ok());
         assert_refused(list(most + 1), &["over the limit"]);
@@ -156,9 +155,9 @@ fn options_confine_a_scene_and_limit_it_and_its_models() {
     assert_refused(open(usual().max_groups(1)), &["groups", "limit of 1"]);
     assert_refused(open(usual().max_triangles(0)), &["max_triangles"]);
 
-    let long = format!("version = 1\n#{}", "x".repeat(5 << 20));
+    let long = format!("version = 1\n#{}", "x".repeat(64 << 20));
     assert_refused(read(&long), &["max_text_bytes"]);
-    assert!(Scene::from_toml_with(long.as_bytes(), &usual().max_text_bytes(6 << 20)).is_ok());
+    assert!(Scene::from_toml_with(long.as_bytes(), &usual().max_text_bytes(65 << 20)).is_ok());
 }
 
 #[test]

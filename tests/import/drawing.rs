@@ -9,7 +9,7 @@ use throng::{
 
 use super::{
     checks::*,
-    support::{pictures, samples},
+    support::{pictures, samples, vrm},
 };
 
 /// Calls `draw` for each set of features, with whether it is the required ones only.
@@ -85,6 +85,56 @@ fn variants_match_the_plain_knight_in_picture() {
             let (mean, far) = difference(picture, &pictures[0]);
             println!("{name}, required features only {required_only}: mean {mean:.2}, {:.2}% far", 100.0 * far);
             assert!(mean < 3.0 && far < 0.01, "see {path}");
+        }
+    });
+}
+
+fn middle(offscreen: &mut Offscreen, look: &Look, stage: &Stage) -> [u8; 4] {
+    offscreen.render(&staged(look, None), stage).unwrap().pixels()[16 * 32 + 16]
+}
+
+#[test]
+fn mtoon_is_its_base_colour_in_the_sun_and_its_shade_colour_out_of_it() {
+    let mut stage = stage(Vec3::new(0.5, 0.5, 3.0), Vec3::new(0.5, 0.5, 0.0));
+    let light = &mut stage.lighting;
+    (light.sun_color, light.sky_color, light.ground_color) = (Color::WHITE, Color::BLACK, Color::BLACK);
+    (light.fog_density, light.tone_mapping) = (0.0, false);
+    on_both_devices([32, 32], |offscreen, _| {
+        for version in [0, 1] {
+            let mut look = Look::new(&load(&vrm::avatar(version)));
+            look.set_tint(Color::linear(0.5, 0.5, 0.5)).unwrap();
+            for (depth, wanted) in [(-0.3, [188, 188, 188, 255]), (0.3, [188, 0, 0, 255])] {
+                stage.lighting.sun_direction = Vec3::new(1.0, 0.0, depth);
+                assert_color(&middle(offscreen, &look, &stage), wanted, 2);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_binary_expression_is_all_or_nothing_on_the_device_too() {
+    let stage = stage(Vec3::new(0.5, 0.5, 3.0), Vec3::new(0.5, 0.5, 0.0));
+    on_both_devices([32, 32], |offscreen, _| {
+        let mut look = Look::new(&load(&vrm::avatar(1)));
+        let [open, nearly, just, shut] = [0.0, 0.45, 0.55, 1.0].map(|weight| {
+            look.set_morph("blink", Some(weight)).unwrap();
+            offscreen.render(&staged(&look, None), &stage).unwrap().pixels().to_vec()
+        });
+        assert!(open == nearly && just == shut && open != shut);
+    });
+}
+
+#[test]
+fn a_variant_is_drawn_with_its_own_material() {
+    let mut stage = stage(Vec3::new(0.5, 0.5, 3.0), Vec3::new(0.5, 0.5, 0.0));
+    (stage.lighting.fog_density, stage.lighting.tone_mapping) = (0.0, false);
+    let mut look = Look::new(&load(&samples::with_variants()));
+    on_both_devices([32, 32], |offscreen, _| {
+        for (variant, wanted) in
+            [(Some("Red"), [255, 0, 0, 255]), (Some("Plain"), [0, 0, 255, 255]), (None, [0, 0, 255, 255])]
+        {
+            look.set_variant(variant).unwrap();
+            assert_color(&middle(offscreen, &look, &stage), wanted, 0);
         }
     });
 }

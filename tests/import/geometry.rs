@@ -115,13 +115,14 @@ fn text_loads_in_every_encoding_that_editors_save() {
         marked.clone().into_bytes(),
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        text.chars().map(|letter| letter as u8).collect(),
         glb(format!("\u{feff}{json}").as_bytes(), &file.binary),
         glb(&[json.as_bytes(), &[0; 8][json.len() % 4..]].concat(), &file.binary),
     ];
     for bytes in encodings {
         assert_eq!(Model::from_gltf(&bytes).unwrap().parts()[0].name(), "épée");
     }
+    let latin_1: Vec<u8> = text.chars().map(|letter| letter as u8).collect();
+    assert_warns(&Model::from_gltf(&latin_1).unwrap(), "UTF-8");
 }
 
 #[test]

@@ -47,7 +47,6 @@ fn untidy_uris_find_their_files() {
     let cases = [
         ("models/armure dorée.png", "armure%20dor%C3%A9e.png"),
         ("models/armure dorée.png", "armure dorée.png"),
-        ("models/dorée.png", "dor%E9e.png"),
         ("models/100%25 wool.png", "100%25 wool.png"),
         ("models/a+b#1.png", "a+b#1.png"),
         ("models/maps/skin.png", ".\\maps\\skin.png"),
@@ -98,6 +97,7 @@ fn a_buffer_that_cannot_be_had_is_refused() {
         (".", "not a regular file"),
         ("data:;base64,@@", "bad base64"),
         ("data:nothing", "no comma"),
+        ("dor%E9e.bin", "not UTF-8"),
     ];
     for (uri, cause) in cases {
         assert_refused(folder.load(&with_buffer_at(uri), &options), cause);
@@ -141,7 +141,8 @@ fn confinement_keeps_every_path_inside() {
     }
     let confined = LoadOptions::default().confine_to(folder.path("pack"));
     for uri in uris {
-        folder.load(&with_buffer_at(uri), &LoadOptions::default()).expect(uri);
+        assert_refused(folder.load(&with_buffer_at(uri), &LoadOptions::default()), "cannot be read");
+        folder.load(&with_buffer_at(uri), &LoadOptions::default().allow_folder(folder.path(""))).expect(uri);
         assert_refused(folder.load(&with_buffer_at(uri), &confined), "confined");
     }
     assert_refused(folder.load(&with_buffer_at("../../pack-private/absent.bin"), &confined), "confined");
@@ -152,6 +153,23 @@ fn confinement_keeps_every_path_inside() {
     assert_refused(Image::load_embedded(folder.path("pack/models/model.glb"), 0, &confined), "confined");
     assert_refused(Image::load_with(picture, &confined), "confined");
     assert_refused(Model::load_with(folder.write("outside.glb", square().glb()), &confined), "confined");
+}
+
+#[test]
+fn by_default_a_buffer_is_beside_the_model_and_an_image_at_most_one_step_up() {
+    let (folder, options) = (Folder::new(), LoadOptions::default());
+    for place in ["", "pack/", "pack/models/deeper/"] {
+        folder.write(&format!("{place}data.bin"), square().binary);
+        folder.write(&format!("{place}skin.png"), png(COLOR));
+    }
+    folder.load(&with_buffer_at("deeper/data.bin"), &options).unwrap();
+    for uri in ["../data.bin", "../absent.bin"] {
+        assert_refused(folder.load(&with_buffer_at(uri), &options), "outside the model's folder");
+    }
+    assert_eq!(folder.load(&with_image_at("../skin.png"), &options).unwrap().images().len(), 1);
+    let model = folder.load(&with_image_at("../../skin.png"), &options).unwrap();
+    assert!(model.images().is_empty());
+    assert_warns(&model, "LoadOptions::allow_folder");
 }
 
 #[test]

@@ -15,6 +15,7 @@ fn marked() -> Clip {
 fn heard(crowd: &mut Crowd) -> String {
     let describe = |event: throng::ClipEvent| match event.kind {
         ClipEventKind::Named(name) => format!("{name} {:.2}", event.time.abs()),
+        ClipEventKind::Skipped(count) => format!("skipped {count}"),
         _ => format!("finished {:.2}", event.time),
     };
     crowd.drain_events().map(describe).collect::<Vec<_>>().join(", ")
@@ -98,5 +99,17 @@ fn events_survive_retargeting_and_name_the_clip_that_was_given() {
 fn an_event_outside_its_clip_is_refused() {
     for time in [-0.1, 2.1, f32::NAN] {
         assert!(clip("cheer").with_event("late", time).is_err());
+    }
+}
+
+#[test]
+fn a_long_jump_says_how_many_events_it_leaves_out() {
+    for speed in [1.0, -1.0] {
+        let (mut crowd, _) = playing(Playback::new(&marked()).report_events().phase(0.5).speed(speed));
+        crowd.set_time(2000.0).unwrap();
+        let count = |event: throng::ClipEvent| if let ClipEventKind::Skipped(count) = event.kind { count } else { 1 };
+        let counts: Vec<u64> = crowd.drain_events().map(count).collect();
+        assert!(counts.len() < 60);
+        assert_eq!(counts.iter().sum::<u64>(), 3000);
     }
 }

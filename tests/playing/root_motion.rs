@@ -152,3 +152,28 @@ fn bad_root_motion_is_refused() {
     assert!(clip("walk").with_velocity(Vec3::Y).is_err());
     assert!(striding("walk", 1.0).with_root_motion(hips(), RootMotion::Travel).is_err());
 }
+
+#[test]
+fn a_host_pose_that_holds_the_hips_does_not_stop_a_walk() {
+    let (mut crowd, id) = playing(&striding("walk", 1.5));
+    let pose = crowd.pose(id).unwrap();
+    let mask = BoneMask::empty(pose.skeleton()).with_bone(hips(), 1.0).unwrap();
+    crowd.play(id, Playback::pose(pose).layer(Layer(1)).mask(&mask)).unwrap();
+    crowd.set_time(2.0).unwrap();
+    assert_at(&crowd, id, Vec3::Z * 3.0);
+}
+
+#[test]
+fn a_backward_walk_has_a_negative_stride() {
+    let (look, walk) = (builtin::look(0), clip("walk"));
+    let times: Vec<f32> = (0..=60).map(|key| key as f32 / 60.0 * walk.duration()).collect();
+    let poses: Vec<_> = times.iter().rev().map(|&time| walk.pose_at(time)).collect();
+    let add = |builder: throng::ClipBuilder, bone: BoneId| {
+        let locals = || poses.iter().map(|pose| pose.locals()[bone.index()]);
+        let builder = builder.rotation(bone, Keys::linear(times.clone(), locals().map(|one| one.rotation).collect()));
+        builder.translation(bone, Keys::linear(times.clone(), locals().map(|one| one.translation).collect()))
+    };
+    let backward = look.skeleton().bones().fold(Clip::builder("back", look.skeleton()), add).build().unwrap();
+    let [ahead, back] = [&walk, &backward].map(|clip| throng::scene::stride_speed(&look, clip).unwrap());
+    assert!(ahead > 0.5 && (back / ahead + 1.0).abs() < 0.15, "{ahead}, {back}");
+}

@@ -11,6 +11,7 @@ use super::{
     accessor::Accessors,
     document::{Document, at, label, lookup},
     nodes::Hierarchy,
+    vrm::animated_expressions,
 };
 use crate::{
     Error, Result,
@@ -19,10 +20,12 @@ use crate::{
 };
 
 pub(super) fn read_clips(document: &Document<'_>, hierarchy: &Hierarchy) -> Result<Vec<Clip>> {
+    let expressions = animated_expressions(document);
     let read = |(index, animation): (usize, &json::Animation)| {
         let mut builder = Clip::builder(animation.name.clone().unwrap_or_default(), &hierarchy.skeleton);
         for (number, channel) in animation.channels.iter().enumerate() {
-            builder = add_channel(document, hierarchy, animation, channel, builder).map_err(|error| {
+            let expression = expressions.get(&channel.target.node.value()).copied();
+            builder = add_channel(document, hierarchy, animation, channel, expression, builder).map_err(|error| {
                 error.within(format_args!("{}, channel {number}", label("animation", index, &animation.name)))
             })?;
         }
@@ -36,6 +39,7 @@ fn add_channel(
     hierarchy: &Hierarchy,
     animation: &json::Animation,
     channel: &json::animation::Channel,
+    expression: Option<&str>,
     mut builder: ClipBuilder,
 ) -> Result<ClipBuilder> {
     let node = lookup(&document.root.nodes, channel.target.node, "node")?;
@@ -49,6 +53,13 @@ fn add_channel(
         Checked::Invalid => return Err(Error::invalid("interpolation", "it is not one that glTF defines")),
     };
     let vectors = || Ok::<_, Error>(accessors.floats(sampler.output)?.into_iter().map(Vec3::from_array).collect());
+    if let Some(name) = expression.filter(|_| channel.target.path == Checked::Valid(Property::Translation)) {
+        document.budget.reserve(name.len() as u64, 1)?;
+        // The tangents of a spline are not weights.
+        let weight = |[x, ..]: [f32; 3]| if interpolation == Interpolation::Cubic { x } else { x.clamp(0.0, 1.0) };
+        let values = accessors.floats(sampler.output)?.into_iter().map(weight).collect();
+        return Ok(builder.morph(name, Keys { times, values, interpolation }));
+    }
     Ok(match (channel.target.path, hierarchy.bones[channel.target.node.value()]) {
         (Checked::Valid(Property::Translation), Some(bone)) => {
             builder.translation(bone, Keys { times, values: vectors()?, interpolation })

@@ -4,8 +4,6 @@ use std::borrow::Cow;
 
 use crate::{Error, Result, error::ensure};
 
-const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
-
 const IMPOSTORS: &[(&[u8], &str)] = &[
     (b"Kaydara FBX", "it is an FBX file; convert it to glTF, for example with Blender or FBX2glTF"),
     (b"; FBX", "it is an FBX file; convert it to glTF, for example with Blender or FBX2glTF"),
@@ -19,6 +17,8 @@ const IMPOSTORS: &[(&[u8], &str)] = &[
 
 pub(super) struct Chunks<'a> {
     pub json: Cow<'a, str>,
+    /// Whether any of its bytes were not text, and were replaced.
+    pub has_bad_text: bool,
     pub binary: Option<&'a [u8]>,
 }
 
@@ -27,11 +27,19 @@ pub(super) fn split(bytes: &[u8]) -> Result<Chunks<'_>> {
         return split_glb(bytes);
     }
     refuse_impostor(bytes, "not glTF")?;
-    let is_marked = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
-    let start = bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes).trim_ascii_start();
-    ensure!(!start.is_empty(), "not glTF", "the file is empty");
-    ensure!(is_marked || start.starts_with(b"{"), "not glTF", "it starts with neither a GLB header nor JSON");
-    Ok(Chunks { json: text(bytes), binary: None })
+    let (json, _, has_bad_text) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(!json.trim().is_empty(), "not glTF", "the file is empty");
+    ensure!(
+        !json.chars().take(2).any(|letter| letter == '\0') || !json.contains('{'),
+        "not glTF",
+        "it holds zero bytes; if it is text, save it as UTF-8"
+    );
+    if !json.trim_start().starts_with('{') {
+        let is_toml = json.lines().take(100).any(|line| line.split('=').next().map(str::trim) == Some("version"));
+        ensure!(!is_toml, "not glTF", "it is a scene or material file, whose name must end in .toml");
+        return Err(Error::invalid("not glTF", "it starts with neither a GLB header nor JSON"));
+    }
+    Ok(Chunks { json, has_bad_text, binary: None })
 }
 
 pub(super) fn refuse_impostor(bytes: &[u8], element: &str) -> Result<()> {
@@ -39,23 +47,6 @@ pub(super) fn refuse_impostor(bytes: &[u8], element: &str) -> Result<()> {
     let start = bytes[..bytes.len().min(256)].trim_ascii_start();
     let impostor = IMPOSTORS.iter().find(|(magic, _)| start.starts_with(magic));
     impostor.map_or(Ok(()), |(_, advice)| Err(Error::invalid(element, advice)))
-}
-
-/// glTF asks for UTF-8 with no byte-order mark, but editors and shells save it in other ways.
-fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = rest.as_chunks().0.iter().copied().map(unit);
-        char::decode_utf16(units).map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => utf8_or_latin1(bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes)),
-    }
-}
-
-pub(super) fn utf8_or_latin1(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed)
 }
 
 fn split_glb(bytes: &[u8]) -> Result<Chunks<'_>> {
@@ -80,7 +71,8 @@ fn split_glb(bytes: &[u8]) -> Result<Chunks<'_>> {
     let json = json.ok_or_else(|| Error::invalid("GLB file", "it has no JSON chunk"))?;
     // Some exporters pad the JSON with zeros instead of spaces.
     let end = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    Ok(Chunks { json: text(&json[..end]), binary })
+    let (json, _, has_bad_text) = encoding_rs::UTF_8.decode(&json[..end]);
+    Ok(Chunks { json, has_bad_text, binary })
 }
 
 fn word(bytes: &[u8]) -> usize {

@@ -6,11 +6,14 @@ use std::{
 };
 
 use gltf::json::{self, Index};
+use serde_json::Value;
 
 use super::{
     budget::Budget,
+    confinement::Named,
     container,
     files::{Bytes, Files},
+    material_json,
     meshopt::Compressed,
     parse, uri,
 };
@@ -27,6 +30,8 @@ pub(super) struct Document<'a> {
     pub root: json::Root,
     /// For each mesh, as many as its primitives have targets.
     pub morph_names: Vec<Vec<String>>,
+    /// Each material untyped, as its extensions are.
+    pub materials: Vec<Value>,
     pub files: Option<&'a Files<'a>>,
     pub budget: &'a Budget<'a>,
     binary: Option<&'a [u8]>,
@@ -44,6 +49,7 @@ impl<'a> Document<'a> {
         }
         let document = Self {
             morph_names: root.meshes.iter().map(parse::morph_names).collect(),
+            materials: material_json::all(&root),
             buffers: root.buffers.iter().map(|_| Lazy::new()).collect(),
             unpacked_views: root.buffer_views.iter().map(|_| Lazy::new()).collect(),
             root,
@@ -52,8 +58,12 @@ impl<'a> Document<'a> {
             binary: chunks.binary,
             warnings: RefCell::default(),
         };
+        if chunks.has_bad_text {
+            document.warn("its JSON is not UTF-8, so some letters in its names are replaced; save it as UTF-8".into());
+        }
+        document.note_inputs();
         if dropped_channels {
-            document.warn("animation channels that target no node are ignored".into());
+            document.warn("animation channels that target no node's transform or weights are ignored".into());
         }
         for name in document.root.extensions_used.iter().chain(&document.root.extensions_required) {
             if !parse::SUPPORTED_EXTENSIONS.contains(&name.as_str()) {
@@ -61,6 +71,17 @@ impl<'a> Document<'a> {
             }
         }
         Ok(document)
+    }
+
+    /// A file that the model names belongs to it, even if nothing in it is read.
+    fn note_inputs(&self) {
+        let Some(files) = self.files.filter(|_| self.budget.options.inputs.is_some()) else { return };
+        let buffers = self.root.buffers.iter().map(|buffer| (&buffer.uri, Named::Buffer));
+        for (uri, named) in buffers.chain(self.root.images.iter().map(|image| (&image.uri, Named::Image))) {
+            if let Some(uri) = uri.as_ref().filter(|uri| !uri.starts_with("data:")) {
+                uri::locate(uri, named, files).ok();
+            }
+        }
     }
 
     /// The bytes of a buffer view, and its stride if it has one.
@@ -81,9 +102,8 @@ impl<'a> Document<'a> {
     fn range(&self, index: usize, start: u64, length: u64) -> Result<&[u8]> {
         let element = format_args!("buffer {index}");
         let buffer = match (&at(&self.root.buffers, index, "buffer")?.uri, self.binary) {
-            (Some(uri), _) => {
-                once(&self.buffers[index], || uri::read(uri, self.files)).map_err(|error| error.within(element))?
-            }
+            (Some(uri), _) => once(&self.buffers[index], || uri::read(uri, Named::Buffer, self.files))
+                .map_err(|error| error.within(element))?,
             (None, Some(binary)) if index == 0 => binary,
             (None, _) => return Err(Error::invalid(element, "it has no URI and is not a GLB's binary chunk")),
         };
@@ -93,6 +113,11 @@ impl<'a> Document<'a> {
         }
         ensure!(end <= size as u64, element, "the view ends at byte {end}, but the buffer has {size} bytes");
         Ok(&buffer[start as usize..end as usize])
+    }
+
+    /// The fields of an extension of the whole file, or null.
+    pub fn extension(&self, name: &str) -> &Value {
+        self.root.extensions.as_ref().and_then(|all| all.others.get(name)).unwrap_or(&Value::Null)
     }
 
     pub fn warn(&self, text: String) {
@@ -122,8 +147,17 @@ pub(super) fn at<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T
 }
 
 /// An index from an extension's untyped JSON. One that does not fit is out of every range.
-pub(super) fn index_in<T>(value: &serde_json::Value) -> Option<Index<T>> {
+pub(super) fn index_in<T>(value: &Value) -> Option<Index<T>> {
     value.as_u64().map(|index| Index::new(index.try_into().unwrap_or(u32::MAX)))
+}
+
+/// The items of an untyped list. Anything else has none.
+pub(super) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(super) fn number(value: &Value, default: f32) -> f32 {
+    value.as_f64().map_or(default, |value| value as f32)
 }
 
 /// Names an element for a message: ``mesh 2 `body` ``.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use gltf::json;
 
 use super::{
+    confinement::Named,
     document::{Document, at, label},
     pixels, uri,
 };
@@ -72,7 +73,7 @@ impl<'a> Images<'a> {
 fn with_bytes<T>(document: &Document<'_>, source: &json::Image, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     match (source.buffer_view, &source.uri) {
         (Some(view), _) => read(document.view(view)?.0),
-        (None, Some(uri)) => read(&uri::read(uri, document.files)?),
+        (None, Some(uri)) => read(&uri::read(uri, Named::Image, document.files)?),
         (None, None) => Err(Error::invalid("source", "it has neither a URI nor a buffer view")),
     }
 }

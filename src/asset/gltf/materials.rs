@@ -11,14 +11,15 @@ use gltf::json::{
 use serde_json::Value;
 
 use super::{
-    document::{Document, index_in, label, lookup},
+    document::{Document, index_in, label, lookup, number},
     images::Images,
+    material_json::{self, MAPS, MTOON, TRANSMISSION, specular_glossiness, texture_references, uv_number},
     nodes::Hierarchy,
-    specular,
+    specular, transmission,
 };
 use crate::{
-    Error, Result,
-    asset::{AlphaMode, Color, Filter, Material, Sampler, Texture, TextureSlot, UvSet, Wrap},
+    Result,
+    asset::{AlphaMode, Color, Filter, Material, Sampler, Texture, TextureSlot, Toon, UvSet, Wrap},
 };
 
 /// Every material that the scene's primitives name, with glTF's default for `None`.
@@ -26,38 +27,22 @@ pub(super) type Materials = HashMap<Option<Index<json::Material>>, Material>;
 
 pub(super) fn read_materials(document: &Document<'_>, hierarchy: &Hierarchy) -> Result<Materials> {
     let primitives = hierarchy.mesh_nodes.iter().flat_map(|&(_, mesh)| &document.root.meshes[mesh].primitives);
-    let used: BTreeSet<_> = primitives.filter_map(|primitive| primitive.material).collect();
+    let in_variants = primitives.clone().flat_map(material_json::variants).map(|(_, material)| material);
+    let used: BTreeSet<_> = primitives.filter_map(|primitive| primitive.material).chain(in_variants).collect();
     let mut reader = Reader { document, images: Images::new(document) };
     let mut sources = Vec::new();
     for index in used {
         let source = lookup(&document.root.materials, index, "material")?;
         let element = label("material", index.value(), &source.name);
-        // Extensions are untyped, so texture references are all read the same way from the JSON.
-        let raw = serde_json::to_value(source).map_err(|cause| Error::invalid(&element, cause))?;
-        let baked_bytes = reader.reserve(&raw).map_err(|error| error.within(&element))?;
+        let raw = &document.materials[index.value()];
+        let baked_bytes = reader.reserve(raw).map_err(|error| error.within(&element))?;
         sources.push((index, source, raw, baked_bytes));
     }
     let mut materials = Materials::from([(None, Material::builder("").metallic(1.0).build()?)]);
     for (index, source, raw, baked_bytes) in sources {
-        materials.insert(Some(index), reader.read(source, &raw, baked_bytes)?);
+        materials.insert(Some(index), reader.read(source, raw, baked_bytes)?);
     }
     Ok(materials)
-}
-
-/// The specular-glossiness fields, unless the file has full metallic-roughness maps too.
-fn specular_glossiness(material: &Value) -> Option<&Value> {
-    let fields = &material["extensions"]["KHR_materials_pbrSpecularGlossiness"];
-    (fields.is_object() && material["pbrMetallicRoughness"]["metallicRoughnessTexture"].is_null()).then_some(fields)
-}
-
-/// In the order of [`TextureSlot::ALL`].
-fn texture_references(material: &Value) -> [&Value; 5] {
-    let pbr = &material["pbrMetallicRoughness"];
-    let [color, surface] = match specular_glossiness(material) {
-        Some(fields) => [&fields["diffuseTexture"], &fields["specularGlossinessTexture"]],
-        None => [&pbr["baseColorTexture"], &pbr["metallicRoughnessTexture"]],
-    };
-    [color, &material["normalTexture"], surface, &material["occlusionTexture"], &material["emissiveTexture"]]
 }
 
 /// The images that a texture offers, best first.
@@ -75,13 +60,14 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Counts a material's images against the limits, and returns the bytes that it set aside for converted ones.
     fn reserve(&mut self, raw: &Value) -> Result<u64> {
-        let mut sizes = [None; 5];
+        let mut sizes = [None; MAPS];
         for (size, reference) in sizes.iter_mut().zip(texture_references(raw)) {
             let Some(index) = index_in(&reference["index"]) else { continue };
             let mut images = alternatives(lookup(&self.document.root.textures, index, "texture")?);
             *size = images.find_map(|image| self.images.reserve(image).transpose()).transpose()?;
         }
-        let [color, _, surface, ..] = sizes;
+        let [color, _, surface, .., clear] = sizes;
+        self.document.budget.reserve(transmission::baked_bytes(color, clear), 1)?;
         let baked_bytes = specular_glossiness(raw).map_or(0, |_| specular::baked_bytes(color, surface));
         self.document.budget.reserve(baked_bytes, 1)?;
         Ok(baked_bytes)
@@ -110,8 +96,9 @@ impl Reader<'_> {
                 }
                 _ => AlphaMode::Opaque,
             });
+        let uv_numbers = material_json::uv_numbers(raw);
         for (&slot, reference) in TextureSlot::ALL.iter().zip(texture_references(raw)) {
-            let texture = self.texture(reference)?;
+            let texture = self.texture(reference, uv_numbers)?;
             // An empty slot reads as white, which is neutral except where it would glow or turn to metal.
             builder = match slot {
                 _ if texture.is_some() || reference.is_null() => builder.texture(slot, texture),
@@ -126,10 +113,17 @@ impl Reader<'_> {
             self.document.budget.reserve(specular::baked_bytes(color, surface).saturating_sub(baked_bytes), 1)?;
             builder = specular::apply(builder, fields)?;
         }
+        let [.., clear] = texture_references(raw);
+        let factor = number(&raw["extensions"][TRANSMISSION]["transmissionFactor"], 0.0);
+        builder = transmission::apply(builder, factor, self.texture(clear, uv_numbers)?)?;
+        if let Some(toon) = toon(&raw["extensions"][MTOON]) {
+            // These two are only there for readers that lack MToon.
+            builder = builder.toon(toon).unlit(false).metallic(0.0);
+        }
         builder.build()
     }
 
-    fn texture(&mut self, reference: &Value) -> Result<Option<Texture>> {
+    fn texture(&mut self, reference: &Value, uv_numbers: [u32; 2]) -> Result<Option<Texture>> {
         let Some(index) = index_in(&reference["index"]) else { return Ok(None) };
         let root = &self.document.root;
         let source = lookup(&root.textures, index, "texture")?;
@@ -143,14 +137,12 @@ impl Reader<'_> {
         let transform = &reference["extensions"]["KHR_texture_transform"];
         let pair =
             |key: &str, default| Vec2::new(number(&transform[key][0], default), number(&transform[key][1], default));
-        let uv_set = match transform["texCoord"].as_u64().or(reference["texCoord"].as_u64()).unwrap_or(0) {
-            0 => UvSet::First,
-            1 => UvSet::Second,
-            set => {
-                self.document.warn(format!("texture {index} uses UV set {set}; only 0 and 1 are kept, so it uses 0"));
-                UvSet::First
-            }
+        let Some(place) = uv_numbers.iter().position(|&number| number == uv_number(reference)) else {
+            self.document
+                .warn(format!("texture {index} is left out, since its material already uses two other UV sets"));
+            return Ok(None);
         };
+        let uv_set = [UvSet::First, UvSet::Second][place];
         // V points down, so glTF's anticlockwise angle is a negative one here.
         let angle = -number(&transform["rotation"], 0.0);
         let transform = Affine2::from_scale_angle_translation(pair("scale", 1.0), angle, pair("offset", 0.0));
@@ -159,15 +151,22 @@ impl Reader<'_> {
     }
 }
 
-pub(super) fn number(value: &Value, default: f32) -> f32 {
-    value.as_f64().map_or(default, |value| value as f32)
+fn toon(fields: &Value) -> Option<Toon> {
+    let [red, green, blue] = [0, 1, 2].map(|channel| number(&fields["shadeColorFactor"][channel], 0.0).max(0.0));
+    let usual = Toon::new(Color::linear(red, green, blue));
+    fields.is_object().then(|| Toon {
+        shift: number(&fields["shadingShiftFactor"], usual.shift),
+        sharpness: number(&fields["shadingToonyFactor"], usual.sharpness).clamp(0.0, 1.0),
+        ..usual
+    })
 }
 
+/// A crowd sparkles without mipmaps, so every texture has them whatever its sampler says.
 fn convert_sampler(source: &json::texture::Sampler) -> Sampler {
     use Filter::{Linear, Nearest};
     let (minify, mipmap) = match source.min_filter {
-        Some(Checked::Valid(MinFilter::Nearest)) => (Nearest, None),
-        Some(Checked::Valid(MinFilter::Linear)) => (Linear, None),
+        Some(Checked::Valid(MinFilter::Nearest)) => (Nearest, Some(Linear)),
+
         Some(Checked::Valid(MinFilter::NearestMipmapNearest)) => (Nearest, Some(Nearest)),
         Some(Checked::Valid(MinFilter::NearestMipmapLinear)) => (Nearest, Some(Linear)),
         Some(Checked::Valid(MinFilter::LinearMipmapNearest)) => (Linear, Some(Nearest)),

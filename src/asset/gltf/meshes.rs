@@ -1,6 +1,9 @@
 //! Turns each primitive of each mesh node into a part.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
 
 use glam::{Affine3A, Mat4, Vec3};
 use gltf::json::{
@@ -11,14 +14,17 @@ use gltf::json::{
 
 use super::{
     accessor::Accessors,
-    document::{Document, label, lookup},
+    document::{Document, items, label, lookup},
     draco::Draco,
+    material_json::{self, VertexUse},
     materials::Materials,
     nodes::Hierarchy,
+    vrm::Expressions,
+    weights::{self, WeightSet},
 };
 use crate::{
     Error, Result,
-    asset::{BoneId, Color, Mesh, MeshBuilder, Morph, Part, Shared, Skin, UvSet, part::SkinData},
+    asset::{BoneId, Color, Material, Mesh, MeshBuilder, Morph, Part, Shared, Skin, UvSet, part::SkinData},
     error::ensure,
 };
 
@@ -31,7 +37,22 @@ struct Pool {
 /// The bones and inverse bind matrices of each skin that has been read.
 type Skins = HashMap<usize, Vec<(BoneId, Affine3A)>>;
 
-pub(super) fn read_parts(document: &Document<'_>, hierarchy: &Hierarchy, materials: &Materials) -> Result<Vec<Part>> {
+pub(super) fn read_parts(
+    document: &Document<'_>,
+    hierarchy: &Hierarchy,
+    materials: &Materials,
+    expressions: &Expressions,
+) -> Result<Vec<Part>> {
+    let variant_names = items(&document.extension("KHR_materials_variants")["variants"]).iter().enumerate();
+    let variant_names: Arc<[Arc<str>]> = variant_names
+        .map(|(index, one)| one["name"].as_str().map_or_else(|| format!("variant{index}").into(), Into::into))
+        .collect();
+    let variants_of = |primitive: &Primitive| -> Arc<[(Arc<str>, Material)]> {
+        let named =
+            |(variant, material)| Some((Arc::clone(variant_names.get(variant)?), materials[&Some(material)].clone()));
+        material_json::variants(primitive).filter_map(named).collect()
+    };
+    let mut variants = HashMap::new();
     let mut pools_by_mesh: HashMap<usize, Vec<Pool>> = HashMap::new();
     let (mut skins, mut parts) = (Skins::new(), Vec::new());
     let parts_in_file = hierarchy.mesh_nodes.iter().map(|&(_, mesh)| document.root.meshes[mesh].primitives.len()).sum();
@@ -40,7 +61,7 @@ pub(super) fn read_parts(document: &Document<'_>, hierarchy: &Hierarchy, materia
         let in_node = |error: Error| error.within(label("node", index, &node.name));
         let pools = match pools_by_mesh.entry(mesh_index) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(read_pools(document, mesh_index)?),
+            Entry::Vacant(entry) => entry.insert(read_pools(document, mesh_index, expressions)?),
         };
         let name = node.name.clone().or_else(|| mesh.name.clone()).unwrap_or_else(|| format!("node{index}"));
         let mut own = Vec::new();
@@ -49,7 +70,13 @@ pub(super) fn read_parts(document: &Document<'_>, hierarchy: &Hierarchy, materia
             let skin = Skin(Shared::new(SkinData { parts_in_file, ..skin }));
             for (surface, &primitive) in pool.primitives.iter().enumerate() {
                 let material = &materials[&mesh.primitives[primitive].material];
-                own.push((primitive, Part::new(&name, &skin, surface, material)));
+                let mut part = Part::new(&name, &skin, surface, material);
+                let shared =
+                    variants.entry((mesh_index, primitive)).or_insert_with(|| variants_of(&mesh.primitives[primitive]));
+                let data = part.0.make_mut();
+                (data.variants, data.variant_names) = (shared.clone(), variant_names.clone());
+                data.is_hidden = hierarchy.is_hidden[index];
+                own.push((primitive, part));
             }
         }
         own.sort_by_key(|(primitive, _)| *primitive);
@@ -92,7 +119,7 @@ fn bind(
     Ok(skin)
 }
 
-fn read_joints(
+pub(super) fn read_joints(
     document: &Document<'_>,
     hierarchy: &Hierarchy,
     skin: Index<json::Skin>,
@@ -126,21 +153,23 @@ pub(super) fn group_by_vertices(document: &Document<'_>, mesh: &json::Mesh) -> V
             .map(|target| [target.positions, target.normals, target.tangents])
             .collect();
         let own_stream = Draco::of(document, primitive).map(|_| number);
-        let group = *group_of.entry((attributes, targets, own_stream)).or_insert_with(|| {
-            groups.push(Vec::new());
-            groups.len() - 1
-        });
+        let group = *group_of
+            .entry((attributes, targets, own_stream, VertexUse::of(primitive, &document.materials)))
+            .or_insert_with(|| {
+                groups.push(Vec::new());
+                groups.len() - 1
+            });
         groups[group].push(number);
     }
     groups
 }
 
-fn read_pools(document: &Document<'_>, index: usize) -> Result<Vec<Pool>> {
+fn read_pools(document: &Document<'_>, index: usize, expressions: &Expressions) -> Result<Vec<Pool>> {
     let mesh = &document.root.meshes[index];
     let mut pools = Vec::new();
     let mut is_read = vec![false; mesh.primitives.len()];
     for group in group_by_vertices(document, mesh) {
-        if let Some(pool) = read_pool(document, index, &group)? {
+        if let Some(pool) = read_pool(document, index, &group, expressions)? {
             pool.primitives.iter().for_each(|&number| is_read[number] = true);
             pools.push(pool);
         }
@@ -152,7 +181,12 @@ fn read_pools(document: &Document<'_>, index: usize) -> Result<Vec<Pool>> {
     Ok(pools)
 }
 
-fn read_pool(document: &Document<'_>, index: usize, group: &[usize]) -> Result<Option<Pool>> {
+fn read_pool(
+    document: &Document<'_>,
+    index: usize,
+    group: &[usize],
+    expressions: &Expressions,
+) -> Result<Option<Pool>> {
     let mesh = &document.root.meshes[index];
     let within = |number: usize| {
         move |error: Error| error.within(format_args!("{}, primitive {number}", label("mesh", index, &mesh.name)))
@@ -177,8 +211,17 @@ fn read_pool(document: &Document<'_>, index: usize, group: &[usize]) -> Result<O
     if surfaces.is_empty() {
         return Ok(None);
     }
-    let builder = read_vertices(&accessors, first, positions, &document.morph_names[index]);
-    let mesh = builder.and_then(|builder| builder.surfaces(surfaces).build()).map_err(in_first)?;
+    let vertices = positions.len();
+    let mut morphs = read_morphs(&accessors, first, vertices, &document.morph_names[index]).map_err(in_first)?;
+    morphs.extend(expressions.morphs(index, &morphs, vertices, document.budget).map_err(in_first)?);
+    let mut weight_sets = read_weights(&accessors, first).map_err(in_first)?;
+    for repair in weights::repair(&mut weight_sets, &surfaces, vertices) {
+        document.warn(format!("{}, primitive {}: {repair}", label("mesh", index, &mesh.name), group[0]));
+    }
+    let builder =
+        read_vertices(&accessors, first, positions, VertexUse::of(first, &document.materials)).map_err(in_first)?;
+    let builder = weight_sets.into_iter().fold(builder, |builder, (joints, weights)| builder.weights(joints, weights));
+    let mesh = morphs.into_iter().fold(builder, MeshBuilder::morph).surfaces(surfaces).build().map_err(in_first)?;
     Ok(Some(Pool { mesh, primitives }))
 }
 
@@ -215,10 +258,10 @@ fn read_vertices(
     accessors: &Accessors<'_>,
     primitive: &Primitive,
     positions: Vec<Vec3>,
-    morph_names: &[String],
+    used: VertexUse,
 ) -> Result<MeshBuilder> {
     let find = |semantic| attribute(primitive, semantic);
-    let count = positions.len();
+
     let mut builder = Mesh::builder(positions);
     if let Some(normals) = vectors::<_, 3>(accessors, find(Semantic::Normals), "NORMAL")? {
         builder = builder.normals(normals);
@@ -226,32 +269,46 @@ fn read_vertices(
             builder = builder.tangents(tangents);
         }
     }
-    for set in [UvSet::First, UvSet::Second] {
-        if let Some(uvs) = vectors::<_, 2>(accessors, find(Semantic::TexCoords(set as u32)), "TEXCOORD")? {
+    for (set, number) in [UvSet::First, UvSet::Second].into_iter().zip(used.uv_numbers) {
+        if let Some(uvs) = vectors::<_, 2>(accessors, find(Semantic::TexCoords(number)), "TEXCOORD")? {
             builder = builder.uvs(set, uvs);
         }
     }
-    if let Some(accessor) = find(Semantic::Colors(0)) {
+    if let Some(accessor) = find(Semantic::Colors(0)).filter(|_| used.has_colors) {
         builder = builder.colors(read_colors(accessors, accessor).map_err(|error| error.within("COLOR_0"))?);
     }
+    Ok(builder)
+}
+
+fn read_weights(accessors: &Accessors<'_>, primitive: &Primitive) -> Result<Vec<WeightSet>> {
+    let (find, mut sets) = (|semantic| attribute(primitive, semantic), Vec::new());
     for (set, joints) in (0..).map_while(|set| Some((set, find(Semantic::Joints(set))?))) {
         let name = format!("JOINTS_{set}");
         let joints = accessors.integers::<4>(joints).map_err(|error| error.within(&name))?;
         ensure!(joints.as_flattened().iter().all(|&joint| joint <= 0xffff), &name, "a joint number is over 65,535");
         let weights = vectors::<_, 4>(accessors, find(Semantic::Weights(set)), &format!("WEIGHTS_{set}"))?;
         let weights = weights.ok_or_else(|| Error::invalid(&name, format_args!("there is no WEIGHTS_{set} for it")))?;
-        builder = builder.weights(joints.iter().map(|four| four.map(|joint| joint as u16)).collect(), weights);
+        sets.push((joints.iter().map(|four| four.map(|joint| joint as u16)).collect(), weights));
     }
-    for (number, target) in primitive.targets.iter().flatten().enumerate() {
+    Ok(sets)
+}
+
+fn read_morphs(
+    accessors: &Accessors<'_>,
+    primitive: &Primitive,
+    vertices: usize,
+    names: &[String],
+) -> Result<Vec<Morph>> {
+    let read = |(number, target): (usize, &json::mesh::MorphTarget)| {
         let offsets = |accessor| vectors::<Vec3, 3>(accessors, accessor, &format!("morph target {number}"));
-        builder = builder.morph(Morph {
-            name: morph_names[number].clone(),
-            positions: offsets(target.positions)?.unwrap_or_else(|| vec![Vec3::ZERO; count]),
+        let positions = offsets(target.positions)?.unwrap_or_else(|| vec![Vec3::ZERO; vertices]);
+        Ok(Morph {
             normals: offsets(target.normals)?,
             tangents: offsets(target.tangents)?,
-        });
-    }
-    Ok(builder)
+            ..Morph::new(&names[number], positions)
+        })
+    };
+    primitive.targets.iter().flatten().enumerate().map(read).collect()
 }
 
 fn read_colors(accessors: &Accessors<'_>, accessor: Index<Accessor>) -> Result<Vec<Color>> {

@@ -2,6 +2,7 @@
 
 mod accessor;
 mod animations;
+mod bind_pose;
 mod budget;
 mod confinement;
 mod container;
@@ -11,6 +12,7 @@ mod estimate;
 mod files;
 mod images;
 mod ktx2;
+mod material_json;
 mod materials;
 mod meshes;
 mod meshopt;
@@ -19,21 +21,25 @@ mod options;
 mod parse;
 mod pixels;
 mod specular;
+mod transmission;
 mod uri;
+mod vrm;
+mod weights;
 
 use std::path::Path;
 
 #[cfg(feature = "files")]
-pub(crate) use self::confinement::{Confinement, without_detours};
-pub use self::options::LoadOptions;
+pub(crate) use self::confinement::Confinement;
+pub use self::options::{InputFiles, LoadOptions};
 use self::{budget::Budget, document::Document, files::Files, nodes::Hierarchy};
 use super::{Image, Model};
 use crate::{Error, Result};
 
 impl Model {
-    /// Reads a `.glb`, `.gltf` or `.vrm` file, with the buffers and images that it names.
+    /// Reads a `.glb`, `.gltf`, `.vrm` or `.vrma` file, with the buffers and images that it names.
     ///
-    /// The file may name any path. For one that you do not trust, use [`LoadOptions::confine_to`].
+    /// A buffer must be inside the model's folder, and an image inside that or the folder above. See
+    /// [`LoadOptions::allow_folder`] to open more, and [`LoadOptions::confine_to`] for less.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_with(path, &LoadOptions::default())
     }
@@ -90,13 +96,23 @@ fn with_file<T>(
     parse(&bytes, &files, &budget).map_err(|error| error.in_file(path))
 }
 
-fn import(document: Document<'_>) -> Result<Model> {
-    let hierarchy = Hierarchy::read(&document)?;
+fn import(mut document: Document<'_>) -> Result<Model> {
+    let mut hierarchy = Hierarchy::read(&document)?;
     estimate::reserve(&document, &hierarchy)?;
+    let mut skeleton = hierarchy.skeleton.to_builder();
+    skeleton.hints.roles = vrm::humanoid_roles(&document, &hierarchy);
+    // A VRM's nodes are its T-pose by definition.
+    if skeleton.hints.roles.is_empty() {
+        skeleton.hints.bind_pose = bind_pose::read(&document, &hierarchy)?;
+    }
+    hierarchy.skeleton = skeleton.build()?;
+
+    let expressions = vrm::Expressions::read(&mut document, &hierarchy);
     let materials = materials::read_materials(&document, &hierarchy)?;
-    let parts = meshes::read_parts(&document, &hierarchy, &materials)?;
+    let parts = meshes::read_parts(&document, &hierarchy, &materials, &expressions)?;
     let clips = animations::read_clips(&document, &hierarchy)?;
     let mut model = Model::new(&hierarchy.skeleton, parts, clips)?;
+    model.0.make_mut().dynamics = vrm::read_dynamics(&document, &hierarchy)?;
     model.0.make_mut().warnings = document.into_warnings();
     Ok(model)
 }

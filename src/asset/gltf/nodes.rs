@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json::{self, animation::Property, validation::Checked};
+use serde_json::Value;
 
 use super::document::{Document, label, lookup};
 use crate::{
@@ -16,6 +17,8 @@ pub(super) struct Hierarchy {
     pub bones: Vec<Option<BoneId>>,
     /// The scene's nodes that have a mesh, in the file's order, each with the index of that mesh.
     pub mesh_nodes: Vec<(usize, usize)>,
+    /// For each node, whether `KHR_node_visibility` hides it or a node above it.
+    pub is_hidden: Vec<bool>,
     parents: Vec<Option<usize>>,
 }
 
@@ -62,7 +65,24 @@ impl Hierarchy {
         if !is_bone.contains(&true) {
             builder.bone("root", None, Transform::IDENTITY);
         }
-        Ok(Self { skeleton: builder.build()?, bones, mesh_nodes, parents })
+        let mut is_hidden = vec![false; nodes.len()];
+        for &node in &order {
+            let own = node_extension(&nodes[node], "KHR_node_visibility")["visible"] == false;
+            is_hidden[node] = own || parents[node].is_some_and(|parent| is_hidden[parent]);
+        }
+        Ok(Self { skeleton: builder.build()?, bones, mesh_nodes, is_hidden, parents })
+    }
+
+    /// The bone of a node that an extension names.
+    pub fn bone(&self, node: &Value) -> Option<BoneId> {
+        *self.bones.get(usize::try_from(node.as_u64()?).ok()?)?
+    }
+
+    /// Where a node of the scene is at rest.
+    pub fn model_from_node(&self, nodes: &[json::Node], node: usize) -> Result<Affine3A> {
+        let parent = self.parents[node].and_then(|parent| self.bones[parent]);
+        let above = parent.map_or(Affine3A::IDENTITY, |bone| self.skeleton.rest_matrices()[bone.index()]);
+        Ok(above * local_transform(nodes, node)?.matrix())
     }
 
     /// The bone that a node's rigid mesh follows, and the mesh's place on it.
@@ -72,6 +92,11 @@ impl Hierarchy {
             (None, parent) => (parent.unwrap_or(self.skeleton.first_bone()), local_transform(nodes, node)?.matrix()),
         })
     }
+}
+
+/// The fields of one of a node's extensions, or null.
+pub(super) fn node_extension<'a>(node: &'a json::Node, name: &str) -> &'a Value {
+    node.extensions.as_ref().and_then(|all| all.others.get(name)).unwrap_or(&Value::Null)
 }
 
 fn mesh_nodes(document: &Document<'_>, in_scene: &[bool]) -> Result<Vec<(usize, usize)>> {

@@ -1,4 +1,10 @@
-use std::path::PathBuf;
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
+
+use crate::asset::Shared;
 
 /// What one load may open and how much it may take.
 ///
@@ -16,6 +22,8 @@ use std::path::PathBuf;
 #[must_use]
 pub struct LoadOptions {
     pub(super) confinement: Option<PathBuf>,
+    pub(super) allowed_folders: Vec<PathBuf>,
+    pub(super) inputs: Option<InputFiles>,
     pub(super) max_file_bytes: u64,
     pub(super) max_decoded_bytes: u64,
     pub(super) max_elements: u64,
@@ -30,24 +38,40 @@ impl Default for LoadOptions {
     fn default() -> Self {
         Self {
             confinement: None,
+            allowed_folders: Vec::new(),
+            inputs: None,
             max_file_bytes: 1 << 30,
             max_decoded_bytes: 4 << 30,
             max_elements: 2_000_000,
             max_parts: 65_536,
             max_triangles: 32_000_000,
             max_depth: 512,
-            max_text_bytes: 4 << 20,
-            max_groups: 4096,
+            max_text_bytes: 64 << 20,
+            max_groups: 1 << 20,
         }
     }
 }
 
 impl LoadOptions {
+    /// Lets a model name buffers and images inside this folder too. Call it again for more folders.
+    ///
+    /// By default a buffer must be inside the model's own folder, and an image inside that or the folder above.
+    pub fn allow_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.allowed_folders.push(folder.into());
+        self
+    }
+
     /// Opens nothing outside this folder, wherever `..`, absolute paths and symbolic links lead.
     ///
-    /// The file that is loaded must be inside it too. Any other file outside it counts as missing.
+    /// The file that is loaded must be inside it too, and may name any other file there. One outside counts as missing,
+    /// whatever [`allow_folder`](Self::allow_folder) says.
     pub fn confine_to(self, folder: impl Into<PathBuf>) -> Self {
         Self { confinement: Some(folder.into()), ..self }
+    }
+
+    /// Adds to `inputs` each file that is loaded, and each that such a file names.
+    pub fn record_inputs(self, inputs: &InputFiles) -> Self {
+        Self { inputs: Some(inputs.clone()), ..self }
     }
 
     /// Limits the size of the file together with the files that it names. The default is 1 GiB.
@@ -80,13 +104,38 @@ impl LoadOptions {
         Self { max_depth, ..self }
     }
 
-    /// Limits the size of a scene or material file. The default is 4 MiB.
+    /// Limits the size of a scene or material file. The default is 64 MiB.
     pub fn max_text_bytes(self, max_text_bytes: u64) -> Self {
         Self { max_text_bytes, ..self }
     }
 
-    /// Limits the groups in a scene file. The default is 4,096.
+    /// Limits the groups in a scene file. The default is 1,048,576.
     pub fn max_groups(self, max_groups: u64) -> Self {
         Self { max_groups, ..self }
+    }
+
+    pub(crate) fn note_input(&self, real: &Path) {
+        if let Some(inputs) = &self.inputs {
+            inputs.0.lock().unwrap_or_else(PoisonError::into_inner).insert(real.into());
+        }
+    }
+}
+
+/// The files that some loads depend on, to watch them or to keep from writing over them. Clones share one list.
+///
+/// See [`LoadOptions::record_inputs`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InputFiles(Shared<Mutex<BTreeSet<PathBuf>>>);
+
+impl InputFiles {
+    /// The paths so far, sorted, with every link resolved.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+}
+
+impl Default for InputFiles {
+    fn default() -> Self {
+        Self(Shared::new(Mutex::default()))
     }
 }

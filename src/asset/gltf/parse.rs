@@ -12,14 +12,24 @@ use crate::{Error, Result, error::ensure};
 pub(super) const SUPPORTED_EXTENSIONS: &[&str] = &[
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
+    "VRM",
+    "VRMC_materials_mtoon",
+    "VRMC_node_constraint",
+    "VRMC_springBone",
+    "VRMC_vrm",
+    "VRMC_vrm_animation",
 ];
 
 /// Some exporters mark these as required, but a model keeps its shape and its base material without them.
@@ -32,11 +42,10 @@ const DISPENSABLE_EXTENSIONS: &[&str] = &[
     "KHR_materials_iridescence",
     "KHR_materials_sheen",
     "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_variants",
     "KHR_materials_volume",
 ];
 
+const POINTER: &str = "KHR_animation_pointer";
 /// An untyped object is a tree node with room for eleven entries.
 const OBJECT_BYTES: u64 = 768;
 const VALUE_BYTES: u64 = 64;
@@ -44,7 +53,9 @@ const VALUE_BYTES: u64 = 64;
 /// Also returns whether an animation channel had to be dropped.
 pub(super) fn parse(text: &str, budget: &Budget<'_>) -> Result<(json::Root, bool)> {
     reserve(text, budget)?;
-    if let Ok(root) = serde_json::from_str::<json::Root>(text) {
+    if !text.contains(POINTER)
+        && let Ok(root) = serde_json::from_str::<json::Root>(text)
+    {
         check_support(&root.asset.version, root.extensions_required.iter().map(String::as_str))?;
         return Ok((root, false));
     }
@@ -107,10 +118,22 @@ fn fill_optional_fields(raw: &mut Value) -> bool {
     let mut dropped = false;
     for channels in items(raw, "animations").filter_map(|animation| animation.get_mut("channels")?.as_array_mut()) {
         let before = channels.len();
-        channels.retain(|channel| !channel["target"]["node"].is_null());
+        channels.iter_mut().filter_map(|channel| channel.get_mut("target")).for_each(follow_pointer);
+        channels.retain(|channel| !channel["target"]["node"].is_null() && channel["target"]["path"] != "pointer");
         dropped |= channels.len() < before;
     }
     dropped
+}
+
+/// Rewrites a pointer to a node's transform or weights as the plain target that means the same.
+fn follow_pointer(target: &mut Value) {
+    let pointer = target["extensions"][POINTER]["pointer"].as_str();
+    if let Some((node, path)) = pointer.and_then(|pointer| pointer.strip_prefix("/nodes/")?.split_once('/'))
+        && let Ok(node) = node.parse::<u32>()
+        && ["translation", "rotation", "scale", "weights"].contains(&path)
+    {
+        *target = serde_json::json!({"node": node, "path": path});
+    }
 }
 
 /// A name for each morph target. Exporters put `targetNames` in the extras of the mesh, or of its first primitive.

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 use serde_json::Value;
 
-use super::materials::number;
+use super::document::number;
 use crate::{
     Result,
     asset::{Color, Image, MaterialBuilder, Texture, TextureSlot},
@@ -17,7 +17,7 @@ pub(super) fn baked_bytes(diffuse: Option<[u32; 2]>, specular: Option<[u32; 2]>)
     specular.map_or(0, |specular| 8 * baked_size(diffuse, specular).map(u64::from).iter().product::<u64>())
 }
 
-fn baked_size(diffuse: Option<[u32; 2]>, specular: [u32; 2]) -> [u32; 2] {
+pub(super) fn baked_size(diffuse: Option<[u32; 2]>, specular: [u32; 2]) -> [u32; 2] {
     [0, 1].map(|axis| specular[axis].max(diffuse.map_or(1, |size| size[axis])))
 }
 
@@ -55,8 +55,7 @@ fn bake(diffuse_map: Option<&Image>, diffuse: Vec4, specular_map: &Image, specul
     let [width, height] = baked_size(diffuse_map.map(Image::size), specular_map.size());
     let linear: [f32; 256] = std::array::from_fn(|byte| Color::hex(byte as u32).to_linear()[2]);
     let texel = |image: &Image, x: u32, y: u32| {
-        let [columns, rows] = image.size();
-        let bytes = &image.rgba()[(y * rows / height * columns + x * columns / width) as usize * 4..];
+        let bytes = image.stretched_texel([width, height], [x, y]);
         Vec3::from([0, 1, 2].map(|channel| linear[usize::from(bytes[channel])])).extend(f32::from(bytes[3]) / 255.0)
     };
     let [mut colors, mut surface] = [(); 2].map(|()| Vec::with_capacity(width as usize * height as usize * 4));
@@ -68,6 +67,14 @@ fn bake(diffuse_map: Option<&Image>, diffuse: Vec4, specular_map: &Image, specul
         surface.extend([1.0, 1.0 - specular.w, metallic, 1.0].map(|value| (value * 255.0).round() as u8));
     }
     Ok([Image::new([width, height], colors)?, Image::new([width, height], surface)?])
+}
+
+impl Image {
+    /// The texel at a place in the image, were that stretched to `size`.
+    pub(super) fn stretched_texel(&self, [width, height]: [u32; 2], [x, y]: [u32; 2]) -> [u8; 4] {
+        let [columns, rows] = self.size();
+        self.rgba().as_chunks().0[(y * rows / height * columns + x * columns / width) as usize]
+    }
 }
 
 /// Finds the base colour `c` and metalness `m` for which `specular = mix(DIELECTRIC, c, m)`, and the diffuse light

@@ -18,6 +18,7 @@ use throng::{
 use self::sweep::Sweep;
 use crate::{
     Result,
+    destination::Destination,
     options::{ShowOptions, parse_share},
     output,
     show::Show,
@@ -63,13 +64,16 @@ pub fn run(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
     if let [before, after] = &arguments.compare[..] {
         return report::compare(before, after, arguments.json);
     }
-    [&arguments.csv, &arguments.plot].into_iter().flatten().try_for_each(|path| output::check_folder_of(path))?;
+    let csv = arguments.csv.as_ref().map(|path| Destination::text("--csv", path, "a table")).transpose()?;
+    let plot = arguments.plot.as_ref().map(|path| Destination::text("--plot", path, "an SVG file")).transpose()?;
+    csv.zip(plot).map_or(Ok(()), |(csv, plot)| plot.check_apart_from(csv))?;
+    let destinations: Vec<_> = csv.into_iter().chain(plot).collect();
     let mut runs = Vec::new();
     match &arguments.sweep {
-        None => runs.push(measure(arguments, launched, log)?),
+        None => runs.push(measure(arguments, &destinations, launched, log)?),
         Some(sweep) => {
             for &value in &sweep.values {
-                let mut run = measure(&sweep.applied(arguments, value)?, Instant::now(), log)?;
+                let mut run = measure(&sweep.applied(arguments, value)?, &destinations, Instant::now(), log)?;
                 run["sweep"] = json!({"over": sweep.name(), "value": value});
                 runs.push(run);
                 // Each run has a device of its own, and a later one must not hide this one's messages.
@@ -79,8 +83,8 @@ pub fn run(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
             }
         }
     }
-    arguments.csv.iter().try_for_each(|path| output::write_file(path, report::csv(&runs)))?;
-    arguments.plot.iter().try_for_each(|path| output::write_file(path, plot::svg(&runs)))?;
+    csv.map_or(Ok(()), |csv| csv.write(report::csv(&runs)))?;
+    plot.map_or(Ok(()), |plot| plot.write(plot::svg(&runs)))?;
     match (arguments.json, &arguments.sweep) {
         (true, None) => output::print(&runs[0]),
         (true, Some(_)) => output::print(json!({"runs": runs})),
@@ -151,8 +155,14 @@ impl Workload {
     }
 }
 
-fn measure(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) -> Result<Value> {
+fn measure(
+    arguments: &Arguments,
+    destinations: &[Destination<'_>],
+    launched: Instant,
+    log: &mut ValidationLog,
+) -> Result<Value> {
     let (options, mut workload) = (&arguments.show, Workload::new(arguments)?);
+    destinations.iter().try_for_each(|destination| destination.check_against(&options.dress.loading))?;
     let gpu = options.device.open(log)?;
     let mut offscreen = options.offscreen(&gpu)?;
     let progress = output::progress("Timing", Some(u64::from(arguments.warmup) + u64::from(arguments.frames)));

@@ -6,13 +6,14 @@ use std::{
 };
 
 use throng::{
-    BodyZone, Clip, Look, MissingBones, Model, Outfit, Part, Skeleton, builtin,
+    BodyZone, Clip, Look, MissingBones, Model, Outfit, Part, Skeleton, Visibility, builtin,
     glam::Affine3A,
     scene::{Library, Member},
 };
 
 use crate::{
     Result,
+    loading::Loading,
     options::{DressOptions, OutfitChoice, ShowOptions},
     output,
 };
@@ -26,12 +27,21 @@ pub fn is_builtin(path: &Path) -> bool {
 }
 
 /// Reads a model or builds it, and leaves its warnings to the caller.
-pub fn open(path: &Path) -> Result<Model> {
-    Ok(if is_builtin(path) { Library::new(".")?.model(&path.to_string_lossy())? } else { Model::load(path)? })
+pub fn open(path: &Path, loading: &Loading) -> Result<Model> {
+    Ok(if is_builtin(path) {
+        Library::new(".")?.model(&path.to_string_lossy())?
+    } else {
+        Model::load_with(path, &loading.options())?
+    })
 }
 
-pub fn load(path: &Path) -> Result<Model> {
-    let model = open(path)?;
+/// The model at `path`, or else the built-in person.
+pub fn load_or_person(path: Option<&Path>, loading: &Loading) -> Result<Model> {
+    path.map_or_else(|| Ok(builtin::person()), |path| load(path, loading))
+}
+
+pub fn load(path: &Path, loading: &Loading) -> Result<Model> {
+    let model = open(path, loading)?;
     model.warnings().iter().for_each(|warning| output::note(format_args!("warning: {}: {warning}", path.display())));
     Ok(model)
 }
@@ -46,7 +56,7 @@ pub fn attached_parts(skeleton: &Skeleton, options: &DressOptions) -> Result<Vec
     let mut attached = Vec::new();
     for text in &options.attach {
         let (path, bone) = file_and_bone(text);
-        let file = load(path)?;
+        let file = load(path, &options.loading)?;
         let parts = match bone {
             Some(bone) => skeleton.bone(bone).and_then(|bone| file.parts_fixed_to(skeleton, bone, Affine3A::IDENTITY)),
             None => file.parts_bound_to(skeleton, MissingBones::Refuse),
@@ -77,7 +87,8 @@ pub struct Cast {
 impl Cast {
     pub fn new(model: Model, options: &DressOptions) -> Result<Self> {
         let attached = attached_parts(model.skeleton(), options)?;
-        let clip_source = options.clips_from.as_deref().map_or(Ok(model.clone()), load)?;
+        let clip_source =
+            options.clips_from.as_deref().map_or(Ok(model.clone()), |path| load(path, &options.loading))?;
         Ok(Self { model, clip_source, attached, options: options.clone() })
     }
 
@@ -104,6 +115,10 @@ impl Cast {
         } else {
             look.wear(attached)?
         }
+        for part in named.iter().filter(|part| part.is_hidden_by_default()) {
+            look.set_visibility(part.name(), Visibility::Shown)?;
+        }
+        look.set_variant(self.options.variant.as_deref()).map_err(|error| format!("--variant: {error}"))?;
         Ok(look)
     }
 
@@ -145,7 +160,9 @@ impl Cast {
     /// For each hand that holds several of the model's props, their names.
     fn rival_props(&self, look: &Look) -> Vec<Vec<String>> {
         let mut hands: BTreeMap<_, Vec<String>> = BTreeMap::new();
-        for part in look.parts().filter(|part| !self.attached.contains(part)) {
+        for part in
+            look.parts().filter(|part| !self.attached.contains(part) && look.visibility(part) == Visibility::Shown)
+        {
             if let Some(bone) = part.rigid_bone().filter(|&bone| look.rig().zone(bone) == Some(BodyZone::Hands)) {
                 let names = hands.entry(bone).or_default();
                 names.extend((!names.iter().any(|name| name == part.name())).then(|| part.name().to_owned()));

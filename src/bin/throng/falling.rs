@@ -1,10 +1,12 @@
 //! `--knock-down` and `--get-up`.
 
+use std::collections::HashMap;
+
 use throng::{
-    Bounds, CharacterId, Clip, Crowd, GetUp, Model, Stance, builtin,
+    Bounds, CharacterId, Clip, Crowd, GetUp, Model, Rig, Stance, builtin,
     glam::{Affine3A, Quat, Vec3},
     ragdoll::{Hit, Ragdoll, RagdollSettings, Ragdolls},
-    scene::Troupe,
+    scene::{Formation, Member, Troupe},
 };
 
 use crate::Result;
@@ -13,7 +15,9 @@ const FRAME_SECONDS: f64 = 1.0 / 60.0;
 /// Whoever is not at rest after this long gets up anyway, so that any `--time` is reached in bounded work.
 const LONGEST_FALL_SECONDS: f64 = 12.0;
 const PERSON_HEIGHT: f32 = 1.75;
-/// In kilogram metres a second.
+/// A world is in metres if anybody in it is within this many times the height of a person.
+const PERSON_SIZED: f32 = 3.0;
+/// For a person, in kilogram metres a second.
 const SHOVE: f32 = 130.0;
 /// The golden angle, which sends no two neighbours the same way.
 const TURN_BETWEEN_SHOVES: f32 = 2.399_963;
@@ -37,18 +41,21 @@ impl FallOptions {
     /// `None` if nobody is to fall.
     pub fn falls(&self, crowd: &Crowd, clip_source: &Model) -> Result<Option<Falls>> {
         let Some(time) = self.knock_down else { return Ok(None) };
-        let Some(first) = humanoids(crowd).next().or(crowd.ids().next()) else { return Ok(None) };
-        let falls = self.on_request(crowd, first, clip_source).map_err(|error| format!("--knock-down: {error}"))?;
+        if crowd.is_empty() {
+            return Ok(None);
+        }
+        let falls = self.on_request(crowd, clip_source).map_err(|error| format!("--knock-down: {error}"))?;
         Ok(Some(Falls { start: time.into(), ..falls }))
     }
 
-    /// Falls for characters the size of `sample`, in which nobody goes over until they are shoved.
-    pub fn on_request(&self, crowd: &Crowd, sample: CharacterId, clip_source: &Model) -> Result<Falls> {
-        let (get_up, settings) = (GetUp::new(&self.clips(clip_source)?), settings_for(crowd, sample)?);
+    /// Falls in which nobody goes over until they are shoved.
+    pub fn on_request(&self, crowd: &Crowd, clip_source: &Model) -> Result<Falls> {
+        let mut bodies = Bodies::default();
+        let (get_up, settings) = (GetUp::new(&self.clips(clip_source)?), settings_for(crowd, &mut bodies)?);
         let mut ragdolls = Ragdolls::with_settings(settings)?;
         ragdolls.set_get_up_at_rest(Some(get_up.clone()));
-        let shove = SHOVE * settings.units_per_meter;
-        Ok(Falls { start: f64::INFINITY, frames: None, shove, ragdolls, get_up, walkers: Vec::new() })
+        let units_per_meter = settings.units_per_meter;
+        Ok(Falls { start: f64::INFINITY, frames: None, units_per_meter, bodies, ragdolls, get_up, walkers: Vec::new() })
     }
 
     fn clips(&self, source: &Model) -> Result<Vec<Clip>> {
@@ -64,19 +71,40 @@ impl FallOptions {
     }
 }
 
-fn humanoids(crowd: &Crowd) -> impl Iterator<Item = CharacterId> {
-    crowd.ids().filter(|&id| crowd.look(id).is_ok_and(|look| look.rig().is_humanoid()))
+fn is_humanoid(crowd: &Crowd, id: CharacterId) -> bool {
+    crowd.look(id).is_ok_and(|look| look.rig().is_humanoid())
 }
 
-/// A model of any unit falls as a person would, on to whatever it stands on.
-fn settings_for(crowd: &Crowd, id: CharacterId) -> Result<RagdollSettings> {
-    let world_from_model = crowd.transform(id)?;
-    let height = Ragdoll::new(crowd.look(id)?)?.height() * world_from_model.y_axis.length();
-    let points = crowd.posed_parts(id)?.into_iter().flat_map(|part| part.positions);
-    let lowest = Bounds::of(points.map(|point| world_from_model.transform_point3(point))).min.y;
+/// The bounds of each rig's body, in model space.
+#[derive(Default)]
+struct Bodies(HashMap<Rig, Bounds>);
+
+impl Bodies {
+    /// A character's height and the level of its soles, in the world.
+    fn measure(&mut self, crowd: &Crowd, id: CharacterId) -> Result<[f32; 2]> {
+        let (look, world_from_model) = (crowd.look(id)?, crowd.transform(id)?);
+        let body = self.0.entry(look.rig().clone()).or_insert_with(|| Member::body_bounds(look));
+        let ends = Bounds::of([body.min, body.max].map(|corner| world_from_model.transform_point3(corner)));
+        Ok([ends.size().y, ends.min.y])
+    }
+}
+
+/// A crowd of any unit falls as people would, on to whatever it stands on. The order of its characters is no matter.
+fn settings_for(crowd: &Crowd, bodies: &mut Bodies) -> Result<RagdollSettings> {
+    let humanoids = crowd.ids().filter(|&id| is_humanoid(crowd, id));
+    let mut sizes = humanoids.map(|id| bodies.measure(crowd, id)).collect::<Result<Vec<_>>>()?;
+    if let Some(first) = crowd.ids().next().filter(|_| sizes.is_empty()) {
+        // This says what the rig lacks.
+        Ragdoll::new(crowd.look(first)?)?;
+    }
+    sizes.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let is_person_sized = |[height, _]: &[f32; 2]| (height / PERSON_HEIGHT).ln().abs() < PERSON_SIZED.ln();
+    let median = sizes.get(sizes.len() / 2).filter(|_| !sizes.iter().any(is_person_sized));
+    let sunken = sizes.iter().filter(|[height, soles]| *soles < -0.2 * height);
+
     let mut settings = RagdollSettings::default();
-    settings.units_per_meter = height / PERSON_HEIGHT;
-    settings.ground = Some(if lowest < -0.2 * height { lowest } else { 0.0 });
+    settings.units_per_meter = median.map_or(1.0, |[height, _]| height / PERSON_HEIGHT);
+    settings.ground = Some(sunken.map(|[_, soles]| *soles).fold(0.0, f32::min));
     Ok(settings)
 }
 
@@ -85,7 +113,8 @@ pub struct Falls {
     start: f64,
     /// Simulated since the shove.
     frames: Option<u32>,
-    shove: f32,
+    units_per_meter: f32,
+    bodies: Bodies,
     ragdolls: Ragdolls,
     get_up: GetUp,
     /// Those that were travelling, with their velocity in model space. Once up, they go on the way that they face.
@@ -128,35 +157,59 @@ impl Falls {
     fn knock_down(&mut self, crowd: &mut Crowd, troupes: &mut [Troupe]) -> Result<()> {
         crowd.set_time(self.start)?;
         troupes.iter_mut().try_for_each(|troupe| troupe.travel(crowd))?;
-        let way = |(index, id): (usize, CharacterId)| {
-            let forward = crowd.look(id)?.rig().forward().unwrap_or(Vec3::Z);
-            let backward = -crowd.transform(id)?.transform_vector3(forward).normalize_or_zero();
-            Ok((id, Quat::from_rotation_y(index as f32 * TURN_BETWEEN_SHOVES) * backward))
-        };
-        let shoves = humanoids(crowd).enumerate().map(way).collect::<Result<Vec<_>>>()?;
         self.frames = Some(0);
-        self.shove(crowd, troupes, &shoves)
+        if troupes.is_empty() {
+            return self.push_over(crowd, None, crowd.ids().collect());
+        }
+        troupes.iter_mut().try_for_each(|troupe| {
+            let ids = troupe.ids().to_vec();
+            self.push_over(crowd, Some(troupe), ids)
+        })
     }
 
-    /// Pushes each of these humanoids in the chest, along a unit direction.
-    pub fn shove(&mut self, crowd: &mut Crowd, troupes: &mut [Troupe], shoves: &[(CharacterId, Vec3)]) -> Result<()> {
-        for &(id, direction) in shoves {
-            let now = crowd.transform(id)?;
-            let velocity = troupes.iter().find_map(|troupe| troupe.velocity(crowd, id)).unwrap_or_default();
-            // A plaza waits for its fallen, and takes them back where they get up.
-            troupes
-                .iter_mut()
-                .filter(|troupe| troupe.formation() != throng::scene::Formation::Plaza)
-                .for_each(|troupe| troupe.release(id));
-            if velocity != Vec3::ZERO && troupes.iter().all(|troupe| troupe.velocity(crowd, id).is_none()) {
-                self.walkers.push((id, now.inverse().transform_vector3(velocity)));
-            }
-            let rig = crowd.look(id)?.rig();
-            let shoulder = |side| rig.bone(side).map_or(Ok(now), |bone| crowd.bone_transform(id, bone));
-            let [left, right] = [throng::HumanBone::LeftUpperArm, throng::HumanBone::RightUpperArm].map(shoulder);
-            let chest = left?.translation.midpoint(right?.translation).into();
-            self.ragdolls.go_limp(crowd, id, Hit::new().impulse(direction * self.shove, chest).velocity(velocity))?;
+    /// Each goes a way that depends on its place among these alone, and not on who else is in the crowd.
+    fn push_over(
+        &mut self,
+        crowd: &mut Crowd,
+        mut troupe: Option<&mut Troupe>,
+        mut ids: Vec<CharacterId>,
+    ) -> Result<()> {
+        ids.retain(|&id| is_humanoid(crowd, id));
+        for (index, id) in ids.into_iter().enumerate() {
+            let forward = crowd.look(id)?.rig().forward().unwrap_or(Vec3::Z);
+            let backward = -crowd.transform(id)?.transform_vector3(forward).normalize_or_zero();
+            self.shove(
+                crowd,
+                troupe.as_deref_mut(),
+                id,
+                Quat::from_rotation_y(index as f32 * TURN_BETWEEN_SHOVES) * backward,
+            )?;
         }
         Ok(())
+    }
+
+    /// Pushes a humanoid in the chest, along a unit direction.
+    pub fn shove(
+        &mut self,
+        crowd: &mut Crowd,
+        troupe: Option<&mut Troupe>,
+        id: CharacterId,
+        direction: Vec3,
+    ) -> Result<()> {
+        let now = crowd.transform(id)?;
+        let velocity = troupe.as_ref().and_then(|troupe| troupe.velocity(crowd, id)).unwrap_or_default();
+        // A plaza waits for its fallen, and takes them back where they get up.
+        if let Some(troupe) = troupe.filter(|troupe| troupe.formation() != Formation::Plaza && velocity != Vec3::ZERO) {
+            troupe.release(id);
+            self.walkers.push((id, now.inverse().transform_vector3(velocity)));
+        }
+        let rig = crowd.look(id)?.rig();
+        let shoulder = |side| rig.bone(side).map_or(Ok(now), |bone| crowd.bone_transform(id, bone));
+        let [left, right] = [throng::HumanBone::LeftUpperArm, throng::HumanBone::RightUpperArm].map(shoulder);
+        let chest = left?.translation.midpoint(right?.translation).into();
+        // Under one gravity, the speed that topples a body goes with the root of its height.
+        let [height, _] = self.bodies.measure(crowd, id)?;
+        let shove = SHOVE * (self.units_per_meter * height / PERSON_HEIGHT).sqrt();
+        Ok(self.ragdolls.go_limp(crowd, id, Hit::new().impulse(direction * shove, chest).velocity(velocity))?)
     }
 }

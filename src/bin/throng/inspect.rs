@@ -3,7 +3,11 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use throng::{AlphaMode, DetailLevel, Look, Material, Model, Part, Rig, TextureSlot};
 
-use crate::{Result, cast, output};
+use crate::{
+    Result, cast,
+    loading::{Loading, in_flags},
+    output,
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -12,6 +16,8 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    loading: Loading,
 }
 
 /// The sections and their columns, in the order they are printed.
@@ -22,13 +28,14 @@ const SECTIONS: &[(&str, &[&str])] = &[
     ("bones", &["name", "parent", "human_bone", "zone", "region"]),
     ("clips", &["index", "name", "seconds"]),
     ("morphs", &[]),
+    ("variants", &[]),
     ("warnings", &[]),
 ];
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let report = {
         let _progress = output::progress("Reading", None);
-        describe(&cast::open(&arguments.model)?)
+        describe(&cast::open(&arguments.model, &arguments.loading)?)
     };
     if arguments.json {
         return output::print(report);
@@ -116,6 +123,7 @@ fn describe(model: &Model) -> Value {
         "bones": skeleton.bones().map(bone).collect::<Vec<_>>(),
         "clips": clips.map(|(index, clip)| json!({"index": index, "name": clip.name(), "seconds": clip.duration()})).collect::<Vec<_>>(),
         "morphs": model.parts().iter().flat_map(|part| part.mesh().morph_names()).filter(|name| morphs.insert(*name)).collect::<Vec<_>>(),
-        "warnings": model.warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "variants": model.variants(),
+        "warnings": model.warnings().iter().map(in_flags).collect::<Vec<_>>(),
     })
 }

@@ -1,14 +1,16 @@
 //! The `throng` command: one host of the crate's public API.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod animals;
 mod animated;
 mod bench;
 mod cast;
 mod demo;
+mod destination;
 mod devices;
 mod falling;
 mod inspect;
+mod loading;
 mod options;
 mod output;
 mod pose;

@@ -9,7 +9,7 @@ use throng::{
     standalone::{Gpu, GpuOptions, Offscreen, ValidationLog},
 };
 
-use crate::Result;
+use crate::{Result, loading::Loading};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Device")]
@@ -54,12 +54,17 @@ pub struct DressOptions {
     /// Palette names or #rrggbb, with `,sleeves` after them if wanted; or `random`
     #[arg(long, value_name = "SKIN,TOP,BOTTOM,SHOES", value_parser = parse_outfit)]
     pub outfit: Option<OutfitChoice>,
+    /// One of the model's material variants
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
     /// Grow fur with this many shells on every part
     #[arg(long, value_name = "SHELLS")]
     pub fur: Option<u32>,
     /// Where the last shell goes, in world units [default: to suit the model's size]
     #[arg(long, value_name = "D", requires = "fur", value_parser = parse_not_negative)]
     pub fur_distance: Option<f32>,
+    #[command(flatten)]
+    pub loading: Loading,
 }
 
 impl DressOptions {
@@ -75,7 +80,7 @@ impl DressOptions {
         let size = member.rest_bounds().size().max_element().max(f32::MIN_POSITIVE);
         let mut fur = Fur::for_size(size);
         fur.shells = shells;
-        fur.draw_distance = self.fur_distance.unwrap_or(fur.draw_distance * member.scale().abs());
+        fur.draw_distance = self.fur_distance.unwrap_or(fur.draw_distance);
         let mut look = member.look().clone();
         member.look().parts().try_for_each(|part| look.set_fur(part.name(), Some(&fur)))?;
         Ok(member.with_look(&look))
@@ -128,7 +133,7 @@ pub struct ShowOptions {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub clips: Vec<String>,
     /// Model scale [default: to the size of a person; 1 with --plain]
-    #[arg(long, value_name = "S", value_parser = parse_finite, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = parse_scale, allow_negative_numbers = true)]
     pub scale: Option<f32>,
     /// Seconds since the start
     #[arg(long, value_name = "T", default_value_t = 0.0, allow_negative_numbers = true)]
@@ -186,7 +191,11 @@ pub struct ShowOptions {
 impl ShowOptions {
     /// The input, if it is a scene file.
     pub fn scene_file(&self) -> Option<&Path> {
-        self.input.as_deref().filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")))
+        // Notepad adds `.txt` to a name.
+        let is_toml = |path: &&Path| {
+            [".toml", ".toml.txt"].iter().any(|end| path.to_string_lossy().to_lowercase().ends_with(end))
+        };
+        self.input.as_deref().filter(is_toml)
     }
 
     pub fn formation(&self) -> Option<Formation> {
@@ -230,6 +239,11 @@ fn parse_size(text: &str) -> Result<[u32; 2], String> {
 
 pub fn parse_finite(text: &str) -> Result<f32, String> {
     text.parse().ok().filter(|value: &f32| value.is_finite()).ok_or("it must be a finite number".into())
+}
+
+fn parse_scale(text: &str) -> Result<f32, String> {
+    parse_finite(text)
+        .and_then(|value| if value.is_normal() { Ok(value) } else { Err("nothing is drawn at a scale of 0".into()) })
 }
 
 pub fn parse_not_negative(text: &str) -> Result<f32, String> {

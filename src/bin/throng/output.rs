@@ -3,13 +3,12 @@
 use std::{
     fmt::Display,
     io::{self, Write},
-    path::Path,
     time::Duration,
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::Result;
+use crate::{Result, loading::in_flags};
 
 /// Writes a line to standard output. A reader that has stopped, such as `head`, is no error.
 pub fn print(text: impl Display) -> Result<()> {
@@ -21,7 +20,7 @@ pub fn print(text: impl Display) -> Result<()> {
 
 /// Writes a line to standard error.
 pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ = writeln!(io::stderr(), "{}", in_flags(text));
 }
 
 /// Text from a model, with anything that could steer a terminal or start a new line spelled out.
@@ -55,16 +54,4 @@ pub fn progress(message: &'static str, steps: Option<u64>) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(250));
     }
     bar
-}
-
-pub fn write_file(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    std::fs::write(path, bytes).map_err(|error| format!("{}: {error}", path.display()).into())
-}
-
-/// Fails before the long work, not after it.
-pub fn check_folder_of(path: &Path) -> Result<()> {
-    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => Err(format!("{}: there is no folder {}", path.display(), folder.display()).into()),
-        None => Ok(()),
-    }
 }

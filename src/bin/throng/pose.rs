@@ -9,6 +9,7 @@ use throng::{
 use crate::{
     Result,
     cast::{self, Cast},
+    destination::Destination,
     falling::FallOptions,
     options::{DeviceOptions, DressOptions},
     output,
@@ -39,17 +40,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
-    if arguments
-        .out
-        .extension()
-        .is_some_and(|extension| ["png", "gif"].iter().any(|one| extension.eq_ignore_ascii_case(one)))
-    {
-        return Err(
-            format!("{}: `pose` writes an OBJ file; for a picture, use `render`", arguments.out.display()).into()
-        );
-    }
-    output::check_folder_of(&arguments.out)?;
-    let cast = Cast::new(cast::load(&arguments.model)?, &arguments.dress)?;
+    let out = Destination::text("--out", &arguments.out, "an OBJ file")?;
+    let cast = Cast::new(cast::load(&arguments.model, &arguments.dress.loading)?, &arguments.dress)?;
+    out.check_against(&arguments.dress.loading)?;
     let clips = cast.clip_source.clips();
     let clip = match (&arguments.clip, arguments.clip_index) {
         (Some(name), _) => Some(cast.clip(name)?),
@@ -76,7 +69,7 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
     // A fall carries the character's root away from where it started.
     let moved = crowd.transform(character)?;
     parts.iter_mut().flat_map(|part| &mut part.positions).for_each(|point| *point = moved.transform_point3(*point));
-    output::write_file(&arguments.out, obj(&parts)?)
+    out.write(obj(&parts)?)
 }
 
 fn obj(parts: &[PosedPart]) -> Result<String> {

@@ -5,6 +5,7 @@ use throng::standalone::ValidationLog;
 use crate::{
     Result,
     animated::{Animation, Format},
+    destination::Destination,
     options::ShowOptions,
     output,
     show::Show,
@@ -32,8 +33,9 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
         Some("gif") => Format::Gif,
         _ => return Err(format!("{}: the name must end in .png or .gif", out.display()).into()),
     };
-    output::check_folder_of(out)?;
+    let destination = Destination::picture("--out", out)?;
     let mut show = Show::new(options)?;
+    destination.check_against(&options.dress.loading)?;
     let mut offscreen = options.offscreen(&options.device.open(log)?)?;
     let progress = output::progress("Rendering", (*frames > 1).then_some((*frames).into()));
     if (*frames, format) == (1, Format::Png) {
@@ -47,5 +49,5 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
         progress.inc(1);
     }
     animation.finish()?;
-    output::write_file(out, bytes)
+    destination.write(bytes)
 }

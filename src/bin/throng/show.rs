@@ -6,7 +6,7 @@ mod scene_input;
 use std::path::Path;
 
 use throng::{
-    Bounds, CharacterId, Color, Crowd, Look, Model, Part, builtin,
+    Bounds, CharacterId, Color, Crowd, Look, Model, Part, Visibility, builtin,
     glam::{Affine3A, Vec3},
     scene::{Formation, Group, Member, Scene, SceneGroup, Troupe},
     standalone::{Backdrop, Stage},
@@ -55,20 +55,29 @@ impl Show {
 
     fn of_scene(path: &Path, options: &ShowOptions) -> Result<Self> {
         let (scene, groups) = scene_input::load(path, options)?;
-        let clip_source = options.dress.clips_from.as_deref().map_or_else(|| Ok(builtin::person()), cast::load)?;
+        let clip_source = cast::load_or_person(options.dress.clips_from.as_deref(), &options.dress.loading)?;
         let mut show = Self::unpeopled(options, scene.clone(), groups, builtin::person(), clip_source);
         show.spawn(&scene.groups)?;
         // Measured before anyone has moved, so that the camera is the same at any time.
         let places = show.crowd.ids().filter_map(|id| show.crowd.transform(id).ok());
         let ground = Bounds::of(places.map(|place| Vec3::from(place.translation)));
         let (center, size) = if ground.is_empty() { Default::default() } else { (ground.center(), ground.size()) };
-        show.set_time(options.time)?;
         let camera = scene.camera.filter(|_| options.camera.is_none());
+        let fitted = camera.map(|camera| {
+            let mut stage = Stage::new(camera.eye, camera.target);
+            stage.fit_to(&show.crowd);
+            stage
+        });
+        show.set_time(options.time)?;
         let (eye, target) = match camera {
             Some(camera) => (camera.eye, camera.target),
             None => show.viewpoint(options, size.x.max(size.z) + 2.0, Affine3A::from_translation(center))?,
         };
-        show.stage = if options.plain { plain_stage(eye, target, options.shadows) } else { Stage::new(eye, target) };
+        show.stage = if options.plain {
+            plain_stage(eye, target, options.shadows)
+        } else {
+            fitted.unwrap_or_else(|| Stage::new(eye, target))
+        };
         show.stage.wind = scene.wind;
         if let Some(camera) = camera {
             show.stage.field_of_view = camera.field_of_view_degrees.to_radians();
@@ -80,8 +89,7 @@ impl Show {
     }
 
     fn of_model(options: &ShowOptions) -> Result<Self> {
-        let cast =
-            Cast::new(options.input.as_deref().map_or_else(|| Ok(builtin::person()), cast::load)?, &options.dress)?;
+        let cast = Cast::new(cast::load_or_person(options.input.as_deref(), &options.dress.loading)?, &options.dress)?;
         if let Some(path) =
             options.input.as_ref().filter(|_| cast.model.parts().is_empty() && options.dress.attach.is_empty())
         {
@@ -176,9 +184,10 @@ impl Show {
     pub fn knock_over(&mut self, id: CharacterId, direction: Vec3) -> Result<()> {
         let falls = match &mut self.falls {
             Some(falls) => falls,
-            none => none.insert(self.options.fall.on_request(&self.crowd, id, &self.clip_source)?),
+            none => none.insert(self.options.fall.on_request(&self.crowd, &self.clip_source)?),
         };
-        falls.shove(&mut self.crowd, &mut self.troupes, &[(id, direction)])
+        let troupe = self.troupes.iter_mut().find(|troupe| troupe.ids().contains(&id));
+        falls.shove(&mut self.crowd, troupe, id, direction)
     }
 
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
@@ -214,15 +223,15 @@ impl Show {
 
     fn close_up(&self, character: CharacterId, options: &ShowOptions) -> Result<(Vec3, Vec3)> {
         let (world_from_model, parts) = (self.crowd.transform(character)?, self.crowd.posed_parts(character)?);
+        let look = self.crowd.look(character)?;
         let bounds = Bounds::of(
-            parts.iter().flat_map(|part| &part.positions).map(|&point| world_from_model.transform_point3(point)),
+            parts
+                .iter()
+                .filter(|posed| look.visibility(&posed.part) == Visibility::Shown)
+                .flat_map(|part| &part.positions)
+                .map(|&point| world_from_model.transform_point3(point)),
         );
-        let forward = self
-            .crowd
-            .look(character)?
-            .rig()
-            .forward()
-            .map_or(Vec3::Z, |forward| world_from_model.transform_vector3(forward));
+        let forward = look.rig().forward().map_or(Vec3::Z, |forward| world_from_model.transform_vector3(forward));
         let (size, aspect) = (bounds.size(), options.size[0] as f32 / options.size[1] as f32);
         let fit = 1.45 * size.y.max(size.x / aspect).max(0.4 * size.z) + size.z / 2.0;
         // A little from the side and from above, which shows a shape better than straight on.

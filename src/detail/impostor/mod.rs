@@ -60,19 +60,10 @@ impl Impostor {
     /// How far the part strays from its shards in a pose, since it bends and they do not. It is the mean distance over
     /// the triangles of one joint, for the worst joint.
     pub fn bending(&self, skin: &Skin, model_from_bone: &[Affine3A]) -> f32 {
-        let palette: Vec<_> =
-            skin.joints.iter().map(|joint| model_from_bone[joint.bone.index()] * joint.bone_from_mesh).collect();
-        let skinned = |vertex: &SkinVertex| {
-            let share = |influence: u32| {
-                let place = palette[(influence >> 16) as usize].transform_point3(vertex.position.into());
-                (place * (influence & 0xffff) as f32).extend((influence & 0xffff) as f32)
-            };
-            let sum: glam::Vec4 = vertex.influences.into_iter().map(share).sum();
-            sum.truncate() / sum.w
-        };
+        let palette = skin.palette(model_from_bone);
         let mean_distance = |patch: &Patch| {
             let rigid = model_from_bone[patch.bone] * patch.bone_from_mesh;
-            let apart = |vertex: &SkinVertex| skinned(vertex) - rigid.transform_point3(vertex.position.into());
+            let apart = |vertex: &SkinVertex| vertex.skinned(&palette) - rigid.transform_point3(vertex.position.into());
             let total: f32 = patch.probes.iter().map(|corners| corners.iter().map(apart).sum::<Vec3>().length()).sum();
             total / (3 * patch.probes.len()) as f32
         };

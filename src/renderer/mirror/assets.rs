@@ -12,10 +12,10 @@ use crate::{
     animation::{BoneMask, MaskData},
     asset::{
         AlphaMode, Clip, ClipData, Material, MaterialBuilder, MeshData, Part, SkinData, Texture, TextureSlot, Track,
-        Watch,
+        Usage, UvSet, Watch,
     },
     crowd::{Crowd, matrix_rows},
-    detail::{Geometry, Impostor, Recipe},
+    detail::{Geometry, Impostor, Probes, Recipe},
     gpu::{Block, GRANULE, Heap, Textures},
     renderer::{
         records::{self, NONE, flag},
@@ -40,6 +40,7 @@ pub(crate) struct StoredSurface {
     pub levels: Vec<records::Slot>,
     pub center: Vec3,
     pub center_joint: u32,
+    pub inner_radius: f32,
 }
 
 pub(super) struct StoredClip {
@@ -52,6 +53,8 @@ pub(super) struct StoredClip {
 }
 
 pub(super) type GeometryKey = (Watch<MeshData>, Recipe);
+/// A skin, and a geometry's number.
+pub(super) type ProbesKey = (Watch<SkinData>, u64);
 /// A skin, a geometry's number, a surface, and whether it is double-sided.
 pub(super) type ImpostorKey = (Watch<SkinData>, u64, usize, bool);
 
@@ -60,12 +63,12 @@ pub(crate) struct Assets {
     geometries: HashMap<GeometryKey, Arc<StoredGeometry>>,
     geometries_stored: u64,
     impostors: HashMap<ImpostorKey, Arc<StoredImpostor>>,
+    probes: HashMap<ProbesKey, Arc<Probes>>,
     clips: HashMap<Watch<ClipData>, StoredClip>,
     masks: HashMap<Watch<MaskData>, Block>,
     /// These are in the heap of records, since dressing makes them.
     materials: HashMap<Watch<MaterialBuilder>, Block>,
     edited: HashMap<Watch<MaterialBuilder>, Material>,
-    morph_names: HashMap<String, u32>,
 }
 
 impl Assets {
@@ -79,7 +82,7 @@ impl Assets {
             masks: HashMap::new(),
             materials: HashMap::new(),
             edited: HashMap::new(),
-            morph_names: HashMap::new(),
+            probes: HashMap::new(),
         }
     }
 
@@ -93,6 +96,14 @@ impl Assets {
             Arc::new(store_geometry(&mut self.heap, build(), self.geometries_stored))
         });
         stored.clone()
+    }
+
+    pub(super) fn has_probes(&self, key: &ProbesKey) -> bool {
+        self.probes.contains_key(key)
+    }
+
+    pub(super) fn probes(&mut self, key: ProbesKey, build: impl FnOnce() -> Probes) -> Arc<Probes> {
+        self.probes.entry(key).or_insert_with(|| Arc::new(build())).clone()
     }
 
     pub(super) fn impostor_key(part: &Part, geometry: &StoredGeometry) -> ImpostorKey {
@@ -163,26 +174,16 @@ impl Assets {
         rebatches
     }
 
-    /// `owner` is a glTF node and the morph's index in its mesh.
-    pub fn morph_name(&mut self, name: &str, owner: Option<(usize, usize)>) -> records::MorphName {
-        let next = self.morph_names.len() as u32;
-        let (node, index) = owner.map_or((NONE, 0), |(node, index)| (node as u32, index as u32));
-        records::MorphName {
-            name: *self.morph_names.entry(name.into()).or_insert(next),
-            node,
-            index,
-            default_weight: 0.0,
-        }
-    }
-
     /// Frees what nobody holds any more. The crowd holds everything that its characters use.
-    pub fn sweep(&mut self, records: &mut Heap) {
+    /// It leaves the blocks of clips and masks to the caller, since motion vectors may read those once more.
+    pub fn sweep(&mut self, records: &mut Heap) -> Vec<Block> {
         let heap = &mut self.heap;
         self.geometries.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, stored)| heap.free_all(&stored.blocks));
         self.impostors.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, stored)| heap.free_all(&stored.blocks));
-        self.clips.extract_if(|key, _| !key.is_alive()).for_each(|(_, stored)| heap.free_all(&stored.blocks));
-        self.masks.extract_if(|key, _| !key.is_alive()).for_each(|(_, block)| heap.free(block));
+        self.probes.retain(|key, _| key.0.is_alive());
         self.materials.extract_if(|key, _| !key.is_alive()).for_each(|(_, block)| records.free(block));
+        let clips = self.clips.extract_if(|key, _| !key.is_alive()).flat_map(|(_, stored)| stored.blocks);
+        clips.chain(self.masks.extract_if(|key, _| !key.is_alive()).map(|(_, block)| block)).collect()
     }
 
     fn store_clip(&mut self, clip: &Clip) -> StoredClip {
@@ -208,7 +209,8 @@ impl Assets {
             clip.0.tracks(index).iter().zip(rest).for_each(|(track, rest)| add(track.as_ref(), rest));
         }
         clip.0.morphs.iter().for_each(|morph| add(Some(&morph.track), Vec4::ZERO));
-        let names: Vec<_> = clip.0.morphs.iter().map(|morph| self.morph_name(&morph.name, morph.owner)).collect();
+        let names: Vec<_> =
+            clip.0.morphs.iter().map(|morph| records::MorphName::new(&morph.name, morph.owner)).collect();
 
         let (heap, mut blocks, baked) = (&mut self.heap, Vec::new(), BakedClip::new(clip));
         let record = records::Clip {
@@ -243,9 +245,7 @@ fn store_geometry(heap: &mut Heap, geometry: Geometry, number: u64) -> StoredGeo
         influences: heap.store_in(&mut blocks, &geometry.more_influences.items),
         morph_starts: heap.store_in(&mut blocks, &geometry.morph_deltas.starts),
         morph_deltas: heap.store_in(&mut blocks, &geometry.morph_deltas.items),
-        level_count: geometry.levels.len() as u32,
-        unused: [0; 2],
-        errors: std::array::from_fn(|index| level(index).error),
+        unused: [0; 3],
         vertex_counts: std::array::from_fn(|index| level(index).vertex_count),
     };
     // A heap too large for this to fit is refused when its buffer is made.
@@ -270,6 +270,7 @@ fn store_geometry(heap: &mut Heap, geometry: Geometry, number: u64) -> StoredGeo
         levels: surface.levels.iter().map(&mut slot).collect(),
         center: surface.center,
         center_joint: surface.center_joint,
+        inner_radius: surface.inner_radius,
     };
     let surfaces = geometry.surfaces.iter().map(surface).collect();
     StoredGeometry {
@@ -298,20 +299,27 @@ fn material_record(material: &Material, textures: &mut Textures) -> records::Mat
             | flag(settings.unlit, records::PART_UNLIT)
             | flag(settings.double_sided, records::PART_DOUBLE_SIDED),
         is_simple: is_simple(material).into(),
-        unused: [0; 2],
+        toon_shift: settings.toon.map_or(0.0, |toon| toon.shift),
+        toon_sharpness: settings.toon.map_or(-1.0, |toon| toon.sharpness),
+        shade_color: settings.toon.map_or([0.0; 4], |toon| toon.shade_color.to_linear()),
         textures: std::array::from_fn(|index| {
-            texture_use(material.texture(TextureSlot::ALL[index]), TextureSlot::ALL[index].is_srgb(), textures)
+            texture_use(material.texture(TextureSlot::ALL[index]), material.usage(TextureSlot::ALL[index]), textures)
         }),
     }
 }
 
-pub(super) fn texture_use(texture: Option<&Texture>, is_srgb: bool, textures: &mut Textures) -> records::TextureUse {
+pub(super) fn texture_use(texture: Option<&Texture>, usage: Usage, textures: &mut Textures) -> records::TextureUse {
     let Some(texture) = texture else { return records::TextureUse { index: NONE, ..Default::default() } };
     let [width, height] = textures.size(&texture.image).map(|side| side.min(0x7fff));
+    let keeps_coverage =
+        usage == Usage::Cutout && texture.sampler.mipmap.is_some() && !textures.is_borrowed(&texture.image);
     records::TextureUse {
         axes: texture.transform.matrix2.to_cols_array(),
         offset: texture.transform.translation.into(),
-        index: textures.slot(&texture.image, is_srgb, texture.sampler),
-        size_and_set: width | height << 15 | (texture.uv_set as u32) << 30,
+        index: textures.slot(&texture.image, usage, texture.sampler),
+        size_and_set: width
+            | height << 15
+            | flag(texture.uv_set == UvSet::Second, records::TEXTURE_SECOND_SET)
+            | flag(keeps_coverage, records::TEXTURE_KEEPS_COVERAGE),
     }
 }

@@ -4,9 +4,10 @@ use glam::Vec3;
 
 use super::wardrobe::Piece;
 use crate::{
-    asset::{Color, Texture},
+    asset::{Color, Image, Texture, Usage},
     gpu::Textures,
     look::Fur,
+    random::Random,
     renderer::{
         mirror::assets::texture_use,
         records::{self, HAIR_OPACITY, ROOT_OCCLUSION, SHORTEST_HAIR, flag},
@@ -34,14 +35,15 @@ pub(super) fn record(fur: &Fur, dye: Option<Color>, piece: &Piece, textures: &mu
         shells: fur.shells as f32,
         flags: flag(dye.is_none(), records::FUR_USES_SURFACE)
             | flag(fur.wind.is_some(), records::FUR_OWN_WIND)
-            | flag(fur.casts_shadows, records::FUR_CASTS_SHADOWS),
+            | flag(fur.casts_shadows, records::FUR_CASTS_SHADOWS)
+            | flag(fur.distance_scales(), records::FUR_DISTANCE_SCALES),
         unused: 0,
         vertices: piece.geometry.vertices,
         mesh_scale: piece.skin.rest_scale(),
         wind: fur.wind.unwrap_or_default().into(),
-        distribution: texture_use(fur.distribution.as_ref(), false, textures),
-        chaos_map: texture_use(fur.chaos_map.as_ref(), false, textures),
-        pattern: texture_use(fur.pattern.as_ref().map(Texture::new).as_ref(), false, textures),
+        distribution: texture_use(fur.distribution.as_ref(), Usage::Data, textures),
+        chaos_map: texture_use(fur.chaos_map.as_ref(), Usage::Data, textures),
+        pattern: texture_use(fur.pattern.as_ref().map(Texture::new).as_ref(), Usage::Data, textures),
     }
 }
 
@@ -49,12 +51,32 @@ pub(super) fn record(fur: &Fur, dye: Option<Color>, piece: &Piece, textures: &mu
 fn mean_color(fur: &Fur, root: Vec3, tip: Vec3) -> Vec3 {
     const SLICES: usize = 32;
     let opacity = (HAIR_OPACITY + (fur.length * fur.density).min(24.0)) / SLICES as f32;
-    (0..SLICES).fold(root * ROOT_OCCLUSION, |under, slice| {
+    let pattern = fur.pattern.as_ref().map(heights);
+    let mut covered = 0.0;
+    // From the tips down, each slice adds what is not hidden yet.
+    let shown = |slice: usize| {
         let along = (slice as f32 + 0.5) / SLICES as f32;
-        let share = (along / (0.5 + 0.5 * SHORTEST_HAIR)).min(1.0).powf(fur.taper);
-        let width = fur.root_thickness + (fur.tip_thickness - fur.root_thickness) * share;
-        let area = 0.785 * width * width * ((1.0 - along) / (1.0 - SHORTEST_HAIR)).min(1.0);
-        let occlusion = ROOT_OCCLUSION + (1.0 - ROOT_OCCLUSION) * (along * 1.25).min(1.0);
-        under.lerp(root.lerp(tip, along) * occlusion, 1.0 - (-area * opacity).exp())
-    })
+        let cover = match &pattern {
+            Some(heights) => {
+                let reaching = heights.iter().filter(|&&height| height > along).count() as f32 / heights.len() as f32;
+                reaching.max(covered) - covered
+            }
+            None => {
+                let share = (along / (0.5 + 0.5 * SHORTEST_HAIR)).min(1.0).powf(fur.taper);
+                let width = fur.root_thickness + (fur.tip_thickness - fur.root_thickness) * share;
+                let area = 0.785 * width * width * ((1.0 - along) / (1.0 - SHORTEST_HAIR)).min(1.0);
+                (1.0 - covered) * (1.0 - (-area * opacity).exp())
+            }
+        };
+        covered += cover;
+        root.lerp(tip, along) * (ROOT_OCCLUSION + (1.0 - ROOT_OCCLUSION) * (along * 1.25).min(1.0)) * cover
+    };
+    let hair: Vec3 = (0..SLICES).rev().map(shown).sum();
+    hair + root * ROOT_OCCLUSION * (1.0 - covered)
+}
+
+/// A sample of a pattern's hair heights.
+fn heights(pattern: &Image) -> Vec<f32> {
+    let (pixels, mut random) = (pattern.rgba().as_chunks::<4>().0, Random::new(0));
+    (0..512).map(|_| f32::from(pixels[random.below(pixels.len())][0]) / 255.0).collect()
 }

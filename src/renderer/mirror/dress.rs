@@ -8,6 +8,7 @@ use super::{
     batches::Batch,
     coat,
     impostors::{Figure, Shown},
+    levels::{self, SetWeights},
     wardrobe::{Piece, Wardrobe},
 };
 use crate::{
@@ -26,6 +27,7 @@ use crate::{
 pub(crate) struct Demand {
     pub characters: u64,
     pub pose_vectors: u64,
+    pub bone_span: u64,
     pub vertices: u64,
     pub chunks: u64,
     pub triangles: u64,
@@ -42,8 +44,11 @@ impl Demand {
     }
 
     fn amounts(&mut self) -> impl Iterator<Item = &mut u64> {
-        let Self { characters, pose_vectors, vertices, chunks, triangles, simple_triangles, instances } = self;
-        [characters, pose_vectors, vertices, chunks, triangles, simple_triangles].into_iter().chain(instances)
+        let Self { characters, pose_vectors, bone_span, vertices, chunks, triangles, simple_triangles, instances } =
+            self;
+        [characters, pose_vectors, bone_span, vertices, chunks, triangles, simple_triangles]
+            .into_iter()
+            .chain(instances)
     }
 }
 
@@ -56,6 +61,7 @@ pub(crate) struct Dress {
     /// The greatest among its parts, for the bounds.
     pub(super) fur_length: f32,
     pub(super) sway: f32,
+    pub(super) set_weights: SetWeights,
     pub(super) blocks: Vec<Block>,
     _batches: Vec<Arc<Batch>>,
 }
@@ -77,7 +83,7 @@ impl Mirror {
         let mut pieces: Vec<(Piece, Recipe)> = Vec::new();
         let (mut parts, mut batches, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
         let mut demand = Demand { characters: 1, ..Demand::default() };
-        let (mut fur_length, mut fur_distance, mut sway, mut impostors) = (0.0f32, 0.0f32, 0.0f32, Vec::new());
+        let (mut fur_length, mut fur_distances, mut sway, mut impostors) = (0.0f32, [0.0f32; 2], 0.0f32, Vec::new());
         let outfit = look
             .0
             .outfit
@@ -102,7 +108,8 @@ impl Mirror {
             let fur_pointer = fur.map_or(NOWHERE, |fur| {
                 demand.instances[Stream::FUR.index()] += 1;
                 (fur_length, sway) = (fur_length.max(fur.length), sway.max(fur.sway));
-                fur_distance = fur_distance.max(fur.draw_distance);
+                let distance = &mut fur_distances[usize::from(fur.distance_scales())];
+                *distance = distance.max(fur.draw_distance);
                 let dye = (!fur.uses_surface_color && !worn.shows_outfit(&look.0)).then_some(color);
                 self.records.store_in(&mut blocks, &[coat::record(fur, dye, piece, textures)])
             });
@@ -141,15 +148,20 @@ impl Mirror {
                 outfit: outfit.unwrap_or(NOWHERE),
                 number: number as u32,
                 fur: fur_pointer,
-                unused: 0,
+                // Whatever blended part lies on or around a body is then drawn over its fur.
+                fur_setback: if fur.is_none() || stream == Stream::BLENDED {
+                    0.0
+                } else {
+                    surface.inner_radius * skin.rest_scale()
+                },
             });
             batches.push(batch);
         }
 
         let pieces: Vec<_> = pieces.into_iter().map(|(piece, _)| piece).collect();
-        let wardrobe = self.wardrobes.get(look.skeleton(), &pieces, &mut self.records, &mut self.assets);
+        let wardrobe = self.wardrobes.get(look.skeleton(), &pieces, &mut self.records);
         let figure = self.figures.get(look.skeleton(), impostors, &mut self.records);
-        demand.pose_vectors = wardrobe.pose_vectors;
+        (demand.pose_vectors, demand.bone_span) = (wardrobe.pose_vectors, wardrobe.bone_span);
         for piece in pieces.iter().filter(|piece| piece.swells() || piece.skin.joints.len() > 1) {
             demand.vertices += u64::from(piece.geometry.vertex_count);
             demand.chunks += u64::from(piece.geometry.vertex_count.div_ceil(CHUNK_VERTICES));
@@ -165,24 +177,30 @@ impl Mirror {
             shards: figure.shards,
             shard_count: figure.shard_count,
             rest: figure.rest,
-            fur_distance,
+            fur_distances: records::pack_pair(fur_distances),
         };
+        let set_weights = levels::set_weights(&morph_weights);
         let pointer = self.records.store_in(&mut blocks, &[record]);
-        Dress { look: look.clone(), pointer, wardrobe, figure, demand, fur_length, sway, blocks, _batches: batches }
+        Dress {
+            look: look.clone(),
+            pointer,
+            wardrobe,
+            figure,
+            demand,
+            fur_length,
+            sway,
+            set_weights,
+            blocks,
+            _batches: batches,
+        }
     }
 
     fn piece(&mut self, look: &Look, skin: &Skin) -> (Piece, Recipe) {
         let recipe = Recipe::new(skin, look);
-        (
-            Piece {
-                skin: skin.clone(),
-                geometry: self
-                    .assets
-                    .geometry((skin.mesh.0.watch(), recipe.clone()), || Geometry::build(&skin.mesh, &recipe)),
-                needs_tangents: false,
-                has_fur: false,
-            },
-            recipe,
-        )
+        let geometry =
+            self.assets.geometry((skin.mesh.0.watch(), recipe.clone()), || Geometry::build(&skin.mesh, &recipe));
+        let probes =
+            self.assets.probes((skin.0.watch(), geometry.number), || levels::build_probes(skin, &geometry.source));
+        (Piece { skin: skin.clone(), geometry, probes, needs_tangents: false, has_fur: false }, recipe)
     }
 }

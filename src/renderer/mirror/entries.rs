@@ -31,31 +31,20 @@ fn sole(entries: &[Entry]) -> Option<&Source> {
 }
 
 impl Mirror {
-    /// Writes the entries into `block`, with any poses from the host after them. Returns the newest of those, which
-    /// is the next call's `replaced`.
-    pub(super) fn store_entries(
-        &mut self,
-        block: &mut Block,
-        entries: &[Entry],
-        replaced: Option<&Arc<Pose>>,
-    ) -> Option<Arc<Pose>> {
+    /// Writes the entries into `block`, with any poses from the host after them.
+    pub(super) fn store_entries(&mut self, block: &mut Block, entries: &[Entry]) {
         const ENTRY_GRANULES: usize = size_of::<records::Entry>() / GRANULE;
-        let newest = entries.iter().rev().find_map(pose_of);
-        let mut replaced = replaced.filter(|old| newest.is_some_and(|new| new.skeleton == old.skeleton));
-        let poses = entries.iter().filter_map(pose_of).chain(replaced);
+        let poses = entries.iter().filter_map(pose_of);
         let granules = entries.len() * ENTRY_GRANULES + poses.map(pose_granules).sum::<usize>();
         self.records.resize(block, granules * GRANULE);
         let mut next_pose = block.start + (entries.len() * ENTRY_GRANULES) as u32;
         for (index, entry) in entries.iter().enumerate() {
             let Entry { playback, clock, fade_start } = entry;
             let mut clips = playback.clips().map(|(clip, _)| self.assets.clip(clip).pointer);
-            let (mut first, mut second) = (clips.next().unwrap_or(NOWHERE), clips.next().unwrap_or(NOWHERE));
+            let (mut first, second) = (clips.next().unwrap_or(NOWHERE), clips.next().unwrap_or(NOWHERE));
             drop(clips);
             if let Source::Pose(pose) = &playback.source {
                 first = self.store_pose(pose, &mut next_pose);
-                if let Some(old) = replaced.take_if(|_| newest.is_some_and(|newest| Arc::ptr_eq(newest, pose))) {
-                    second = self.store_pose(old, &mut next_pose);
-                }
             }
             let record = records::Entry {
                 anchor: clock.anchor.words(),
@@ -80,12 +69,11 @@ impl Mirror {
             };
             self.records.write(block.start + (index * ENTRY_GRANULES) as u32, &[record]);
         }
-        newest.cloned()
     }
 
     fn store_pose(&mut self, pose: &Arc<Pose>, next: &mut u32) -> u32 {
         self.locals.clear();
-        self.locals.extend(pose.locals.iter().map(|&local| records::Local { bone: self.frame, ..local.into() }));
+        self.locals.extend(pose.locals.iter().map(|&local| records::Local::from(local)));
         self.records.write(*next, &self.locals);
         std::mem::replace(next, *next + pose_granules(pose) as u32)
     }

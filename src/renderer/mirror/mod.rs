@@ -10,6 +10,8 @@ mod dress;
 mod entries;
 mod extent;
 mod impostors;
+mod levels;
+mod past;
 mod reach;
 mod streaming;
 mod wardrobe;
@@ -19,10 +21,17 @@ use std::{collections::HashMap, sync::Arc};
 pub(crate) use dress::{Demand, Dress};
 pub(crate) use impostors::MAX_SHARDS;
 
-use self::{assets::Assets, batches::Batches, impostors::Figures, streaming::Streaming, wardrobe::Wardrobes};
+use self::{
+    assets::Assets,
+    batches::Batches,
+    impostors::Figures,
+    levels::{LevelErrors, LevelTables},
+    past::{Continuity, Past},
+    streaming::Streaming,
+    wardrobe::Wardrobes,
+};
 use super::records::{self, NOWHERE};
 use crate::{
-    animation::Pose,
     crowd::{Character, Crowd, Revision},
     gpu::{Block, Heap, Retired, Table, Textures},
     look::Look,
@@ -37,8 +46,10 @@ const HUGE: f32 = 1e18;
 struct Row {
     dress: Option<Arc<Dress>>,
     entries: Block,
-    /// The newest that the host gave it, for motion vectors.
-    pose: Option<Arc<Pose>>,
+    level_errors: Option<Arc<LevelErrors>>,
+    /// No baked pose shows what it is doing.
+    is_unbaked: bool,
+    continuity: Continuity,
     generation: u32,
 }
 
@@ -55,8 +66,9 @@ pub(crate) struct Mirror {
     wardrobes: Wardrobes,
     figures: Figures,
     streaming: Streaming,
-    /// The low word of the number of the frame being prepared.
-    frame: u32,
+    level_tables: LevelTables,
+    past: Past,
+    unbaked_rows: u64,
     dresses: HashMap<Look, Arc<Dress>>,
     rows: Vec<Row>,
     crowd: u32,
@@ -79,7 +91,9 @@ impl Mirror {
             wardrobes: Wardrobes::default(),
             figures: Figures::default(),
             streaming: Streaming::default(),
-            frame: 0,
+            level_tables: LevelTables::default(),
+            past: Past::default(),
+            unbaked_rows: 0,
             dresses: HashMap::new(),
             rows: Vec::new(),
             crowd: 0,
@@ -90,15 +104,7 @@ impl Mirror {
     }
 
     /// Costs nothing for characters that have not changed.
-    pub fn follow(
-        &mut self,
-        crowd: &Crowd,
-        frame: u64,
-        budget: Option<u64>,
-        textures: &mut Textures,
-        retired: &mut Retired,
-    ) {
-        self.frame = frame as u32;
+    pub fn follow(&mut self, crowd: &Crowd, budget: Option<u64>, textures: &mut Textures, retired: &mut Retired) {
         self.streaming.begin_frame(budget);
         let count = crowd.rows.len();
         let is_new = std::mem::replace(&mut self.crowd, crowd.identity) != crowd.identity;
@@ -129,12 +135,15 @@ impl Mirror {
         if crowd.has_had_mirrored {
             self.batches.allow_mirrored();
         }
+        self.free_past_if_unneeded();
         if self.frames_until_sweep == 0 {
             self.frames_until_sweep = FRAMES_BETWEEN_SWEEPS;
+            self.level_tables.sweep(&mut self.records);
             self.wardrobes.sweep(&mut self.records);
             self.figures.sweep(&mut self.records);
             self.batches.sweep(&mut self.records);
-            self.assets.sweep(&mut self.records);
+            self.past.keep_assets(self.assets.sweep(&mut self.records));
+            self.free_past_if_unneeded();
             textures.sweep(retired);
         }
         self.frames_until_sweep -= 1;
@@ -144,6 +153,11 @@ impl Mirror {
     /// The characters whose assets are not in yet.
     pub fn waiting(&self) -> usize {
         self.streaming.waiting.len()
+    }
+
+    /// The most characters that need a pose of their own however small they are.
+    pub fn unbaked(&self) -> u64 {
+        self.unbaked_rows + self.past.unbaked
     }
 
     pub fn dress_of(&self, row: usize) -> Option<&Arc<Dress>> {
@@ -186,11 +200,17 @@ impl Mirror {
         }
         let entries =
             character.filter(|_| row.dress.is_some()).map_or(&[][..], |character| &character.animator.entries);
-        row.pose = self.store_entries(&mut row.entries, entries, row.pose.as_ref().filter(|_| is_same));
+        self.past.keep_entries(&mut row);
+        self.store_entries(&mut row.entries, entries);
+        self.unbaked_rows -= u64::from(std::mem::take(&mut row.is_unbaked));
+        row.level_errors = row.dress.as_ref().map(|dress| self.level_errors(dress, entries));
         let mut record = records::Character { dress: NOWHERE, ..Default::default() };
-        if let Some(dress) = &row.dress {
+        if let (Some(character), Some(dress), Some(level_errors)) = (character, &row.dress, &row.level_errors) {
+            self.past.stamp(&mut row.continuity, character.cut);
             let (extent, unfollowed) = self.extent(dress, entries);
             let errors = self.impostor_errors(dress, entries, unfollowed);
+            row.is_unbaked = errors[1] >= records::UNBAKED;
+            self.unbaked_rows += u64::from(row.is_unbaked);
             if extent.mirrors {
                 self.batches.allow_mirrored();
             }
@@ -204,9 +224,9 @@ impl Mirror {
                 half_size: if is_usable { half_size.into() } else { [HUGE; 3] },
                 growth: extent.growth.min(HUGE),
                 entries: row.entries.start,
-                entry_count: generation << 16 | entries.len() as u32,
-                impostor_error: errors[0].min(HUGE),
-                baked_error: errors[1].min(HUGE),
+                entry_count: u32::from(row.continuity.stamp) << 16 | entries.len() as u32,
+                impostor_errors: records::pack_pair(errors),
+                level_errors: level_errors.block.start,
             };
         }
         self.characters[index] = record;
@@ -233,8 +253,7 @@ impl Mirror {
         // The other holder is the map.
         if Arc::strong_count(&dress) == 2 {
             self.dresses.remove(&dress.look);
-            self.records.free_all(&dress.blocks);
-            self.frames_until_sweep = 0;
+            self.past.keep_dress(dress);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Lets a look's assets in a few at a time, and builds their levels and impostors on another thread.
+//! Lets a look's assets in a few at a time, and builds their levels, impostors and mipmaps on another thread.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -8,13 +8,14 @@ use std::{
 
 use super::{
     Mirror,
-    assets::{Assets, GeometryKey, ImpostorKey},
+    assets::{Assets, GeometryKey, ImpostorKey, ProbesKey},
+    levels::build_probes,
 };
 use crate::{
-    asset::{Part, Sampler, TextureSlot},
+    asset::{Image, Mipmaps, Part, Sampler, TextureSlot, Usage},
     crowd::Character,
-    detail::{Geometry, Impostor, Recipe},
-    gpu::Textures,
+    detail::{Geometry, Impostor, Probes, Recipe},
+    gpu::{ImageKey, Textures},
     look::{Look, Visibility, Worn},
 };
 
@@ -43,6 +44,8 @@ pub(super) struct Streaming {
     worker: Worker,
     geometries: Building<GeometryKey, Geometry>,
     impostors: Building<ImpostorKey, Impostor>,
+    probes: Building<ProbesKey, Probes>,
+    mipmaps: Building<ImageKey, Option<Mipmaps>>,
 }
 
 impl Worker {
@@ -94,6 +97,8 @@ impl Streaming {
         if self.waiting.is_empty() {
             self.geometries.0.clear();
             self.impostors.0.clear();
+            self.probes.0.clear();
+            self.mipmaps.0.clear();
         }
     }
 
@@ -154,6 +159,15 @@ impl Mirror {
             Some(streaming.spend(assets, |assets| assets.geometry(key, || built)))
         });
         let Some(geometry) = geometry else { return false };
+        let probes = (part.skin().0.watch(), geometry.number);
+        if !assets.has_probes(&probes) {
+            let (skin, source) = (part.skin().clone(), geometry.source.clone());
+            if let Some(built) =
+                streaming.probes.poll(&probes, &mut streaming.worker, true, move || build_probes(&skin, &source))
+            {
+                assets.probes(probes.clone(), || built);
+            }
+        }
         let key = Assets::impostor_key(part, &geometry);
         if !assets.has_impostor(&key) {
             let (own, source, has_room) = (part.clone(), geometry.source.clone(), streaming.has_room());
@@ -162,25 +176,39 @@ impl Mirror {
             let Some(built) = built else { return false };
             streaming.spend(assets, |assets| assets.impostor(key, || built));
         }
-        true
+        assets.has_probes(&probes)
     }
 
     fn admit_textures(&mut self, worn: &Worn, look: &Look, textures: &mut Textures) -> bool {
         let material = self.assets.as_edited(worn.drawn_material(&look.0));
-        let of_material = TextureSlot::ALL.iter().filter_map(|&slot| Some((material.texture(slot)?, slot.is_srgb())));
+        let of_material =
+            TextureSlot::ALL.iter().filter_map(|&slot| Some((material.texture(slot)?, material.usage(slot))));
         let of_fur =
-            worn.fur.iter().flat_map(|fur| [&fur.distribution, &fur.chaos_map]).flatten().map(|map| (map, false));
-        let patterns = worn.fur.iter().flat_map(|fur| &fur.pattern).map(|image| (image, false, Sampler::default()));
-        let mut images = of_material
-            .chain(of_fur)
-            .map(|(texture, is_srgb)| (&texture.image, is_srgb, texture.sampler))
-            .chain(patterns);
-        images.all(|(image, is_srgb, sampler)| {
-            if self.streaming.has_room() && !textures.has_slot(image, is_srgb, sampler) {
-                textures.slot(image, is_srgb, sampler);
+            worn.fur.iter().flat_map(|fur| [&fur.distribution, &fur.chaos_map]).flatten().map(|map| (map, Usage::Data));
+        let patterns =
+            worn.fur.iter().flat_map(|fur| &fur.pattern).map(|image| (image, Usage::Data, Sampler::default()));
+        let mut images =
+            of_material.chain(of_fur).map(|(texture, usage)| (&texture.image, usage, texture.sampler)).chain(patterns);
+        images.all(|(image, usage, sampler)| {
+            if !textures.has_slot(image, usage, sampler)
+                && self.admit_mipmaps(image, usage, textures)
+                && self.streaming.has_room()
+            {
+                textures.slot(image, usage, sampler);
                 self.streaming.charge(4 * image.size().map(u64::from).iter().product::<u64>());
             }
-            textures.has_slot(image, is_srgb, sampler)
+            textures.has_slot(image, usage, sampler)
         })
+    }
+
+    fn admit_mipmaps(&mut self, image: &Image, usage: Usage, textures: &mut Textures) -> bool {
+        let (key, streaming) = ((image.0.watch(), usage), &mut self.streaming);
+        if textures.lacks_mipmaps(&key) && !textures.is_borrowed(image) {
+            let image = image.clone();
+            let built = streaming.mipmaps.poll(&key, &mut streaming.worker, true, move || Mipmaps::new(&image, usage));
+            let Some(built) = built else { return false };
+            textures.provide(key, built);
+        }
+        true
     }
 }

@@ -5,14 +5,11 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use super::{
-    assets::{Assets, StoredGeometry},
-    extent::Extent,
-    reach::Link,
-};
+use super::{assets::StoredGeometry, extent::Extent, reach::Link};
 use crate::{
     asset::{Clip, ClipData, Skeleton, Skin, SkinData, Watch},
     crowd::matrix_rows,
+    detail::Probes,
     gpu::{Block, Heap},
     renderer::records::{self, NONE},
 };
@@ -21,6 +18,7 @@ use crate::{
 pub(crate) struct Piece {
     pub skin: Skin,
     pub geometry: Arc<StoredGeometry>,
+    pub probes: Arc<Probes>,
     pub needs_tangents: bool,
     pub has_fur: bool,
 }
@@ -41,6 +39,8 @@ pub(crate) struct Wardrobe {
     pub(super) largest_default_weight: f32,
     /// The size of a job's memory, as `layout_of` in `shaders/work.glsl` lays it out.
     pub pose_vectors: u64,
+    /// One more than the greatest index of its bones.
+    pub bone_span: u64,
     extents: Mutex<HashMap<Watch<ClipData>, Extent>>,
     blocks: Vec<Block>,
 }
@@ -55,18 +55,12 @@ pub(super) struct Wardrobes {
 }
 
 impl Wardrobes {
-    pub fn get(
-        &mut self,
-        skeleton: &Skeleton,
-        pieces: &[Piece],
-        records: &mut Heap,
-        assets: &mut Assets,
-    ) -> Arc<Wardrobe> {
+    pub fn get(&mut self, skeleton: &Skeleton, pieces: &[Piece], records: &mut Heap) -> Arc<Wardrobe> {
         let key = pieces
             .iter()
             .map(|piece| (piece.skin.clone(), piece.geometry.number, [piece.needs_tangents, piece.has_fur]))
             .collect();
-        self.shared.entry(key).or_insert_with(|| Arc::new(Wardrobe::store(skeleton, pieces, records, assets))).clone()
+        self.shared.entry(key).or_insert_with(|| Arc::new(Wardrobe::store(skeleton, pieces, records))).clone()
     }
 
     pub fn extent(&mut self, wardrobe: &Wardrobe, clip: &Clip) -> Extent {
@@ -95,7 +89,7 @@ impl Wardrobes {
 }
 
 impl Wardrobe {
-    fn store(skeleton: &Skeleton, pieces: &[Piece], records: &mut Heap, assets: &mut Assets) -> Self {
+    fn store(skeleton: &Skeleton, pieces: &[Piece], records: &mut Heap) -> Self {
         let (mut links, link_of_bone) = needed_bones(skeleton, pieces);
         let (mut joints, mut morphs, mut piece_records) = (Vec::new(), Vec::new(), Vec::new());
         for piece @ Piece { skin, geometry, needs_tangents, .. } in pieces {
@@ -122,12 +116,11 @@ impl Wardrobe {
                     unused: 0,
                 });
             }
-            for (index, (name, &default_weight)) in skin.mesh.morph_names().zip(&skin.default_morph_weights).enumerate()
+            for (index, (morph, &default_weight)) in
+                skin.mesh.0.morphs.iter().zip(&skin.default_morph_weights).enumerate()
             {
-                morphs.push(records::MorphName {
-                    default_weight,
-                    ..assets.morph_name(name, skin.node.map(|node| (node, index)))
-                });
+                let name = records::MorphName::new(&morph.name, skin.node.map(|node| (node, index)));
+                morphs.push(records::MorphName { default_weight, is_binary: morph.is_binary.into(), ..name });
             }
         }
         let bone = |link: &Link| records::Local {
@@ -159,6 +152,7 @@ impl Wardrobe {
             pose_vectors: (3 * (bone_span + bones.len() + joints.len())
                 + pieces.len().div_ceil(4)
                 + morphs.len().div_ceil(4)) as u64,
+            bone_span: bone_span as u64,
             extents: Mutex::default(),
             blocks,
         }

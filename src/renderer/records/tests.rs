@@ -77,6 +77,7 @@ fn host_and_shader_constants_are_equal() {
         include_str!("../../../shaders/frame.glsl"),
         include_str!("../../../shaders/work.glsl"),
         include_str!("../../../shaders/throng.glsl"),
+        include_str!("../../../shaders/varyings.glsl"),
     ]
     .concat();
     let text_of = |name: &str| {
@@ -84,6 +85,10 @@ fn host_and_shader_constants_are_equal() {
     };
     let derived = [
         ("SMALL_PART_BYTES", size_of::<SmallPart>() as u32),
+        ("PAST_BYTES", size_of::<Past>() as u32),
+        ("BLENDED_STREAM", crate::renderer::stream::Stream::BLENDED.index() as u32),
+        ("WHOLE_PART", crate::Fur::MAX_SHELLS),
+        ("TEXTURE_SHADE", TextureSlot::Shade as u32),
         ("DEBUG_OFF", DebugView::Off as u32),
         ("DEBUG_SHELL_COUNT", DebugView::ShellCount as u32),
         ("DEBUG_REGION", DebugView::Region as u32),
@@ -105,6 +110,7 @@ fn host_and_shader_constants_are_equal() {
         assert_eq!(parsed, Ok(value), "{name}");
     }
     for (name, value) in [
+        ("UNBAKED", UNBAKED),
         ("UNSET_WEIGHT", UNSET_WEIGHT),
         ("ROOT_OCCLUSION", ROOT_OCCLUSION),
         ("SHORTEST_HAIR", SHORTEST_HAIR),

@@ -1,4 +1,5 @@
 mod attaching;
+mod exports;
 mod fixtures;
 mod names;
 #[cfg(feature = "gltf")]

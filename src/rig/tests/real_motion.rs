@@ -74,7 +74,7 @@ fn measure(source: &Model, clip: &str, target: &Model) -> Errors {
     let clip = source.clip(clip).unwrap();
     let baked = Retarget::new(&from, &to).unwrap().clip(clip).unwrap();
     assert_eq!(baked.duration(), clip.duration());
-    let [from_rest, to_rest] = [&from, &to].map(|rig| View::new(rig, &Pose::rest(rig.skeleton())));
+    let [from_rest, to_rest] = [&from, &to].map(|rig| View::new(rig, &Pose::rest(rig.neutral())));
     let mut errors = Errors::default();
     let worsen = |worst: &mut f32, value: f32| *worst = if value <= *worst { *worst } else { value };
     for step in 0..47 {

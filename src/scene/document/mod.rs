@@ -20,9 +20,19 @@ impl Document {
         if let Some(problem) = disk::too_long(bytes.len() as u64, options) {
             return Err(Error::invalid("file", problem));
         }
-        let text = decode(bytes)?.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let (text, _, has_bad_text) = encoding_rs::UTF_8.decode(bytes);
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Ok(Self { text, line_starts })
+        let document = Self { text, line_starts };
+        let bad = document.text.find(|letter| letter == '\0' || has_bad_text && letter == char::REPLACEMENT_CHARACTER);
+        match bad.map(|at| document.line(at)) {
+            Some(line) => Err(Error::invalid(format_args!("line {line}"), "it is not UTF-8; save the file as UTF-8")),
+            None => Ok(document),
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// Checks the syntax, then the version, then that the top level has no keys but these.
@@ -71,22 +81,4 @@ impl Document {
             format_args!("{}{hint}", error.message().replace(char::is_control, " ")),
         )
     }
-}
-
-/// UTF-8, or the UTF-16 that Notepad and PowerShell can write.
-fn decode(bytes: &[u8]) -> Result<String> {
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => u16::from_be_bytes,
-        _ => {
-            return str::from_utf8(bytes).map(Into::into).map_err(|error| {
-                let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-                Error::invalid(format_args!("line {line}"), "it is not UTF-8; save the file as UTF-8")
-            });
-        }
-    };
-    let (units, left_over) = bytes.as_chunks();
-    let text: Option<String> = char::decode_utf16(units.iter().copied().map(unit)).map(Result::ok).collect();
-    text.filter(|text| left_over.is_empty() && !text.contains('\0'))
-        .ok_or_else(|| Error::invalid("file", "it is neither UTF-8 nor UTF-16 text; save it as UTF-8"))
 }

@@ -34,6 +34,8 @@ struct Builder<'a> {
     seeded: HashMap<usize, Look>,
     next_seed: usize,
     baked: HashMap<(Clip, Rig), Clip>,
+    /// A body is measured once for each set of clips, however many groups it is in.
+    measured: HashMap<(Rig, Vec<Clip>), [Member; 2]>,
 }
 
 impl Scene {
@@ -42,7 +44,7 @@ impl Scene {
     /// Every model and look is checked, used or not. An absent body is an error here: no mannequin stands in.
     pub fn build(&self) -> Result<(Vec<Group>, Vec<Warning>)> {
         let folder = if self.folder.as_os_str().is_empty() { Path::new(".") } else { &self.folder };
-        let mut library = Library::new(folder)?.with_options(&self.origin.options)?;
+        let mut library = Library::of_scene(folder, &self.origin.options)?;
         for (name, path) in &self.models {
             library.name_model(name, path);
             library.model(name).map_err(|error| self.origin.blame(Owner::Models, "path", name, error))?;
@@ -56,8 +58,15 @@ impl Scene {
             let dressed = Dressed { look, body: library.model(&path)?, is_builtin: path.starts_with(BUILTIN_PREFIX) };
             looks.insert(look_name.as_str(), dressed);
         }
-        let mut builder =
-            Builder { scene: self, library, looks, seeded: HashMap::new(), next_seed: 0, baked: HashMap::new() };
+        let mut builder = Builder {
+            scene: self,
+            library,
+            looks,
+            seeded: HashMap::new(),
+            next_seed: 0,
+            baked: HashMap::new(),
+            measured: HashMap::new(),
+        };
         let groups = self.groups.iter().enumerate().map(|(index, group)| builder.group(index, group));
         Ok((groups.collect::<Result<_>>()?, [builder.library.import_warnings(), warnings].concat()))
     }
@@ -83,20 +92,12 @@ impl Builder<'_> {
         if looks.is_empty() {
             looks.extend((0..group.count.clamp(1, MAX_SEEDED_LOOKS)).map(|_| self.seeded_look()));
         }
-        // A body is measured once, so that its wearers are all one size whatever their hats.
-        let mut measured: HashMap<&Rig, Member> = HashMap::new();
+        let mut of_rig: HashMap<&Rig, Member> = HashMap::new();
         let mut members = Vec::with_capacity(looks.len());
         for dressed in &looks {
-            let member = match measured.entry(dressed.look.rig()) {
+            let member = match of_rig.entry(dressed.look.rig()) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => {
-                    let member = Member::new(&dressed.look, &self.clips(index, group, dressed)?);
-                    entry.insert(match group.scale {
-                        Some(scale) => member.with_scale(scale),
-                        None if dressed.is_builtin => member,
-                        None => member.fitted(),
-                    })
-                }
+                Entry::Vacant(entry) => entry.insert(self.member(index, group, dressed)?),
             };
             members.push(member.with_look(&dressed.look));
         }
@@ -104,6 +105,23 @@ impl Builder<'_> {
             .with_formation(group.formation)
             .with_spacing(group.spacing)
             .with_center(group.center))
+    }
+
+    fn member(&mut self, index: usize, group: &SceneGroup, dressed: &Dressed) -> Result<Member> {
+        let key = (dressed.look.rig().clone(), self.clips(index, group, dressed)?);
+        let [plain, fitted] = self.measured.entry(key).or_insert_with_key(|(_, clips)| {
+            let member = Member::new(&dressed.look, clips);
+            [member.clone(), member.fitted()]
+        });
+        Ok(match group.scale {
+            Some(scale) => plain.clone().with_scale(scale),
+            None if dressed.is_builtin => plain.clone(),
+            // A file of props has no body to go by, so each look has a size of its own.
+            None if dressed.body.parts().iter().all(|part| part.rigid_bone().is_some()) => {
+                plain.with_look(&dressed.look).fitted()
+            }
+            None => fitted.clone(),
+        })
     }
 
     fn seeded_look(&mut self) -> Dressed {

@@ -1,6 +1,7 @@
 //! Scene files.
 
 mod build;
+mod edit;
 mod origin;
 mod read;
 mod read_look;
@@ -19,6 +20,7 @@ use crate::{
     Result,
     asset::{Color, LoadOptions},
     look::{Recipe, Wind},
+    output::{folder_of, replace_file},
 };
 
 /// What a scene file holds, by name. Read one or start from the default, change its fields, then
@@ -146,14 +148,18 @@ impl Scene {
         let path = path.as_ref();
         let mut scene =
             Self::from_toml_with(&disk::read(path, options)?, options).map_err(|error| error.in_file(path))?;
-        (scene.folder, scene.origin.file) = (disk::folder_of(path).into(), Some(path.into()));
+        (scene.folder, scene.origin.file) = (folder_of(path).into(), Some(path.into()));
         Ok(scene)
     }
 
     /// Writes a scene file atomically: a failure or a crash leaves the old file whole.
     ///
-    /// Paths are written as they are, so save it in the folder that they are relative to.
+    /// If it replaces a scene file, only what differs is rewritten, so comments and layout stay. Paths are written as
+    /// they are, so save it in the folder that they are relative to.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        disk::replace(path.as_ref(), self.to_toml()?.as_bytes())
+        let (path, fresh) = (path.as_ref(), self.to_toml()?);
+        let old = disk::read(path, &LoadOptions::default().max_text_bytes(self.origin.options.max_text_bytes));
+        let edited = old.ok().and_then(|old| edit::carried_over(&old, &fresh, &self.origin.options));
+        replace_file(path, edited.unwrap_or(fresh).as_bytes())
     }
 }

@@ -49,7 +49,11 @@ impl Scene {
                 let recipe = read_look(&look, &mut scene.origin.notes(Owner::Look(look.key.into())))?;
                 scene.looks.insert(look.key.into(), recipe);
             }
-            file.optional("groups", |groups| groups.at_most(options.max_groups.try_into().unwrap_or(usize::MAX)))?;
+            if let Some(groups) = file.get("groups").filter(|groups| groups.items().len() as u64 > options.max_groups) {
+                let (count, most) = (groups.items().len(), options.max_groups);
+                let advice = "raise it with `LoadOptions::max_groups`";
+                return Err(groups.error(format_args!("there are {count}, over the limit of {most}; {advice}")));
+            }
             let mut room = Crowd::MAX_LEN;
             for (index, value) in file.items_of("groups").iter().enumerate() {
                 let group = read_group(value, &mut scene.origin.notes(Owner::Group(index)))?;
@@ -80,15 +84,19 @@ fn read_group(value: &Value<'_>, notes: &mut Notes<'_>) -> Result<SceneGroup> {
     let (looks, clips, usual) = (names("looks")?, names("clips")?, SceneGroup::default());
     let clips_from =
         group.optional("clips_from", |model| model.model().inspect(|path| notes.add("clips_from", path, model)))?;
+    let scale = |value: &Value<'_>| {
+        let scale = Some(value.number_in(-1e6..=1e6)?).filter(|scale| scale.is_normal());
+        scale.ok_or_else(|| value.error("nothing is drawn at a scale of 0; leave it out to fit the model to a person"))
+    };
     Ok(SceneGroup {
+        count: group.optional("count", Value::count)?.map_or(looks.len().max(usual.count), |count| count as usize),
         looks,
-        count: group.optional("count", Value::count)?.map_or(usual.count, |count| count as usize),
         clips,
         clips_from,
         formation: group.optional("formation", |value| value.choice("formation", &FORMATIONS))?.unwrap_or_default(),
         spacing: group.optional("spacing", |value| value.number_in(1e-6..=1e6))?.unwrap_or(usual.spacing),
         center: group.optional("center", Value::vector)?.unwrap_or(usual.center),
-        scale: group.optional("scale", |value| value.number_in(-1e6..=1e6))?,
+        scale: group.optional("scale", scale)?,
     })
 }
 

@@ -27,8 +27,11 @@ const KEYS: &[&str] = &[
     "morphs",
     "bones",
     "fur",
+    "variant",
     "newer_fields",
 ];
+/// In a scene file, `newer_fields` starts after this many fields of the text form, however many are known by now.
+const FIELDS_BEFORE_NEWER: usize = 15;
 
 pub(super) fn read_look(value: &Value<'_>, notes: &mut Notes<'_>) -> Result<Recipe> {
     let (look, mut recipe) = (value.table(KEYS)?, Recipe::new());
@@ -39,7 +42,8 @@ pub(super) fn read_look(value: &Value<'_>, notes: &mut Notes<'_>) -> Result<Reci
     whole("material", &|recipe, value| value.check(recipe.set_all_materials(Some(&value.path()?))))?;
     whole("tint", &|recipe, value| value.check(recipe.set_tint(value.color()?)))?;
     whole("outfit", &|recipe, value| value.check(recipe.set_outfit(Some(value.parsed()?))))?;
-    whole("newer_fields", &|recipe, value| value.check(recipe.set_newer_fields(value.text()?)))?;
+    whole("newer_fields", &|recipe, value| value.check(recipe.read_fields(FIELDS_BEFORE_NEWER, value.text()?)))?;
+    whole("variant", &|recipe, value| value.text().map(|name| recipe.set_variant(Some(name))))?;
 
     let mut each = |key: &'static str, set: &dyn Fn(&mut Recipe, &str, &Value<'_>) -> Result<()>| {
         look.entries_of(key)?.iter().try_for_each(|entry| {
@@ -127,7 +131,7 @@ fn read_rotation(value: &Value<'_>) -> Result<Quat> {
 
 fn read_fur(value: &Value<'_>) -> Result<FurRecipe> {
     let keys: Vec<_> = FurRecipe::default().fields().into_iter().map(|(key, _)| key).collect();
-    let table = value.table(&[&keys[..], &["size"]].concat())?;
+    let table = value.table(&[&keys[..], &["size", "distance_scales"]].concat())?;
     let mut fur =
         FurRecipe::from(Fur::for_size(table.optional("size", |size| size.number_in(1e-6..=1e6))?.unwrap_or(1.0)));
     for (index, key) in keys.into_iter().enumerate() {
@@ -143,6 +147,8 @@ fn read_fur(value: &Value<'_>) -> Result<FurRecipe> {
         // After each key, so that the error has that key's line.
         fur = value.check(fur.validated())?;
     }
+    let scales = table.optional("distance_scales", Value::flag)?;
+    fur.settings.set_distance_scales(scales.unwrap_or(table.get("draw_distance").is_none()));
     Ok(fur)
 }
 

@@ -73,7 +73,9 @@ fn look_entries(recipe: &Recipe) -> Entries {
         ("hidden_zones", by_name(&recipe.hidden_zones, |zones| list(zones.iter().map(text)))),
         ("morphs", by_name(&recipe.morphs, |&weight| number(weight))),
         ("bones", by_name(&bones, |bone| bone.as_ref().map_or("false".into(), text))),
-        ("newer_fields", (!recipe.newer_fields.is_empty()).then(|| text(&recipe.newer_fields))),
+        ("variant", recipe.variant.as_ref().map(text)),
+        // The blank is the variant's place.
+        ("newer_fields", (!recipe.newer_fields.is_empty()).then(|| text(format_args!("|{}", recipe.newer_fields)))),
     ]
 }
 
@@ -101,7 +103,8 @@ fn fur_entries(mut fur: FurRecipe) -> Entries {
         FurField::Path(path) => path.as_ref().map(text),
         FurField::Wind(wind) => wind.map(|wind| inline(wind_entries(&wind))),
     };
-    fur.fields().into_iter().map(|(key, field)| (key, value(field))).collect()
+    let scales = ("distance_scales", fur.settings.distance_scales().then(|| "true".into()));
+    fur.fields().into_iter().map(|(key, field)| (key, value(field))).chain([scales]).collect()
 }
 
 fn wind_entries(wind: &Wind) -> [(&'static str, String); 3] {

@@ -8,7 +8,7 @@ use std::{
 use super::Library;
 use crate::{
     Error, Result,
-    asset::{Confinement, Image, LoadOptions, Material, Model, without_detours},
+    asset::{Confinement, Image, LoadOptions, Material, Model},
     builtin,
     look::asset_path::{self, BUILTIN_PREFIX},
     scene::disk,
@@ -50,9 +50,12 @@ impl Library {
             return Ok(build());
         }
         let file = self.model_file(&path)?;
-        let model = self.models.get(&file.path).cloned().map_or_else(|| file.model(), Ok)?;
-        self.models.insert(file.path, model.clone());
-        Ok(model)
+        if let Some(model) = self.models.get(&file.path) {
+            return Ok(model);
+        }
+        self.make_room();
+        let model = file.model()?;
+        Ok(self.models.keep(file.path, model))
     }
 
     /// A PNG, JPEG, WebP or KTX2 file, or a model's own image by its glTF index, as in `Models/hero.glb#image2`.
@@ -63,26 +66,25 @@ impl Library {
             None => self.in_folder(disk::locate(&self.folder, path)?),
         };
         let key = (file.path.clone(), embedded.map(|(_, index)| index));
-        let image = match (self.images.get(&key), key.1) {
-            (Some(image), _) => image.clone(),
-            (None, Some(index)) => file.embedded_image(index)?,
-            (None, None) => file.image()?,
-        };
-        self.images.insert(key, image.clone());
-        Ok(image)
+        if let Some(image) = self.images.get(&key) {
+            return Ok(image);
+        }
+        self.make_room();
+        let image = key.1.map_or_else(|| file.image(), |index| file.embedded_image(index))?;
+        Ok(self.images.keep(key, image))
     }
 
     /// A material file. The paths in it are relative to the asset folder.
     pub fn material(&mut self, path: &str) -> Result<Material> {
         let file = disk::locate(&self.folder, path)?;
         if let Some(material) = self.materials.get(&file) {
-            return Ok(material.clone());
+            return Ok(material);
         }
+        self.make_room();
         let (bytes, options) = (disk::read(&file, &self.options)?, self.options.clone());
         let material = Material::from_toml_with(&bytes, &options, |image| self.image(image))
             .map_err(|error| error.in_file(&file))?;
-        self.materials.insert(file, material.clone());
-        Ok(material)
+        Ok(self.materials.keep(file, material))
     }
 
     /// The paths of the models in and below the [body folder](Self::with_body_folder), sorted. It loads none of them.
@@ -106,13 +108,14 @@ impl Library {
     }
 
     fn in_folder(&self, path: PathBuf) -> AssetFile {
-        AssetFile { path, options: self.options.clone().confine_to(&self.folder) }
+        let options = self.options.clone();
+        AssetFile { path, options: if self.confines_models { options.confine_to(&self.folder) } else { options } }
     }
 
     fn model_file(&self, path: &str) -> Result<AssetFile> {
         if let Some(named) = self.named_models.get(path) {
-            let named = self.folder.join(without_detours(Path::new(named)));
-            let path = Confinement::of(&self.options)?.resolve(&named)?;
+            let path = Confinement::of(&self.options)?.find(&self.folder, Path::new(named));
+            let path = path.map_err(|cause| Error::io(&self.folder.join(named), cause))?;
             return Ok(AssetFile { path, options: self.options.clone() });
         }
         let known = BUILTINS.iter().map(|(name, _)| *name).chain(self.named_models.keys().map(String::as_str));

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::{Library, assets::PERSON};
 use crate::{
     Error, Result,
-    asset::{Model, Part, Skeleton, Texture},
+    asset::{Model, Part, Skeleton, Texture, current_expression_name},
     error::ensure,
-    look::{Attachment, Fur, FurRecipe, Look, Mount, Recipe, asset_path::BUILTIN_PREFIX},
+    look::{Attachment, Fur, FurRecipe, Look, Mount, Recipe, Visibility, asset_path::BUILTIN_PREFIX},
     rig::HumanBone,
 };
 
@@ -113,20 +113,29 @@ impl Dresser<'_> {
         }
         let wears_usual = recipe.parts.is_none() || self.stands_in;
         let is_worn = |part: &&Part| wears_usual && is_usual(part) || names().any(|name| part.answers_to(name));
-        blame("parts", "", self.look.wear(body.parts().iter().filter(is_worn)))
+        blame("parts", "", self.look.wear(body.parts().iter().filter(is_worn)))?;
+        self.show_named(0, |part| names().any(|name| part.answers_to(name)));
+        Ok(())
+    }
+
+    /// A part that its file hides is shown if it is asked for by name.
+    fn show_named(&mut self, first: usize, is_named: impl Fn(&Part) -> bool) {
+        let hidden = self.look.0.make_mut().worn[first..].iter_mut().filter(|worn| worn.part.is_hidden_by_default());
+        hidden.filter(|worn| is_named(&worn.part)).for_each(|worn| worn.visibility = Visibility::Shown);
     }
 
     fn attach(&mut self, attachment: &Attachment) -> Result<()> {
         let (model, skeleton) = (self.library.model(&attachment.model)?, self.look.skeleton().clone());
         self.wardrobe.extend_from_slice(model.parts());
         let key = (skeleton.clone(), attachment.to_text());
-        let parts = match self.library.attached.get(&key) {
-            Some(parts) => parts,
-            None => self.library.attached.keep(key, mount(attachment, &model, &skeleton)?),
+        let (_, parts) = match self.library.attached.get(&key) {
+            Some(mounted) => mounted,
+            None => self.library.attached.keep(key, (model.clone(), mount(attachment, &model, &skeleton)?)),
         };
         let first = self.look.parts().len();
         ensure!(first + parts.len() <= MAX_PARTS, "attachments", "they take the look over {MAX_PARTS} parts");
         self.look.wear(&parts)?;
+        self.show_named(first, |_| !attachment.parts.is_empty());
         // Even those from the body's own file keep their materials.
         self.look.0.make_mut().worn[first..].iter_mut().for_each(|worn| worn.is_outfitted = false);
         Ok(())
@@ -148,10 +157,18 @@ impl Dresser<'_> {
             this.look.set_all_materials(material.as_ref());
             Ok(())
         })?;
+        let is_only_unworn = |name: &&str| {
+            let has_it = |part: &Part| part.variant_names().any(|known| known == *name);
+            !self.look.parts().any(has_it) && self.wardrobe.iter().any(has_it)
+        };
+        let variant = recipe.variant().filter(|name| !is_only_unworn(name));
+        self.step("variant", "", |this| this.look.set_variant(variant))?;
         self.step("tint", "", |this| this.look.set_tint(recipe.tint()))?;
         self.step("outfit", "", |this| this.look.set_outfit(recipe.outfit))?;
         for (name, &weight) in &recipe.morphs {
-            let has_it = |part: &Part| part.mesh().morph_names().any(|known| known == name);
+            let has_it = |part: &Part| {
+                part.mesh().morph_names().any(|known| known == name || known == current_expression_name(name))
+            };
             if self.look.parts().any(has_it) {
                 self.step("morphs", name, |this| this.look.set_morph(name, Some(weight)))?;
             } else if !self.stands_in && !self.wardrobe.iter().any(has_it) {

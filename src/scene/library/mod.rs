@@ -24,13 +24,18 @@ use crate::{
     rig::HumanBone,
 };
 
+/// How many unused files of each kind, and how many unused looks, are kept in case they are asked for again.
+const SPARE_FILES: usize = 4;
+const SPARE_LOOKS: usize = 128;
+
 /// A skeleton and the corrections to its bone map.
 type RigKey = (Skeleton, Vec<(HumanBone, Option<String>)>);
 
 /// The models, images and materials of an asset folder, and the looks made from them.
 ///
-/// Each file is read the first time that it is needed, and kept until the library is dropped. No path leaves the
-/// folder, even through a link, so recipes from the network are safe to give to it.
+/// Each file is read the first time that it is needed, and kept while anything made from it is held. Of the rest,
+/// only the few that were asked for last are kept. No path leaves the folder, even through a link, so recipes from the
+/// network are safe to give to it.
 ///
 /// ```
 /// # use throng::{Recipe, scene::Library};
@@ -47,12 +52,14 @@ pub struct Library {
     body_folder: Option<String>,
     mannequin: String,
     named_models: HashMap<String, String>,
-    models: HashMap<PathBuf, Model>,
-    images: HashMap<(PathBuf, Option<usize>), Image>,
-    materials: HashMap<PathBuf, Material>,
+    /// Whether what a model names must be in the folder, and not just where the options allow.
+    confines_models: bool,
+    models: Kept<PathBuf, Model>,
+    images: Kept<(PathBuf, Option<usize>), Image>,
+    materials: Kept<PathBuf, Material>,
     bare_looks: Kept<RigKey, Look>,
-    /// By the attachment's text form.
-    attached: Kept<(Skeleton, String), Vec<Part>>,
+    /// By the attachment's text form. Each holds the model that it came from, which keeps that in use.
+    attached: Kept<(Skeleton, String), (Model, Vec<Part>)>,
     /// By the body that is shown and the recipe's text form.
     looks: Kept<(Model, String), Look>,
 }
@@ -68,14 +75,27 @@ impl Library {
             body_folder: None,
             mannequin: assets::PERSON.into(),
             named_models: HashMap::new(),
-            models: HashMap::new(),
-            images: HashMap::new(),
-            materials: HashMap::new(),
+            confines_models: true,
+            models: Kept::new(SPARE_FILES, |model| {
+                let has_clips_in_use = model.clips().iter().any(|clip| clip.0.is_held_elsewhere());
+                model.0.is_held_elsewhere() || are_in_use(model.parts()) || has_clips_in_use
+            }),
+            images: Kept::new(SPARE_FILES, |image| image.0.is_held_elsewhere()),
+            materials: Kept::new(SPARE_FILES, |material| material.0.is_held_elsewhere()),
             // A rig cannot say who holds it. One that is dropped is only worked out again.
-            bare_looks: Kept::new(|_| false),
-            attached: Kept::new(|parts| parts.iter().any(|part| part.0.is_held_elsewhere())),
-            looks: Kept::new(|look| look.0.is_held_elsewhere()),
+            bare_looks: Kept::new(SPARE_LOOKS, |_| false),
+            attached: Kept::new(SPARE_LOOKS, |(_, parts)| are_in_use(parts)),
+            looks: Kept::new(SPARE_LOOKS, |look| look.0.is_held_elsewhere()),
         })
+    }
+
+    /// For building one scene: it keeps every file, and a model may name what it could if it were loaded alone.
+    pub(super) fn of_scene(folder: &Path, options: &LoadOptions) -> Result<Self> {
+        let mut library = Self { confines_models: false, ..Self::new(folder)?.with_options(options)? };
+        library.models.keep_all();
+        library.images.keep_all();
+        library.materials.keep_all();
+        Ok(library)
     }
 
     /// Sets the limits for each file that it reads from now on.
@@ -130,6 +150,31 @@ impl Library {
         })
     }
 
+    /// Lets go at once of every file that nothing uses, as at the end of a level. It is read again if it is needed.
+    pub fn release_unused(&mut self) {
+        self.release_unused_looks();
+        self.bare_looks.release_unused();
+        self.materials.release_unused();
+        self.models.release_unused();
+        self.images.release_unused();
+    }
+
+    /// Call it before a file is read.
+    fn make_room(&mut self) {
+        if self.models.is_full() || self.images.is_full() || self.materials.is_full() {
+            self.release_unused_looks();
+            self.materials.trim();
+            self.models.trim();
+            self.images.trim();
+        }
+    }
+
+    /// A look that is kept here would keep its files in use.
+    fn release_unused_looks(&mut self) {
+        self.looks.release_unused();
+        self.attached.release_unused();
+    }
+
     /// What the importer skipped or replaced in the models that were read.
     pub(super) fn import_warnings(&self) -> Vec<Warning> {
         let mut models: Vec<_> = self.models.iter().collect();
@@ -139,6 +184,10 @@ impl Library {
         });
         warnings.collect()
     }
+}
+
+fn are_in_use(parts: &[Part]) -> bool {
+    parts.iter().any(|part| part.0.is_held_elsewhere())
 }
 
 impl fmt::Debug for Library {

@@ -136,8 +136,12 @@ impl Plaza {
 impl Actor {
     fn new(member: &Member, size: f32, random: &mut Random) -> Self {
         let scale = member.scale.abs() * size;
-        let (gaits, standing): (Vec<_>, Vec<_>) =
+        let (gaits, mut standing): (Vec<_>, Vec<_>) =
             member.clips.iter().map(|(clip, stride)| (clip.clone(), stride * scale)).partition(|gait| gait.1 > 0.0);
+        // Nobody here goes backward, and on the spot such a clip would slide.
+        if !gaits.is_empty() || standing.iter().any(|clip| clip.1 == 0.0) {
+            standing.retain(|clip| clip.1 == 0.0);
+        }
         // Half of them take the first, which is the plainest.
         let choice = random.below(2) * random.below(standing.len());
         let standing = standing.get(choice).map(|(clip, _)| clip.clone());

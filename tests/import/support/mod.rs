@@ -7,3 +7,4 @@ pub mod memory;
 pub mod mutate;
 pub mod pictures;
 pub mod samples;
+pub mod vrm;

@@ -20,6 +20,9 @@ pub fn all() -> Vec<(&'static str, Vec<u8>)> {
         ("draco-sequential", draco(0).glb()),
         ("draco-edgebreaker", draco(1).glb()),
         ("specular", specular([0, 0, 0, 255], [255, 200, 80, 204]).glb()),
+        ("variants", with_variants().glb()),
+        ("vrm-0", super::vrm::avatar(0).glb()),
+        ("vrm-1", super::vrm::avatar(1).glb()),
         ("png", textured(&pictures::png(colors[0])).glb()),
         ("jpeg", textured(&pictures::jpeg([9, 90, 200])).glb()),
         ("webp", textured(&pictures::webp(colors[1])).glb()),
@@ -41,6 +44,19 @@ pub fn textured(image: &[u8]) -> File {
     file.attribute("TEXCOORD_0", F32, "VEC2", &CORNERS.map(|[x, y, _]| [x, y]));
     let texture = file.texture(image);
     file.material(json!({"pbrMetallicRoughness": {"baseColorTexture": texture}}));
+    file
+}
+
+/// The square, unlit. It is blue, but red in the variant `Red`.
+pub fn with_variants() -> File {
+    let mut file = square();
+    let unlit = |color: [u8; 4]| json!({"pbrMetallicRoughness": {"baseColorFactor": color}, "extensions": {"KHR_materials_unlit": {}}});
+    file.material(unlit([0, 0, 1, 1]));
+    let red = file.push("materials", unlit([1, 0, 0, 1]));
+    file.primitive()["extensions"] =
+        json!({"KHR_materials_variants": {"mappings": [{"material": red, "variants": [0]}]}});
+    file.json["extensions"] = json!({"KHR_materials_variants": {"variants": [{"name": "Red"}, {"name": "Plain"}]}});
+    file.require("KHR_materials_variants");
     file
 }
 

@@ -101,8 +101,9 @@ pub fn csv(runs: &[Value]) -> String {
 
 fn load(path: &Path) -> Result<Vec<Value>> {
     let failed = |cause: &dyn std::fmt::Display| format!("{}: {cause}", path.display());
-    let saved: Value = serde_json::from_slice(&std::fs::read(path).map_err(|cause| failed(&cause))?)
-        .map_err(|cause| failed(&cause))?;
+    let bytes = std::fs::read(path).map_err(|cause| failed(&cause))?;
+    // PowerShell's `>` writes UTF-16.
+    let saved: Value = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|cause| failed(&cause))?;
     let runs = saved["runs"].as_array().cloned().unwrap_or_else(|| vec![saved]);
     if runs.iter().all(|run| run["frame_ms"].is_number()) {
         Ok(runs)

@@ -1,7 +1,5 @@
 use std::str::FromStr;
 
-use throng::builtin;
-
 use super::Arguments;
 use crate::{Result, cast};
 
@@ -49,7 +47,7 @@ impl Sweep {
             Axis::Parts => {
                 let names = &mut show.dress.parts;
                 if names.is_empty() {
-                    let model = show.input.as_deref().map_or_else(|| Ok(builtin::person()), cast::load)?;
+                    let model = cast::load_or_person(show.input.as_deref(), &show.dress.loading)?;
                     names.extend(model.parts().iter().map(|part| part.name().to_owned()));
                     names.dedup();
                 }

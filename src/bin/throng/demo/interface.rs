@@ -49,7 +49,9 @@ impl Interface {
         };
         let options =
             Options { in_flight_frames: Presenter::FRAMES_IN_FLIGHT, srgb_framebuffer: true, ..Options::default() };
-        let (device, allocator) = gpu.device_and_allocator();
+        #[expect(unsafe_code)]
+        // SAFETY: only egui's renderer gets them. It frees just its own memory, and is dropped before `gpu`.
+        let (device, allocator) = unsafe { gpu.device_and_allocator() };
         let renderer = Renderer::with_gpu_allocator(allocator, device, RenderMode::DynamicRendering(formats), options)?;
         Ok(Self { context, input, primitives: Vec::new(), renderer, gpu: gpu.clone(), window })
     }

@@ -32,6 +32,7 @@ impl Opening {
         });
         let (clips, scale, dress, fall, time) = Default::default();
         let mut options = ShowOptions { input, count, clips, scale, dress, fall, time, ..first.clone() };
+        options.dress.loading = first.dress.loading.clone();
         if options.scene_file().is_some() {
             (options.count, options.formation, options.camera) = Default::default();
         }

@@ -113,7 +113,8 @@ fn quality(ui: &mut Ui, session: &mut Session) {
     ui.horizontal(|ui| {
         let (mut has_shadows, mut is_smooth) = (stage.shadow_distance.is_some(), session.samples > 1);
         if ui.checkbox(&mut has_shadows, "Shadows").changed() {
-            stage.shadow_distance = has_shadows.then(|| 5.0 * stage.eye.distance(stage.target));
+            stage.shadow_distance =
+                throng::standalone::Stage::new(stage.eye, stage.target).shadow_distance.filter(|_| has_shadows);
             session.wants_comparison = true;
         }
         if ui.checkbox(&mut is_smooth, "MSAA").changed() {

@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub fn load(path: &Path, options: &ShowOptions) -> Result<(Scene, Vec<Group>)> {
-    let mut scene = Scene::load(path)?;
+    let mut scene = Scene::load_with(path, &options.dress.loading.options())?;
     if scene.groups.is_empty() {
         return Err(format!("{}: it has no characters; add a [[groups]] table", path.display()).into());
     }
@@ -91,13 +91,20 @@ pub fn share_out(total: usize, groups: &mut [SceneGroup]) -> Result<()> {
 /// Attachments go on everyone, and the outfit on the humanoids.
 fn redress(groups: Vec<Group>, plans: &[SceneGroup], options: &DressOptions) -> Result<Vec<Group>> {
     let mut attached: HashMap<Skeleton, Vec<Part>> = HashMap::new();
-    if options.outfit.is_none() && options.attach.is_empty() && options.fur.is_none() && options.hide_zones.is_empty() {
+    if options.outfit.is_none()
+        && options.attach.is_empty()
+        && options.fur.is_none()
+        && options.hide_zones.is_empty()
+        && options.variant.is_none()
+    {
         return Ok(groups);
     }
     if options.outfit.is_some() && !groups.iter().flat_map(Group::members).any(|one| one.look().rig().is_humanoid()) {
         return Err("--outfit: the scene has no humanoid to wear it".into());
     }
     let (mut redressed, mut seed) = (Vec::new(), 0);
+    // It is an error only if nobody has the variant.
+    let mut has_variant = None;
     for (group, plan) in groups.into_iter().zip(plans) {
         let (kinds, is_random) = (group.members().len(), matches!(options.outfit, Some(OutfitChoice::Random)));
         let varied = if is_random { plan.count.clamp(1, MAX_LOOKS).next_multiple_of(kinds) } else { kinds };
@@ -114,10 +121,16 @@ fn redress(groups: Vec<Group>, plans: &[SceneGroup], options: &DressOptions) -> 
             if look.rig().is_humanoid() {
                 look = cast::with_outfit(look, options, seed)?;
             }
+            if options.variant.is_some() {
+                has_variant = Some(
+                    look.set_variant(options.variant.as_deref()).or_else(|error| has_variant.unwrap_or(Err(error))),
+                );
+            }
             seed += 1;
             members.push(options.with_fur(member.with_look(&look))?);
         }
         redressed.push(group.with_members(members));
     }
+    has_variant.transpose().map_err(|error| format!("--variant: {error}"))?;
     Ok(redressed)
 }

@@ -1,0 +1,48 @@
+//! Pairs of scenes that must give the same picture.
+
+use std::{fs, io::Cursor};
+
+use crate::succeed;
+
+fn render(name: &str, scene: &str, options: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join(name), format!("version = 1\n{scene}")).unwrap();
+    succeed(folder.path(), &format!("render {name} --size 128x72 --msaa 1 --validate --out a.png {options}"));
+    let mut reader =
+        png::Decoder::new(Cursor::new(fs::read(folder.path().join("a.png")).unwrap())).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut pixels).unwrap();
+    pixels
+}
+
+fn differing(a: &[u8], b: &[u8]) -> usize {
+    a.iter().zip(b).filter(|(a, b)| a.abs_diff(**b) > 8).count()
+}
+
+#[test]
+fn how_far_away_the_cameras_target_is_makes_no_difference() {
+    let looking = |count: u32, distance: f32| {
+        let camera =
+            format!("camera = {{ eye = [0, 2, 5], target = [0, {}, {}] }}", 2.0 - 0.2 * distance, 5.0 - distance);
+        // Notepad's name for it must work too.
+        render("scene.toml.txt", &format!("{camera}\ngroups.count = {count}"), "")
+    };
+    let usual = looking(9, 5.0);
+    assert!(differing(&usual, &looking(1, 5.0)) > 1000);
+    for distance in [0.1, 20_000.0] {
+        let changed = differing(&usual, &looking(9, distance));
+        assert!(changed < 20, "{distance}: {changed}");
+    }
+}
+
+#[test]
+fn people_fall_the_same_wherever_a_giant_is_listed() {
+    let (people, giant) = ("{ looks = 'a', count = 4 }", "{ looks = 'a', scale = 20, center = [500, 0, 500] }");
+    let falling = |groups: String, time: f32| {
+        let scene = format!("looks.a = {{}}\ncamera = {{ eye = [0, 2, 6], target = [0, 1, 0] }}\ngroups = [{groups}]");
+        render("scene.toml", &scene, &format!("--knock-down 0 --time {time}"))
+    };
+    let last = falling(format!("{people}, {giant}"), 0.5);
+    assert!(differing(&last, &falling(format!("{people}, {giant}"), 0.0)) > 500);
+    assert!(differing(&last, &falling(format!("{giant}, {people}"), 0.5)) < 50);
+}
