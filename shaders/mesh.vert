@@ -9,5 +9,6 @@ layout(location = 6) in uvec4 looks;
 layout(location = 7) in uvec4 places;
 
 void main() {
-    place_vertex(Instance(Rows(row_x, row_y, row_z), looks.xy, looks.z, looks.w, places.x, places.y, places.z, places.w));
+    Instance instance = Instance(Rows(row_x, row_y, row_z), looks.xy, looks.z, looks.w, places.x, places.y, places.z, places.w);
+    place_vertex(instance, posed_vertex(instance, vertex_and_details.x));
 }

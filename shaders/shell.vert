@@ -9,7 +9,7 @@ vec3 hair_offset(vec3 outward, vec3 bend, float height) {
     return normalize(direction) * height;
 }
 
-void place_shell(Instance instance, uint shell) {
+void place_shell(Instance instance, uvec4 posed, uint shell) {
     Furs fur = Furs(record(Parts(record(instance.part)).at[0].fur));
     Rows matrix = instance.relative_from_model;
     uint details = vertex_and_details.y;
@@ -20,7 +20,6 @@ void place_shell(Instance instance, uint shell) {
     float thickness = min(1 / count, top);
     float height = top - 0.35 * thickness;
 
-    uvec4 posed = posed_vertex(instance, vertex_and_details.x);
     SkinVertex rest = SkinVertices(asset(fur.at[0].vertices)).at[vertex_and_details.x];
     vec3 root = swayed(uintBitsToFloat(posed.xyz), fur.at[0].sway, matrix, draw.view);
     vec3 outward = smooth_normal_of(posed.w, details);
@@ -52,10 +51,11 @@ void place_shell(Instance instance, uint shell) {
 void main() {
     Instance instance = Instances(frame.instances).at[uint(gl_InstanceIndex) / LAYERS_PER_INSTANCE];
     uint layer = uint(gl_InstanceIndex) % LAYERS_PER_INSTANCE;
+    uvec4 posed = posed_vertex(instance, vertex_and_details.x);
     if (ALPHA == ALPHA_BLENDED && layer == WHOLE_PART) {
-        place_vertex(instance);
+        place_vertex(instance, posed);
         slab = vec2(0);
     } else {
-        place_shell(instance, layer);
+        place_shell(instance, posed, layer);
     }
 }

@@ -12,9 +12,8 @@ layout(location = 2) in vec4 vertex_uvs;
 // A depth-only view of the same camera gives the same depth.
 invariant gl_Position;
 
-void place_vertex(Instance instance) {
+void place_vertex(Instance instance, uvec4 posed) {
     Rows matrix = instance.relative_from_model;
-    uvec4 posed = posed_vertex(instance, vertex_and_details.x);
     vec3 point = uintBitsToFloat(posed.xyz);
     vec3 outward = unpack_direction(posed.w);
 #ifndef SIMPLE

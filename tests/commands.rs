@@ -1,5 +1,8 @@
 //! The `throng` command, as a user runs it.
 
+#[path = "support/corpus.rs"]
+mod corpus;
+
 mod commands {
     mod outputs;
     mod scenes;

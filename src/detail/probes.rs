@@ -14,7 +14,7 @@ use super::{Geometry, MAX_LEVELS, SkinVertex, normals::position_key};
 use crate::asset::Skin;
 
 /// In a denser mesh, a vertex that is passed over has a neighbour that bends alike.
-const MOST_EXAMINED: usize = 8192;
+const MOST_EXAMINED: usize = 4096;
 const PROBES_PER_JOINT: usize = 3;
 
 /// A distance in model units for each level.

@@ -20,6 +20,12 @@ const ERROR_STEP: f32 = 1.25;
 /// A level is kept when it has at most this share of the last one's triangles.
 const WORTHWHILE: f32 = 0.64;
 
+/// A dense mesh loses nearly everything at the first error, and that level is seldom allowed close up once it bends.
+/// So one with this many corners first tries a finer error, and keeps the result if it has at most this share.
+const DENSE_CORNERS: f32 = 24_000.0;
+const DENSE_ERROR: f32 = 1.0 / 2048.0;
+const DENSE_WORTHWHILE: f32 = 0.5;
+
 /// Simplifying shrinks a surface, and always inward, so even errors under a pixel add up to a thinner crowd. No level
 /// has less than this share of the full area.
 const LEAST_AREA: f32 = 0.85;
@@ -35,6 +41,10 @@ pub(super) fn levels(mesh: &MeshData, weld: &mut Weld, full: Triangles) -> Vec<T
     let diagonal = Bounds::of(mesh.positions.iter().copied()).size().length();
     let corners = |level: &Triangles| level.surfaces.iter().map(Vec::len).sum::<usize>() as f32;
     let mut levels = vec![full];
+    if corners(&levels[0]) >= DENSE_CORNERS && diagonal.is_normal() {
+        let finer = input.simplify(&levels[0], DENSE_ERROR * diagonal);
+        levels.extend((corners(&finer) <= DENSE_WORTHWHILE * corners(&levels[0])).then_some(finer));
+    }
     let mut share = FIRST_ERROR;
     while share <= LAST_ERROR && levels.len() < MAX_LEVELS && diagonal.is_normal() {
         let last = &levels[levels.len() - 1];

@@ -93,11 +93,16 @@ impl Layouts {
         Ok(pipeline)
     }
 
-    /// A pipeline for each [`Shading`], in its order.
+    /// A pipeline for each [`Shading`], in its order. The last is left out where nothing is blended.
     pub fn graphics(&self, device: &Device, target: &Target) -> Result<Vec<Owned<vk::Pipeline>>> {
         target.check(device)?;
         let target_of = |shading: Shading| if shading.is_see_through() { target.blended() } else { target };
-        Shading::ALL.iter().map(|&shading| self.graphics_for(device, target_of(shading), shading)).collect()
+        let is_needed = |shading: &&Shading| **shading != Shading::Mixed || target.blended().has(Output::Color);
+        Shading::ALL
+            .iter()
+            .filter(is_needed)
+            .map(|&shading| self.graphics_for(device, target_of(shading), shading))
+            .collect()
     }
 
     fn graphics_for(&self, device: &Device, target: &Target, shading: Shading) -> Result<Owned<vk::Pipeline>> {

@@ -1,4 +1,4 @@
-//! Pairs of scenes that must give the same picture.
+//! What the command shows by default, and pairs of scenes that must give the same picture.
 
 use std::{fs, io::Cursor};
 
@@ -45,4 +45,23 @@ fn people_fall_the_same_wherever_a_giant_is_listed() {
     let last = falling(format!("{people}, {giant}"), 0.5);
     assert!(differing(&last, &falling(format!("{people}, {giant}"), 0.0)) > 500);
     assert!(differing(&last, &falling(format!("{giant}, {people}"), 0.5)) < 50);
+}
+
+#[test]
+fn a_vrm_makes_a_crowd_that_moves() {
+    let Some(corpus) = crate::corpus::folder() else { return };
+    let arguments = "bench chill_penguin.vrm --size 64x36 --msaa 1 --frames 1 --warmup 0 --no-cull --json";
+    let folder = corpus.join("assets/polygonal-mind");
+    let report: serde_json::Value = serde_json::from_str(&succeed(&folder, arguments)).unwrap();
+    assert_eq!(report["visible"], 400);
+    let out = tempfile::tempdir().unwrap();
+    let [first, later] = [0.0, 0.4].map(|time| {
+        let path = out.path().join("a.png");
+        succeed(
+            &folder,
+            &format!("render chill_penguin.vrm --count 4 --size 64x36 --time {time} --out {}", path.display()),
+        );
+        fs::read(path).unwrap()
+    });
+    assert_ne!(first, later);
 }

@@ -123,7 +123,7 @@ pub enum Skinning {
 pub struct ShowOptions {
     /// A .glb, .gltf or .vrm model, or a .toml scene [default: the built-in cast]
     pub input: Option<PathBuf>,
-    /// Characters [default: 400, or in `demo` what the device can animate; 1 for a model with no clips]
+    /// Characters [default: 400, or in `demo` what the device can animate; 1 for a model with no clips, unless it is a VRM]
     #[arg(long, value_name = "N")]
     pub count: Option<usize>,
     /// How the crowd is arranged [default: plaza in `demo`, else rings]

@@ -89,7 +89,12 @@ impl Show {
     }
 
     fn of_model(options: &ShowOptions) -> Result<Self> {
-        let cast = Cast::new(cast::load_or_person(options.input.as_deref(), &options.dress.loading)?, &options.dress)?;
+        let (model, mut options) =
+            (cast::load_or_person(options.input.as_deref(), &options.dress.loading)?, options.clone());
+        if borrows_clips(&model, &options) {
+            options.dress.clips_from = Some("builtin:person".into());
+        }
+        let (cast, options) = (Cast::new(model, &options.dress)?, &options);
         if let Some(path) =
             options.input.as_ref().filter(|_| cast.model.parts().is_empty() && options.dress.attach.is_empty())
         {
@@ -250,4 +255,13 @@ fn plain_stage(eye: Vec3, target: Vec3, shadows: bool) -> Stage {
     (light.sky_color, light.ground_color) = (Color::linear(0.25, 0.25, 0.25), Color::linear(0.25, 0.25, 0.25));
     (light.fog_density, light.tone_mapping) = (0.0, false);
     stage
+}
+
+/// A VRM never has clips of its own, and a crowd in T poses is not what anybody asks for.
+fn borrows_clips(model: &Model, options: &ShowOptions) -> bool {
+    let is_vrm =
+        options.input.as_ref().and_then(|path| path.extension()).is_some_and(|end| end.eq_ignore_ascii_case("vrm"));
+    let has_clips = !model.clips().is_empty() || options.dress.clips_from.is_some();
+    let is_crowd = options.count.map_or(is_vrm, |count| count > 1);
+    is_crowd && !has_clips && !options.plain && throng::Rig::detect(model.skeleton()).is_humanoid()
 }
