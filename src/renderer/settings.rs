@@ -21,8 +21,8 @@ pub struct Settings {
     pub compute_raster: bool,
     /// Whether characters that are a few pixels tall are drawn as impostors in place of triangles. The default is on.
     pub impostors: bool,
-    /// The most characters in a frame that get triangles or a pose of their own, which bounds a frame's memory. Past
-    /// it, those that are smallest on screen become impostors in a baked pose, and are counted in
+    /// The most characters in a frame that get triangles, which bounds a frame's memory. Past it, those that are
+    /// smallest on screen become impostors, still doing what they were, and are counted in
     /// [`Statistics::over_limit`](super::Statistics::over_limit). It does not apply when nothing can be an impostor.
     /// The default is 20,000.
     pub detail_limit: u32,
