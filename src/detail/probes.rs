@@ -50,22 +50,22 @@ impl Probes {
         let trials: Vec<_> = trial_poses.iter().map(posed_in).collect();
         let mut morph_errors = vec![[0.0f32; MAX_LEVELS]; skin.mesh.0.morphs.len()];
         let mut worst: BTreeMap<(usize, u32), Vec<(f32, Probe)>> = BTreeMap::new();
-        for level in 1..geometry.levels.len() {
-            for pair in graph.pairs(level) {
-                let vertices = pair.map(|vertex| geometry.skin_vertices[vertex]);
-                let rest = vertices.map(|vertex| Vec3::from(vertex.position));
-                let probe = Probe { level, vertices, distance: distance(rest) * scale };
-                for (morph, morphed) in morphed(geometry, pair, rest) {
-                    let error = &mut morph_errors[morph as usize][level];
-                    *error = error.max(distance(morphed) * scale - probe.distance);
-                }
-                if vertices.iter().any(|vertex| vertex.influences != vertices[0].influences) {
-                    let bent = trials.iter().map(|posed| distance(pair.map(|vertex| posed[vertex])));
-                    let kept = worst.entry((level, vertices[0].influences[0] >> 16)).or_default();
-                    let gain = bent.fold(0.0, f32::max) - probe.distance;
-                    kept.insert(kept.partition_point(|(other, _)| *other >= gain), (gain, probe));
-                    kept.truncate(PROBES_PER_JOINT);
-                }
+        for (level, pair) in
+            (1..geometry.levels.len()).flat_map(|level| graph.pairs(level).map(move |pair| (level, pair)))
+        {
+            let vertices = pair.map(|vertex| geometry.skin_vertices[vertex]);
+            let rest = vertices.map(|vertex| Vec3::from(vertex.position));
+            let probe = Probe { level, vertices, distance: distance(rest) * scale };
+            for (morph, morphed) in morphed(geometry, pair, rest) {
+                let error = &mut morph_errors[morph as usize][level];
+                *error = error.max(distance(morphed) * scale - probe.distance);
+            }
+            if vertices.iter().any(|vertex| vertex.influences != vertices[0].influences) {
+                let bent = trials.iter().map(|posed| distance(pair.map(|vertex| posed[vertex])));
+                let kept = worst.entry((level, vertices[0].influences[0] >> 16)).or_default();
+                let gain = bent.fold(0.0, f32::max) - probe.distance;
+                kept.insert(kept.partition_point(|(other, _)| *other >= gain), (gain, probe));
+                kept.truncate(PROBES_PER_JOINT);
             }
         }
         Self { probes: worst.into_values().flatten().map(|(_, probe)| probe).collect(), morph_errors }

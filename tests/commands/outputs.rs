@@ -51,6 +51,8 @@ fn outputs_are_checked_before_anything_is_loaded() {
     {
         assert_fails(folder.path(), arguments, "there is no folder");
     }
+    fs::create_dir(folder.path().join("taken.png")).unwrap();
+    assert_fails(folder.path(), "render absent.glb --out taken.png", "it is a folder");
 }
 
 #[test]

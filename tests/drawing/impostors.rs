@@ -170,10 +170,10 @@ fn past_the_detail_limit_the_smallest_become_impostors_and_none_vanishes() {
 fn past_the_detail_limit_the_limp_stay_down_and_layers_stay_on() {
     let (mut studio, person) = (distant(), builtin::person());
     let lying = person.clip("get_up_back").unwrap().pose_at(0.0);
-    let changes: [&dyn Fn(&mut Crowd, throng::CharacterId) -> throng::Result<()>; 2] =
-        [&|crowd, id| crowd.set_limp_pose(id, &lying), &|crowd, id| {
-            crowd.play(id, Playback::new(person.clip("get_up_front")?).layer(throng::Layer(1)).weight(0.9))
-        }];
+    type Change<'a> = &'a dyn Fn(&mut Crowd, throng::CharacterId) -> throng::Result<()>;
+    let changes: [Change<'_>; 2] = [&|crowd, id| crowd.set_limp_pose(id, &lying), &|crowd, id| {
+        crowd.play(id, Playback::new(person.clip("get_up_front")?).layer(throng::Layer(1)).weight(0.9))
+    }];
     for change in changes {
         let mut crowd = edited(|_| Ok(()));
         crowd.ids().collect::<Vec<_>>().into_iter().for_each(|id| change(&mut crowd, id).unwrap());

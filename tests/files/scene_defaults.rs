@@ -49,11 +49,14 @@ fn a_scale_of_zero_is_refused() {
 #[test]
 fn a_hat_does_not_change_the_fitted_size() {
     let bare = Look::new(&builtin::brute());
-    let (skeleton, mesh) = (bare.skeleton(), Mesh::builder(vec![Vec3::ZERO, Vec3::X * 0.2, Vec3::Y]).build().unwrap());
+    let (skeleton, mesh) =
+        (bare.skeleton(), Mesh::builder(vec![Vec3::ZERO, Vec3::X * 0.2, Vec3::Y * 2.0]).build().unwrap());
     let (head, felt) = (bare.rig().bone(throng::HumanBone::Head).unwrap(), Material::builder("").build().unwrap());
     let mut hatted = bare.clone();
     hatted.wear([&Part::rigid("hat", &mesh, &felt, skeleton, head, Affine3A::IDENTITY).unwrap()]).unwrap();
-    assert_eq!(Member::new(&hatted, []).fitted().scale(), Member::new(&bare, []).fitted().scale());
+    let [hatted, bare] = [hatted, bare].map(|look| Member::new(&look, []).fitted());
+    assert!(hatted.rest_bounds().max.y > bare.rest_bounds().max.y + 0.5);
+    assert_eq!(hatted.scale(), bare.scale());
 }
 
 #[test]
