@@ -2,7 +2,7 @@
 #ifndef LIGHTING_GLSL
 #define LIGHTING_GLSL
 
-#include "frame.glsl"
+#include "records/frame.glsl"
 
 layout(set = 1, binding = 1) uniform sampler2DArrayShadow shadow_map;
 

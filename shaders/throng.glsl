@@ -6,24 +6,7 @@
 
 #extension GL_EXT_nonuniform_qualifier : require
 #extension GL_EXT_control_flow_attributes : require
-#include "toon.glsl"
-
-struct Fragment {
-    Surface surface;
-    Toon toon;
-    // One, except in the blended phase.
-    float alpha;
-    // Its albedo is to be shown as it is.
-    bool is_unlit;
-    // Where it was in the frame before, less where it is, in shares of the viewport.
-    vec2 motion;
-    // The character's index in the crowd, and the part's in its look.
-    uint character;
-    uint part;
-    uint view;
-};
-
-void draw_fragment(Fragment fragment);
+#include "passes/drawing/fragment.glsl"
 
 vec3 world_position(Fragment fragment) {
     return fragment.surface.position + frame.views[fragment.view].eye;
@@ -41,29 +24,26 @@ vec4 final_color(Fragment fragment) {
 
 // The rest is not for the including shader.
 
-// It rises when a record that these files read changes, since SPIR-V made before then would misread it.
-const uint INTERFACE = 2;
-
 #if defined(THRONG_RESOLVE)
+#include "passes/drawing/resolve.glsl"
 #define MODULE_KIND 1
-#include "resolve.glsl"
+#define DRAW_MODULE_FRAGMENT draw_cell_fragment
 #elif defined(THRONG_FUR)
+#include "passes/drawing/shell.glsl"
 #define MODULE_KIND 2
-#define SHELL
-#include "shell.glsl"
+#define DRAW_MODULE_FRAGMENT draw_fur_fragment
 #else
+#include "passes/drawing/mesh.glsl"
 #define MODULE_KIND 0
-#include "mesh.glsl"
-void find_fragment() {
-    find_part_fragment();
-}
+#define DRAW_MODULE_FRAGMENT draw_part_fragment
 #endif
 
-// The host reads this default to tell a stale or misplaced module. Using it keeps it in the SPIR-V.
-layout(constant_id = 101) const uint MODULE = 4 * INTERFACE + MODULE_KIND;
+// `Shader::from_spirv` reads this default to tell a stale or misplaced module. Using it keeps it in the SPIR-V.
+// The build defines THRONG_INTERFACE in `Shader::includes`, as a hash of this file and all that it includes.
+layout(constant_id = MODULE_ID) const uint MODULE = 4 * THRONG_INTERFACE + MODULE_KIND;
 
 void main() {
-    if (MODULE != 0) find_fragment();
+    if (MODULE != 0) DRAW_MODULE_FRAGMENT();
 }
 
 #endif

@@ -7,9 +7,9 @@
 
 mod animation;
 mod asset;
+pub mod bake;
 pub mod builtin;
 mod crowd;
-mod detail;
 mod error;
 pub mod gpu;
 mod look;
@@ -27,8 +27,8 @@ pub mod standalone;
 pub use animation::*;
 pub use ash;
 pub use asset::*;
+pub use bake::DetailLevel;
 pub use crowd::*;
-pub use detail::DetailLevel;
 pub use error::{Error, Result};
 pub use glam;
 pub use look::*;

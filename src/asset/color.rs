@@ -65,10 +65,10 @@ impl std::ops::Mul for Color {
     }
 }
 
-pub(super) fn decode_srgb(value: f32) -> f32 {
+fn decode_srgb(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
-pub(super) fn encode_srgb(value: f32) -> f32 {
+fn encode_srgb(value: f32) -> f32 {
     if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

@@ -1,4 +1,4 @@
-use super::{Color, Shared, Texture, Usage};
+use super::{Color, Shared, Texture};
 use crate::{
     Result,
     error::{ensure, quoted},
@@ -101,15 +101,6 @@ impl Material {
     /// Whether back faces are drawn.
     pub fn is_double_sided(&self) -> bool {
         self.0.double_sided
-    }
-
-    pub(crate) fn usage(&self, slot: TextureSlot) -> Usage {
-        match (slot, self.alpha_mode()) {
-            (TextureSlot::BaseColor, AlphaMode::Cutout(cutoff)) if cutoff > 0.0 => Usage::Cutout,
-            (TextureSlot::BaseColor, AlphaMode::Blended) => Usage::Blended,
-            (TextureSlot::BaseColor | TextureSlot::Emissive | TextureSlot::Shade, _) => Usage::Color,
-            _ => Usage::Data,
-        }
     }
 
     /// Its cel shading, if it has any.

@@ -9,9 +9,9 @@ use ash::vk;
 pub enum MemoryLocation {
     /// Only the device.
     Device,
-    /// The host writes and the device reads. It must be mapped and host-coherent.
+    /// The CPU writes and the device reads. It must be mapped and host-coherent.
     Upload,
-    /// The device writes and the host reads. It must be mapped and host-coherent.
+    /// The device writes and the CPU reads. It must be mapped and host-coherent.
     Readback,
 }
 

@@ -55,13 +55,21 @@ impl Heap {
     }
 
     pub fn write<T: Pod>(&mut self, granule: u32, records: &[T]) {
+        self.rewritten(granule, size_of_val(records)).copy_from_slice(bytemuck::cast_slice(records));
+    }
+
+    pub fn write_each<T: Pod>(&mut self, granule: u32, records: impl ExactSizeIterator<Item = T>) {
+        let places = self.rewritten(granule, records.len() * size_of::<T>()).chunks_exact_mut(size_of::<T>());
+        places.zip(records).for_each(|(place, record)| place.copy_from_slice(bytemuck::bytes_of(&record)));
+    }
+
+    fn rewritten(&mut self, granule: u32, length: usize) -> &mut [u8] {
         let start = granule as usize * GRANULE;
-        let range = start..start + size_of_val(records);
-        if !range.is_empty() {
-            self.bytes[range.clone()].copy_from_slice(bytemuck::cast_slice(records));
-            self.written += range.len() as u64;
-            self.table.mark(range);
+        if length > 0 {
+            self.written += length as u64;
+            self.table.mark(start..start + length);
         }
+        &mut self.bytes[start..start + length]
     }
 
     /// Gives a block room for exactly this many bytes. Its contents are lost.

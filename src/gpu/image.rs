@@ -5,7 +5,8 @@ use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStage
 use super::{Device, MemoryLocation, MemoryRequest, Owned, Staging, Vulkan, device::Memory};
 use crate::{
     Result,
-    asset::{BlockFormat, Image, Mipmaps, Usage},
+    asset::{BlockFormat, Image},
+    bake::{Mipmaps, Ready, Usage},
     error::ensure,
 };
 
@@ -17,7 +18,7 @@ pub(super) struct SampledImage {
     levels: u32,
     block_format: Option<BlockFormat>,
     /// Those that the device cannot make, until it has them.
-    pub mipmaps: Option<Mipmaps>,
+    pub mipmaps: Option<Ready<Mipmaps>>,
 }
 
 fn format(blocks: Option<BlockFormat>, is_srgb: bool) -> vk::Format {
@@ -43,12 +44,11 @@ fn level(level: u32) -> vk::ImageSubresourceLayers {
 }
 
 impl SampledImage {
-    /// `provided` is what [`Mipmaps::new`] gives, if that has been called already.
-    pub fn new(device: &Device, source: &Image, usage: Usage, provided: Option<Option<Mipmaps>>) -> Result<Self> {
+    pub fn new(device: &Device, source: &Image, usage: Usage, mipmaps: Option<Ready<Mipmaps>>) -> Result<Self> {
         let [width, height] = source.size();
         let limit = device.info().limits.max_image_dimension2_d;
         ensure!(width.max(height) <= limit, "texture", "it is {width}x{height}, and this device allows {limit} a side");
-        let mipmaps = provided.unwrap_or_else(|| Mipmaps::new(source, usage));
+
         // Blocks cannot be blitted, so an image that brings no mipmaps is unpacked to make them.
         let block_format =
             device.info().features.block_format.filter(|_| source.pixels().block_levels() > 1 && mipmaps.is_none());

@@ -21,7 +21,7 @@ pub use features::Features;
 pub use gpu_allocator;
 pub(crate) use heap::{Block, GRANULE, Heap};
 pub(crate) use table::Table;
-pub(crate) use textures::{Borrowed, ImageKey, Textures};
+pub(crate) use textures::{Borrowed, Textures};
 pub(crate) use timer::Timer;
 #[cfg(feature = "vk-mem")]
 pub use vk_mem;

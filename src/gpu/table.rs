@@ -1,6 +1,6 @@
-//! A device buffer kept equal to bytes on the host by copying what changed.
+//! A device buffer kept equal to bytes on the CPU by copying what changed.
 //!
-//! Since the host's bytes stay, an abandoned frame needs only a full copy. A new buffer takes what it can from the old.
+//! Since the CPU's bytes stay, an abandoned frame needs only a full copy. A new buffer takes what it can from the old.
 
 use std::ops::Range;
 

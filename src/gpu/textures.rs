@@ -7,13 +7,14 @@ use ash::vk;
 use super::{Device, Owned, Retired, Staging, Vulkan, image::SampledImage};
 use crate::{
     Result,
-    asset::{Filter, Image, ImageData, Mipmaps, Sampler, Usage, Watch, Wrap},
+    asset::{Filter, Image, ImageData, Sampler, Watch, Wrap},
+    bake::{Mipmaps, Ready, Usage},
     error::ensure,
 };
 
 const MAX_TEXTURES: u32 = 16_384;
 
-pub(crate) type ImageKey = (Watch<ImageData>, Usage);
+type ImageKey = (Watch<ImageData>, Usage);
 
 /// An image of the host's.
 pub(crate) struct Borrowed {
@@ -28,8 +29,8 @@ pub(crate) struct Textures {
     _pool: Owned<vk::DescriptorPool>,
     capacity: u32,
     images: HashMap<ImageKey, SampledImage>,
-    /// What [`Mipmaps::new`] gave on another thread, for images that are not made yet.
-    provided: HashMap<ImageKey, Option<Mipmaps>>,
+    /// For images that are not made yet.
+    provided: HashMap<ImageKey, Ready<Mipmaps>>,
     borrowed: HashMap<Watch<ImageData>, Borrowed>,
     samplers: HashMap<Sampler, Owned<vk::Sampler>>,
     slots: HashMap<(ImageKey, Sampler), u32>,
@@ -103,13 +104,17 @@ impl Textures {
         self.borrowed.contains_key(&image.0.watch())
     }
 
-    /// Whether [`create`](Self::create) would have to work out this image's mipmaps itself.
-    pub fn lacks_mipmaps(&self, key: &ImageKey) -> bool {
-        key.1.reads_alpha() && !self.images.contains_key(key) && !self.provided.contains_key(key)
+    /// Whether the image needs baked mipmaps before it gets a slot.
+    pub fn lacks_mipmaps(&self, image: &Image, usage: Usage) -> bool {
+        let key = (image.0.watch(), usage);
+        usage.reads_alpha()
+            && !self.is_borrowed(image)
+            && !self.images.contains_key(&key)
+            && !self.provided.contains_key(&key)
     }
 
-    pub fn provide(&mut self, key: ImageKey, mipmaps: Option<Mipmaps>) {
-        self.provided.insert(key, mipmaps);
+    pub fn provide(&mut self, image: &Image, usage: Usage, mipmaps: Ready<Mipmaps>) {
+        self.provided.insert((image.0.watch(), usage), mipmaps);
     }
 
     /// The size of what shaders read for this image.
@@ -159,8 +164,9 @@ impl Textures {
                         (Some(borrowed), _) => (borrowed.view, borrowed.layout),
                         (None, Entry::Occupied(entry)) => (*entry.get().view, own),
                         (None, Entry::Vacant(entry)) => {
-                            let provided = self.provided.remove(image_key);
-                            let image = SampledImage::new(device, &source, image_key.1, provided)?;
+                            let mipmaps = self.provided.get(image_key).filter(|all| !all.0.is_empty()).cloned();
+                            let image = SampledImage::new(device, &source, image_key.1, mipmaps)?;
+                            self.provided.remove(image_key);
                             self.unfilled.push(image_key.clone());
                             (*entry.insert(image).view, own)
                         }

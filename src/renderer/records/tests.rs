@@ -8,13 +8,20 @@ use rspirv::{
 use super::*;
 use crate::{
     asset::{Interpolation, TextureSlot},
-    detail::{DrawVertex, MorphDelta, SkinVertex, Surfel},
+    bake::{DrawVertex, MorphDelta, SkinVertex, Surfel},
     renderer::DebugView,
 };
 
 /// A struct's name and size, and each field's name and offset.
-pub(super) type Layout = (&'static str, usize, &'static [(&'static str, usize)]);
+pub(crate) type Layout = (&'static str, usize, &'static [(&'static str, usize)]);
 
+macro_rules! layout {
+    ($name:ident: $($field:ident)*) => {
+        (stringify!($name), size_of::<$name>(), &[$((stringify!($field), std::mem::offset_of!($name, $field)),)*])
+    };
+}
+
+/// Baking fills these in, below the renderer, so it declares them itself.
 const VERTEX_LAYOUTS: &[Layout] = &[
     layout!(DrawVertex: skin_vertex details color uvs),
     layout!(SkinVertex: position frame influences),
@@ -59,7 +66,7 @@ fn shader_structs(module: &Module) -> Vec<ShaderStruct<'_>> {
 }
 
 #[test]
-fn host_and_shader_structs_have_the_same_fields_at_the_same_offsets() {
+fn rust_and_shader_structs_have_the_same_fields_at_the_same_offsets() {
     let module = rspirv::dr::load_bytes(include_bytes!("../../../shaders/spv/layouts.spv")).unwrap();
     let in_shaders = shader_structs(&module);
     for &(name, size, fields) in LAYOUTS.iter().chain(VERTEX_LAYOUTS) {
@@ -71,51 +78,32 @@ fn host_and_shader_structs_have_the_same_fields_at_the_same_offsets() {
 }
 
 #[test]
-fn host_and_shader_constants_are_equal() {
-    let source = [
-        include_str!("../../../shaders/records.glsl"),
-        include_str!("../../../shaders/frame.glsl"),
-        include_str!("../../../shaders/work.glsl"),
-        include_str!("../../../shaders/throng.glsl"),
-        include_str!("../../../shaders/varyings.glsl"),
+fn the_shaders_constants_agree_with_what_they_stand_for() {
+    use crate::{gpu::GRANULE, renderer::stream::Stream};
+    for (line, (in_shaders, in_rust)) in [
+        (SMALL_PART_BYTES, size_of::<SmallPart>()),
+        (PAST_BYTES, size_of::<Past>()),
+        (PART_GRANULES, size_of::<Part>() / GRANULE),
+        (DEBUG_OFF, DebugView::Off as usize),
+        (DEBUG_SHELL_COUNT, DebugView::ShellCount as usize),
+        (DEBUG_REGION, DebugView::Region as usize),
+        (MAX_SHELLS, crate::Fur::MAX_SHELLS as usize),
+        (WHOLE_PART, crate::Fur::MAX_SHELLS as usize),
+        (FUR_STREAM, Stream::FUR.index()),
+        (BLENDED_STREAM, Stream::BLENDED.index()),
+        (MAX_LEVELS, crate::bake::MAX_LEVELS),
+        (INTERPOLATION_STEP, Interpolation::Step as usize),
+        (INTERPOLATION_CUBIC, Interpolation::Cubic as usize),
+        (TEXTURE_BASE_COLOR, TextureSlot::BaseColor as usize),
+        (TEXTURE_NORMAL, TextureSlot::Normal as usize),
+        (TEXTURE_METALLIC_ROUGHNESS, TextureSlot::MetallicRoughness as usize),
+        (TEXTURE_OCCLUSION, TextureSlot::Occlusion as usize),
+        (TEXTURE_EMISSIVE, TextureSlot::Emissive as usize),
+        (TEXTURE_SHADE, TextureSlot::Shade as usize),
     ]
-    .concat();
-    let text_of = |name: &str| {
-        source.split(&format!(" {name} = ")).nth(1).unwrap_or_else(|| panic!("no `{name}`")).split(';').next().unwrap()
-    };
-    let derived = [
-        ("SMALL_PART_BYTES", size_of::<SmallPart>() as u32),
-        ("PAST_BYTES", size_of::<Past>() as u32),
-        ("BLENDED_STREAM", crate::renderer::stream::Stream::BLENDED.index() as u32),
-        ("WHOLE_PART", crate::Fur::MAX_SHELLS),
-        ("TEXTURE_SHADE", TextureSlot::Shade as u32),
-        ("DEBUG_OFF", DebugView::Off as u32),
-        ("DEBUG_SHELL_COUNT", DebugView::ShellCount as u32),
-        ("DEBUG_REGION", DebugView::Region as u32),
-        ("MAX_SHELLS", crate::Fur::MAX_SHELLS),
-        ("FUR_STREAM", crate::renderer::stream::Stream::FUR.index() as u32),
-        ("MAX_LEVELS", MAX_LEVELS as u32),
-        ("PART_GRANULES", (size_of::<Part>() / crate::gpu::GRANULE) as u32),
-        ("INTERPOLATION_STEP", Interpolation::Step as u32),
-        ("INTERPOLATION_CUBIC", Interpolation::Cubic as u32),
-        ("TEXTURE_BASE_COLOR", TextureSlot::BaseColor as u32),
-        ("TEXTURE_NORMAL", TextureSlot::Normal as u32),
-        ("TEXTURE_METALLIC_ROUGHNESS", TextureSlot::MetallicRoughness as u32),
-        ("TEXTURE_OCCLUSION", TextureSlot::Occlusion as u32),
-        ("TEXTURE_EMISSIVE", TextureSlot::Emissive as u32),
-    ];
-    for &(name, value) in CONSTANTS.iter().chain(&derived) {
-        let text = text_of(name).trim_end_matches('u');
-        let parsed = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16));
-        assert_eq!(parsed, Ok(value), "{name}");
-    }
-    for (name, value) in [
-        ("UNBAKED", UNBAKED),
-        ("UNSET_WEIGHT", UNSET_WEIGHT),
-        ("ROOT_OCCLUSION", ROOT_OCCLUSION),
-        ("SHORTEST_HAIR", SHORTEST_HAIR),
-        ("HAIR_OPACITY", HAIR_OPACITY),
-    ] {
-        assert_eq!(text_of(name).parse(), Ok(value), "{name}");
+    .into_iter()
+    .enumerate()
+    {
+        assert_eq!(in_shaders as usize, in_rust, "pair {line}");
     }
 }

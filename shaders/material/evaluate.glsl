@@ -1,0 +1,102 @@
+// The one function that turns a material into a surface, for every way of drawing.
+#ifndef EVALUATE_GLSL
+#define EVALUATE_GLSL
+
+#include "fur.glsl"
+#include "input.glsl"
+#include "toon.glsl"
+
+struct MaterialOutput {
+    Surface surface;
+    Toon toon;
+    float alpha;
+    // Its alpha is under the material's cutoff.
+    bool is_cut_out;
+};
+
+Furs fur_of(SurfaceInput point) {
+    return Furs(record(Parts(record(point.part)).at[0].fur));
+}
+
+// The share of the full length that hair grows to.
+float coat_growth(SurfaceInput point) {
+    TextureUse map = fur_of(point).at[0].distribution;
+    return map.index == NONE ? 1 : fur_growth(read_texture(point, map).r, fur_of(point).at[0].spread);
+}
+
+// Under many shells the skin is as dark as the roots. As they go, it takes on the coat's mean colour.
+void add_undercoat(SurfaceInput point, inout Surface surface) {
+    Furs fur = fur_of(point);
+    float coat = smoothstep(0, 0.3, coat_growth(point));
+    vec3 hair = mix(fur.at[0].root_color * ROOT_OCCLUSION, fur.at[0].mean_color, flattening(shells_of(point.flags)));
+    surface.albedo = mix(surface.albedo, hair * ((fur.at[0].flags & FUR_USES_SURFACE) != 0 ? surface.albedo : vec3(1)), coat);
+    surface.normal = unit(mix(surface.normal, surface.smooth_normal, coat));
+    surface.metallic *= 1 - coat;
+    surface.roughness = mix(surface.roughness, FUR_ROUGHNESS, coat);
+    surface.emissive *= 1 - coat;
+    surface.fuzz = coat;
+}
+
+vec3 mapped_normal(SurfaceInput point) {
+    vec3 along = point.tangent.xyz;
+    vec3 across = cross(point.normal, along) * point.tangent.w;
+    if ((point.flags & PART_TANGENTS) == 0) {
+        // The mesh has no tangents for this map, so they come from how the coordinates change across the screen.
+        mat2 uv = coordinates_of(point, TEXTURE_NORMAL).gradients;
+        float side = determinant(uv) < 0 ? -1 : 1;
+        along = point.position_gradients * vec2(uv[1].y, -uv[0].y) * side;
+        vec3 up = point.position_gradients * vec2(uv[1].x, -uv[0].x) * side;
+        along = unit(along - point.normal * dot(point.normal, along));
+        across = cross(point.normal, along);
+        if (dot(across, up) < 0) across = -across;
+    }
+    vec3 mapped = read_slot(point, TEXTURE_NORMAL).xyz * 2 - 1;
+    return unit((along * mapped.x + across * mapped.y) * material_of(point).at[0].normal_scale + point.normal * mapped.z);
+}
+
+bool is_cut_out(SurfaceInput point) {
+    TextureUse use = material_of(point).at[0].textures[TEXTURE_BASE_COLOR];
+    float alpha = point.color.a;
+    if (use.index != NONE) {
+        Coordinates place = coordinates_of(point, TEXTURE_BASE_COLOR);
+        mat2 steps = texel_steps(place, use.size_and_set);
+        float longest_squared = max(max(dot(steps[0], steps[0]), dot(steps[1], steps[1])), 1e-20);
+        alpha *= cutout_alpha(use, place.uv, abs(determinant(steps)) * inversesqrt(longest_squared));
+    }
+    return alpha < material_of(point).at[0].cutoff;
+}
+
+// Whatever dyes the lit side dyes the shaded one.
+Toon toon_of(SurfaceInput point) {
+    Materials material = material_of(point);
+    vec3 base = material.at[0].base_color.rgb, part = Parts(record(point.part)).at[0].color.rgb;
+    vec3 dye = mix(part, point.color.rgb / max(base, 1e-3), greaterThan(base, vec3(1e-3)));
+    vec3 shade = material.at[0].shade_color.rgb * read_slot(point, TEXTURE_SHADE).rgb * dye;
+    return Toon(shade, material.at[0].toon_shift, material.at[0].toon_sharpness);
+}
+
+// A caller pays only for the fields that it uses. Call it before any discard, which would break derivatives.
+MaterialOutput evaluate_material(SurfaceInput point) {
+    Materials material = material_of(point);
+    vec4 base = point.color * read_slot(point, TEXTURE_BASE_COLOR);
+    float side = point.is_front ? 1 : -1;
+    Surface surface = Surface(
+        point.position, point.normal * side, point.normal * side, base.rgb,
+        material.at[0].metallic, material.at[0].roughness, 1, material.at[0].emissive, 0
+    );
+    if (!point.is_simple) {
+        if (point.is_rasterized && material.at[0].textures[TEXTURE_NORMAL].index != NONE) surface.normal = mapped_normal(point) * side;
+        vec4 metallic_roughness = read_slot(point, TEXTURE_METALLIC_ROUGHNESS);
+        surface.metallic *= metallic_roughness.b;
+        surface.roughness *= metallic_roughness.g;
+        surface.occlusion = mix(1, read_slot(point, TEXTURE_OCCLUSION).r, material.at[0].occlusion_strength);
+        surface.emissive *= read_slot(point, TEXTURE_EMISSIVE).rgb;
+        if ((point.flags & PART_FUR) != 0) add_undercoat(point, surface);
+    }
+    Toon toon = NOT_TOON;
+    // Fur is lit as fur, and so is the skin under it.
+    if (material.at[0].toon_sharpness >= 0 && (point.flags & PART_FUR) == 0) toon = toon_of(point);
+    return MaterialOutput(surface, toon, min(base.a, 1), (point.flags & PART_CUTOUT) != 0 && is_cut_out(point));
+}
+
+#endif

@@ -1,0 +1,247 @@
+// Finds the views that see each character, and how each will draw it: as triangles, which need a job, or as impostors.
+//
+// When jobs are limited it runs twice: over every row, then over the candidates for a job.
+#version 460
+#include "../../records/packing.glsl"
+#include "../posing/playing.glsl"
+#include "budget.glsl"
+#include "../visibility/cells.glsl"
+
+layout(local_size_x = 64) in;
+
+layout(push_constant) uniform Constants {
+    // The rows that an invocation takes at a time, up to 32, so that a large crowd needs few atomics.
+    uint rows_each;
+    // Whether this is the second run.
+    uint is_admitting;
+} pass;
+
+// The greatest value that a plane's equation takes in the character's box.
+float farthest(vec4 plane, vec3 center, Rows matrix, vec3 half_size) {
+    vec3 in_model = plane.x * matrix.x.xyz + plane.y * matrix.y.xyz + plane.z * matrix.z.xyz;
+    return dot(plane.xyz, center) + plane.w + dot(abs(in_model), half_size);
+}
+
+// A character's box in the world.
+struct Box {
+    Rows matrix;
+    vec3 origin;
+    // From the origin to the centre.
+    vec3 offset;
+    vec3 half_size;
+    // World units for each of the model's, with and without what the animation adds.
+    float scale;
+    float rest_scale;
+};
+
+// What one view makes of a box.
+struct ScreenBounds {
+    // Model units that a pixel spans, at the nearest point.
+    float pixel;
+    float distance;
+    // Few pixels across, and between the near and far planes, since compute does not clip.
+    bool is_small;
+    float pixels_across;
+    // The cells that hold it.
+    ivec4 region;
+};
+
+vec3 center_in(Box box, uint view) {
+    return box.origin - frame.views[view].eye + box.offset;
+}
+
+bool is_inside(Box box, uint view) {
+    vec3 center = center_in(box, view);
+    float least = 0;
+    for (uint plane = 0; plane < 6; plane++) least = min(least, farthest(frame.views[view].planes[plane], center, box.matrix, box.half_size));
+    for (uint plane = 6; plane < frame.views[view].plane_count; plane++) {
+        least = min(least, farthest(frame.views[view].planes[inside(plane, MAX_PLANES)], center, box.matrix, box.half_size));
+    }
+    return least >= 0;
+}
+
+ScreenBounds screen_bounds_of(Box box, uint view) {
+    vec3 center = center_in(box, view);
+    vec4 rows[4] = frame.views[view].cells_from_relative;
+    float nearest = max(-farthest(-rows[3], center, box.matrix, box.half_size), 0);
+    bool is_whole = farthest(-frame.views[view].planes[4], center, box.matrix, box.half_size) < 0
+        && farthest(-frame.views[view].planes[5], center, box.matrix, box.half_size) < 0;
+    float radius = length(box.half_size) * box.rest_scale;
+    // Perspective stretches what is off to the side.
+    float stretch = frame.views[view].backward == vec3(0) ? (length(center) + radius) * length(rows[3].xyz) / nearest : 1;
+    float pixels = radius * stretch / (frame.views[view].pixel_size * nearest);
+    bool is_small = is_whole && 2 * pixels < MAX_SMALL_PIXELS;
+
+    // It is rounded to whole pixels and whole cells.
+    float side = frame.views[view].cells_per_pixel, grain = max(side, 1);
+    vec4 whole = vec4(0, 0, cell_count(view));
+    vec2 middle = vec2(dot(rows[0], vec4(center, 1)), dot(rows[1], vec4(center, 1))) / dot(rows[3], vec4(center, 1));
+    vec4 region = floor((middle.xyxy + vec4(-1, -1, 1, 1) * (pixels * side)) / grain + vec4(-2, -2, 2, 2)) * grain;
+    region = is_small ? clamp(region, vec4(0), whole.zwzw) : whole;
+    uint judge = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 ? frame.main_view : view;
+    float pixel = min(frame.views[view].pixel_size * nearest / box.scale, 1e18);
+    return ScreenBounds(pixel, length(box.origin - frame.views[judge].eye), is_small, 2 * pixels, ivec4(rounded(region.xy), rounded(region.zw)));
+}
+
+// Looking first spares nearly every atomic.
+void use_cells(ivec4 region, uint view) {
+    ivec4 used = region_of(view);
+    if (any(lessThan(region.xy, used.xy)) || any(greaterThan(region.zw, used.zw))) {
+        atomicMin(counters.regions[4 * view], region.x);
+        atomicMin(counters.regions[4 * view + 1], region.y);
+        atomicMax(counters.regions[4 * view + 2], region.z);
+        atomicMax(counters.regions[4 * view + 3], region.w);
+    }
+}
+
+bool is_admitting() {
+    return pass.is_admitting != 0;
+}
+
+bool is_tiny(ScreenBounds bounds) {
+    return bounds.is_small && bounds.pixels_across < MAX_IMPOSTOR_PIXELS;
+}
+
+bool reserve_small_parts(uint count) {
+    return counters.reserved_small_parts < frame.small_capacity && atomicAdd(counters.reserved_small_parts, count) + count <= frame.small_capacity;
+}
+
+// The nearest baked pose of the first clip that the character plays.
+uvec2 baked_pose(uint entries, uvec2 time, uint look) {
+    Entry entry = Entries(record(entries)).at[0];
+    Clips clip = Clips(asset((entry.flags & ENTRY_POSE) != 0 ? NOWHERE : entry.first));
+    if (clip.at[0].baked == NOWHERE) return record(Looks(record(look)).at[0].rest);
+    uint step = min(rounded(vec2(phase_of(entry, time) * clip.at[0].baked_steps)).x, clip.at[0].baked_steps);
+    return offset_by(asset(clip.at[0].baked), step * clip.at[0].bone_count * 48);
+}
+
+// Gives the character a job, and a draw item in each of these views. Returns the addresses of its bones, now and in
+// the frame before, for impostors.
+uvec4 start_job(uint row, uint look, uint level_errors, Box box, uint views, bool poses_impostor) {
+    uint job = atomicAdd(counters.jobs[3], 1);
+    if (job < MAX_GROUPS) atomicMax(counters.jobs[0], job + 1);
+    bool is_captured = row == frame.captured_row;
+    if (is_captured) counters.captured_job = job;
+    float finest = is_captured ? 0 : NOT_SKINNED;
+    uint wanted = is_captured ? ALL_MESHES : 0;
+    uint mirrored = determinant_of(box.matrix) < 0 ? MIRRORED : 0;
+    for (uint step = 0; step < frame.view_count; step++) {
+        uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
+        if ((views >> view & 1) == 0) continue;
+        ScreenBounds bounds = screen_bounds_of(box, view);
+        finest = min(finest, bounds.pixel * frame.views[view].lod_error);
+        bool is_small = bounds.is_small && (flags & VIEW_RASTERS) != 0 && reserve_small_parts(Looks(record(look)).at[0].part_count);
+        if (is_small) use_cells(bounds.region, view);
+        uint subpixels = !is_small ? 0 : bounds.pixels_across < MAX_SMALL_PIXELS / 4 ? 8 : 6;
+        uint meshes = ALL_MESHES;
+        if ((flags & VIEW_OCCLUDES) != 0) meshes = ~States(frame.views[view].history).at[row];
+        wanted |= meshes;
+        uint draw_item = atomicAdd(counters.draw_items[3], 1);
+        DrawItems(frame.draw_items).at[draw_item] = DrawItem(row, job, view, bounds.pixel, subpixels, bounds.distance, meshes, mirrored);
+        if (draw_item % DRAW_ITEMS_PER_GROUP == 0) atomicMax(counters.draw_items[0], min(draw_item / DRAW_ITEMS_PER_GROUP + 1, MAX_GROUPS));
+    }
+    uint mesh_set = Looks(record(look)).at[0].mesh_set;
+    uint size = layout_of(MeshSets(record(mesh_set)).at[0], 0).end;
+    uint memory = atomicAdd(counters.pose_vectors, size * frame.pose_count);
+    Jobs(frame.jobs).at[job] = Job(row, mesh_set, memory, finest, wanted, 0, uint(poses_impostor), level_errors);
+    return uvec4(pose_memory(memory), pose_memory(memory + size));
+}
+
+// Returns whether it belongs among the small impostors.
+bool cull(uint row, inout uint visible) {
+    Character character = Characters(frame.characters).at[row];
+    if (character.look == NOWHERE) return false;
+    Rows matrix = Transforms(frame.transforms).at[row];
+    float rest_scale = largest_scale(matrix);
+    vec3 origin = vec3(matrix.x.w, matrix.y.w, matrix.z.w);
+    Box box = Box(matrix, origin, transform_vector(matrix, character.center), character.half_size, max(rest_scale * character.growth, 1e-30), rest_scale);
+    vec2 fur_distances = unpack_pair(Looks(record(character.look)).at[0].fur_distances);
+    float fur_distance = max(fur_distances.x, fur_distances.y * rest_scale);
+    if (frame.culls_shells == 0 && fur_distance > 0) fur_distance = 1e38;
+    if (frame.fur_quality == 0) fur_distance = 0;
+
+    vec2 errors = unpack_pair(character.impostor_errors);
+    // Motion vectors need the pose of the frame before to be right too.
+    if (frame.pose_count == 2 && (past_of(row).at[0].flags & PAST_WAS_UNBAKED) != 0) errors.y = UNBAKED;
+
+    // A bit for each view.
+    uint near = 0, far = 0, posed = 0;
+    bool is_on_camera = false;
+    float least_allowed = 1e30;
+    for (uint step = 0; step < frame.view_count; step++) {
+        uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
+        if (frame.culls != 0 && !is_inside(box, view)) continue;
+        is_on_camera = is_on_camera || (flags & VIEW_CASTS_SHADOWS) == 0;
+        ScreenBounds bounds = screen_bounds_of(box, view);
+        float allowed = bounds.pixel * frame.views[view].lod_error;
+        least_allowed = min(least_allowed, allowed);
+        if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny(bounds) && errors.x < allowed && bounds.distance >= fur_distance) {
+            far |= 1u << view;
+            posed |= uint(errors.y >= allowed) << view;
+            use_cells(bounds.region, view);
+        } else {
+            near |= 1u << view;
+        }
+    }
+    visible += uint(is_on_camera);
+
+    Impostors impostors = Impostors(frame.impostors);
+    bool is_large = false;
+    if ((near | posed) != 0 || row == frame.captured_row) {
+        bool has_job = frame.limits_jobs == 0 || row == frame.captured_row;
+        if (!has_job && !is_admitting()) {
+            apply_for_job(row, errors.x / max(least_allowed, 1e-30), errors.y >= UNBAKED);
+            return false;
+        }
+        uvec4 own = uvec4(0);
+        // The last job is kept for a captured character.
+        if (has_job || is_admitted(row, JOB_QUEUE, frame.job_capacity - 1)) {
+            own = start_job(row, character.look, character.level_errors, box, near, posed != 0);
+        } else {
+            bool has_pose = errors.y >= UNBAKED && is_admitted(row, POSE_QUEUE, frame.impostor_pose_capacity);
+            if (has_pose) own = start_pose(row);
+            if (near != 0 || !has_pose) atomicAdd(counters.over_limit, 1);
+            for (uint step = 0; step < frame.view_count; step++) {
+                uint view = inside(step, MAX_VIEWS);
+                if ((near >> view & 1) == 0) continue;
+                ScreenBounds bounds = screen_bounds_of(box, view);
+                use_cells(bounds.region, view);
+                is_large = is_large || !is_tiny(bounds);
+            }
+            far |= near;
+            posed = has_pose ? far : 0;
+        }
+        if (posed != 0) {
+            impostors.at[row].poses[1] = own.xy;
+            impostors.at[row].poses[3] = own.zw;
+        }
+    }
+    if (far == 0) return false;
+    impostors.at[row].views = posed << MAX_VIEWS | far;
+    impostors.at[row].look = character.look;
+    impostors.at[row].poses[0] = baked_pose(character.entries, frame.time, character.look);
+    if (frame.pose_count == 2) {
+        impostors.at[row].poses[2] = baked_pose(playing_of(row, true).entries, time_of(row, true), character.look);
+    }
+    if (is_large) States(frame.impostor_rows).at[frame.row_count - 1 - atomicAdd(counters.large_impostors, 1)] = row;
+    return !is_large;
+}
+
+uint row_at(uint index) {
+    return is_admitting() ? candidates().at[index] : index;
+}
+
+void main() {
+    uint stride = DISPATCH_WIDTH * pass.rows_each, count = is_admitting() ? counters.candidates[JOB_QUEUE] : frame.row_count;
+    for (uint first = gl_WorkGroupID.x * gl_WorkGroupSize.x * pass.rows_each + gl_LocalInvocationID.x; first < count; first += stride) {
+        uint visible = 0, far = 0;
+        for (uint turn = 0; turn < pass.rows_each; turn++) {
+            uint index = first + gl_WorkGroupSize.x * turn;
+            if (index < count && cull(row_at(index), visible)) far |= 1u << turn;
+        }
+        if (visible != 0 && !is_admitting()) atomicAdd(counters.visible, visible);
+        if (far == 0) continue;
+        uint place = atomicAdd(counters.impostors, bitCount(far));
+        for (; far != 0; far &= far - 1) States(frame.impostor_rows).at[place++] = row_at(first + gl_WorkGroupSize.x * findLSB(far));
+    }
+}

@@ -1,0 +1,67 @@
+// Walks the parts of each draw item and finds the slot that draws each. The count and emit passes both do this.
+#ifndef BINNING_GLSL
+#define BINNING_GLSL
+
+#include "../../records/work.glsl"
+
+layout(local_size_x = DRAW_ITEMS_PER_GROUP) in;
+
+layout(push_constant) uniform Constants {
+    // The view whose late phase this is, or NONE in `prepare`.
+    uint late_view;
+} pass;
+
+struct Placement {
+    DrawItem draw_item;
+    uint part;
+    // As in Instance.
+    uint vertices;
+    uint slot;
+    // The mesh's first matrix in `poses`.
+    uint palette;
+    uint level;
+    // It is rasterised in compute, and not by its slot's command.
+    bool is_small;
+};
+
+// Hardware is faster above about this many cells along a triangle's side.
+const float SMALL_TRIANGLE_CELLS = 12;
+// A shadow has no shading to save.
+const float SMALL_SHADOW_TRIANGLE_CELLS = 4;
+// One invocation draws a whole triangle, so none may be much larger.
+const float LONGEST_EDGE_CELLS = 128;
+
+void place(Placement placement);
+
+void main() {
+    uint stride = DISPATCH_WIDTH;
+    for (uint index = gl_GlobalInvocationID.x; index < counters.draw_items[3]; index += stride) {
+        DrawItem draw_item = DrawItems(frame.draw_items).at[index];
+        if (draw_item.meshes == 0 || pass.late_view != NONE && draw_item.view != pass.late_view) continue;
+        Job job = Jobs(frame.jobs).at[draw_item.job];
+        Look look = Looks(record(Characters(frame.characters).at[draw_item.character].look)).at[0];
+        MeshSet mesh_set = MeshSets(record(job.mesh_set)).at[0];
+        Layout memory = layout_of(mesh_set, job.memory);
+        bool is_shadow = (frame.views[draw_item.view].flags & VIEW_CASTS_SHADOWS) != 0;
+        float cell = draw_item.pixel / frame.views[draw_item.view].cells_per_pixel;
+        Parts parts = Parts(record(look.parts));
+        for (uint part = 0; part < look.part_count; part++) {
+            if (!is_shadow && (parts.at[part].flags & PART_SHADOW_ONLY) != 0) continue;
+            uint mesh_index = parts.at[part].mesh;
+            if ((draw_item.meshes & bit_of(mesh_index)) == 0) continue;
+            SkinnedMesh mesh = SkinnedMeshes(record(mesh_set.meshes)).at[mesh_index];
+            uint vertices = States(pose_memory(memory.states)).at[mesh_index] ^ draw_item.mirrored;
+            uint level = level_of(job.level_errors, mesh_index, draw_item.pixel * frame.views[draw_item.view].lod_error);
+            uint choice = level + (vertices >= MIRRORED ? MAX_LEVELS : 0);
+            uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];
+            Slots slots = Slots(record(frame.slots));
+            bool is_small = draw_item.subpixel_bits != 0 && slots.at[slot].triangles != NOWHERE
+                && slots.at[slot].triangle_size * mesh.scale < (is_shadow ? SMALL_SHADOW_TRIANGLE_CELLS : SMALL_TRIANGLE_CELLS) * cell
+                && slots.at[slot].longest_edge * mesh.scale < LONGEST_EDGE_CELLS * cell;
+            uint palette = memory.palette + 3 * mesh.first_joint;
+            place(Placement(draw_item, look.parts + part * PART_GRANULES, vertices, slot, palette, level, is_small));
+        }
+    }
+}
+
+#endif

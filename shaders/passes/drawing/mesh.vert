@@ -1,0 +1,20 @@
+// Places a vertex of the instance that arrives as attributes.
+// Module simple.vert: IS_SIMPLE=true HAS_OUTPUTS=false
+// Module full.vert: HAS_OUTPUTS=false
+// Module outputs.vert
+// Module depth.vert: HAS_OUTPUTS=false SHADES=false READS_MATERIAL=false
+// Module depth_simple.vert: IS_SIMPLE=true HAS_OUTPUTS=false SHADES=false READS_MATERIAL=false
+// Module depth_cutout.vert: HAS_OUTPUTS=false SHADES=false
+#version 460
+#include "vertex.glsl"
+
+layout(location = 3) in vec4 row_x;
+layout(location = 4) in vec4 row_y;
+layout(location = 5) in vec4 row_z;
+layout(location = 6) in uvec4 looks;
+layout(location = 7) in uvec4 places;
+
+void main() {
+    Instance instance = Instance(Rows(row_x, row_y, row_z), looks.xy, looks.z, looks.w, places.x, places.y, places.z, places.w);
+    place_vertex(instance, posed_vertex(instance, vertex_and_details.x));
+}

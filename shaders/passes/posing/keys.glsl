@@ -1,0 +1,77 @@
+// Clocks and keys. src/animation holds the same formulas for the CPU.
+#ifndef KEYS_GLSL
+#define KEYS_GLSL
+
+#include "../../records/frame.glsl"
+
+uvec2 seconds_since(uvec2 earlier, uvec2 time) {
+    uint borrow;
+    uint low = usubBorrow(time.x, earlier.x, borrow);
+    return uvec2(low, time.y - earlier.y - borrow);
+}
+
+float to_float(uvec2 value) {
+    // Reading the fraction as signed keeps small negative numbers exact.
+    return float(int(value.y + (value.x >> 31))) + float(int(value.x)) * exp2(-32.0);
+}
+
+// From 0 to 1.
+float phase_of(Entry entry, uvec2 time) {
+    uvec2 elapsed = seconds_since(entry.anchor, time);
+    uvec2 rate = entry.cycles_per_second;
+    if ((entry.flags & ENTRY_CLAMPS) != 0) {
+        return clamp(to_float(entry.cycles_at_anchor) + to_float(elapsed) * to_float(rate), 0, 1);
+    }
+    // Only the fraction of the product matters, and whole cycles overflow away.
+    uint high, low;
+    umulExtended(elapsed.x, rate.x, high, low);
+    return float(entry.cycles_at_anchor.x + high + elapsed.x * rate.y + elapsed.y * rate.x) * exp2(-32.0);
+}
+
+float fade_of(Entry entry, float phase, uvec2 time) {
+    float ramp = entry.fade_seconds == 0 ? 1 : to_float(seconds_since(entry.fade_start, time)) / entry.fade_seconds;
+    if ((entry.flags & ENTRY_FADES_OUT) != 0) {
+        ramp = min(ramp, ((entry.flags & ENTRY_BACKWARD) != 0 ? phase : 1 - phase) * entry.fade_out_rate);
+    }
+    return smoothstep(0, 1, ramp);
+}
+
+// sin(x) / x up to a right angle. Vulkan lets the built-in sine be wrong by 1/2000, which small angles would magnify.
+float sinc(float x) {
+    float s = x * x;
+    return 1 - s * (1.0 / 6 - s * (1.0 / 120 - s * (1.0 / 5040 - s * (1.0 / 362880))));
+}
+
+vec4 short_arc(vec4 from, vec4 to, float t) {
+    float cosine = dot(from, to);
+    float angle = acos(min(abs(cosine), 1));
+    return normalize(from * ((1 - t) * sinc((1 - t) * angle)) + to * ((cosine < 0 ? -t : t) * sinc(t * angle)));
+}
+
+vec4 track_value(Clip clip, uint index, float time, bool is_rotation) {
+    Track track = Tracks(asset(clip.tracks)).at[index];
+    if (track.key_count == 0) return track.constant;
+    Floats times = Floats(offset_by(asset(clip.times), track.first_time * 4));
+    Vectors values = Vectors(offset_by(asset(clip.values), track.first_value * 16));
+
+    uint next = 0;
+    for (uint end = track.key_count; next < end;) {
+        uint middle = (next + end) / 2;
+        if (times.at[middle] <= time) next = middle + 1; else end = middle;
+    }
+    uint key = max(next, 1) - 1;
+    bool is_cubic = track.interpolation == INTERPOLATION_CUBIC;
+    vec4 from = values.at[is_cubic ? 3 * key + 1 : key];
+    if (next == 0 || next == track.key_count || track.interpolation == INTERPOLATION_STEP) return from;
+
+    vec4 to = values.at[is_cubic ? 3 * next + 1 : next];
+    float span = times.at[next] - times.at[key];
+    float t = (time - times.at[key]) / span;
+    if (!is_cubic) return is_rotation ? short_arc(from, to, t) : mix(from, to, t);
+    vec4 slopes = (values.at[3 * key + 2] * (1 - t) - values.at[3 * next] * t) * span;
+    vec4 value = mix(from, to, t * t * (3 - 2 * t)) + slopes * (t * (1 - t));
+    if (!is_rotation) return value;
+    return dot(value, value) > 1e-30 ? normalize(value) : from;
+}
+
+#endif

@@ -1,0 +1,121 @@
+// Morphs and skins one vertex. The skin pass and the vertex shader's fallback both call this, so they agree.
+#ifndef SKINNING_GLSL
+#define SKINNING_GLSL
+
+#include "../../material/debug.glsl"
+#include "../../records/packing.glsl"
+#include "../../records/work.glsl"
+
+ARRAY(Vertices, uvec4, 16, readonly);
+
+void add_influence(inout Rows sum, Matrices palette, uint influence) {
+    Rows joint = palette.at[influence >> 16];
+    float weight = float(int(influence & 0xffffu)) * (1.0 / 65535);
+    sum.x += joint.x * weight;
+    sum.y += joint.y * weight;
+    sum.z += joint.z * weight;
+}
+
+// Returns the bits of a model-space position, then the packed normal and tangent.
+uvec4 skin_vertex(uint geometry_granule, uint index, uint palette_vector, uint first_weight, uint flags) {
+    Geometries geometry = Geometries(asset(geometry_granule));
+    SkinVertex vertex = SkinVertices(asset(geometry.at[0].vertices)).at[index];
+    bool has_tangent = (flags & MESH_TANGENTS) != 0;
+    vec3 position = vertex.position;
+    vec3 normal = unpack_direction(vertex.frame);
+    vec3 tangent = vec3(0);
+    if (has_tangent) tangent = unpack_tangent(vertex.frame);
+
+    if (geometry.at[0].morph_starts != NOWHERE) {
+        normal = normalize(normal);
+        Words starts = Words(asset(geometry.at[0].morph_starts));
+        MorphDeltas deltas = MorphDeltas(asset(geometry.at[0].morph_deltas));
+        for (uint delta = starts.at[index], end = starts.at[index + 1]; delta < end; delta++) {
+            float weight = Weights(frame.poses).at[first_weight + deltas.at[delta].morph];
+            if (weight == 0) continue;
+            position += deltas.at[delta].position * weight;
+            normal += deltas.at[delta].normal.xyz * weight;
+            tangent += deltas.at[delta].tangent.xyz * weight;
+        }
+    }
+
+    Matrices palette = Matrices(pose_memory(palette_vector));
+    Rows matrix = Rows(vec4(0), vec4(0), vec4(0));
+    add_influence(matrix, palette, vertex.influences.x);
+    if ((vertex.influences.y & 0xffffu) != 0) add_influence(matrix, palette, vertex.influences.y);
+    if (((vertex.influences.z | vertex.influences.w) & 0xffffu) != 0) {
+        add_influence(matrix, palette, vertex.influences.z);
+        add_influence(matrix, palette, vertex.influences.w);
+    }
+    if (geometry.at[0].influence_starts != NOWHERE) {
+        Words starts = Words(asset(geometry.at[0].influence_starts));
+        Words more = Words(asset(geometry.at[0].influences));
+        for (uint place = starts.at[index]; place < starts.at[index + 1]; place++) {
+            add_influence(matrix, palette, more.at[place]);
+        }
+    }
+
+    uint bits = pack_direction(transform_normal(matrix, normal));
+    if (has_tangent) bits = pack_tangent(bits, transform_vector(matrix, tangent));
+    return uvec4(floatBitsToUint(transform_point(matrix, position)), bits);
+}
+
+// Skins a vertex that the skin pass did not: of a mesh that did not fit the budget, or in the frame before.
+uvec4 skin_again(uint index, uint job_index, uint mesh_index, bool is_previous) {
+    Job job = Jobs(frame.jobs).at[job_index];
+    MeshSet mesh_set = MeshSets(record(job.mesh_set)).at[0];
+    SkinnedMesh mesh = SkinnedMeshes(record(mesh_set.meshes)).at[mesh_index];
+    Layout memory = layout_of(mesh_set, job.memory, is_previous);
+    uint palette = memory.palette + 3 * mesh.first_joint;
+    return skin_vertex(mesh.geometry, index, palette, 4 * memory.morph_weights + mesh.first_morph, mesh.flags);
+}
+
+// Where a mesh's posed vertices are, unless it is UNSKINNED. Those of a rigid mesh are twice as far apart.
+Vertices posed_vertices(uint vertices) {
+    uint first = vertices & ~(MIRRORED | RIGID);
+    return Vertices((vertices & RIGID) != 0 ? asset(first) : offset_by(frame.skinned, first * 16));
+}
+
+uint spacing_of(uint vertices) {
+    return (vertices & RIGID) != 0 ? 2 : 1;
+}
+
+// As it is stored, or skinned here if the mesh did not fit the budget.
+uvec4 posed_vertex(Instance instance, uint index) {
+    uvec4 posed;
+    if ((instance.vertices & ~MIRRORED) == UNSKINNED) {
+        posed = skin_again(index, instance.job, Parts(record(instance.part)).at[0].mesh, false);
+    } else {
+        posed = posed_vertices(instance.vertices).at[index * spacing_of(instance.vertices)];
+    }
+    return posed;
+}
+
+// Measured from where the eye is now.
+vec3 previous_position_of(Instance instance, uint index, uint view) {
+    vec3 point = uintBitsToFloat(skin_again(index, instance.job, Parts(record(instance.part)).at[0].mesh, true).xyz);
+    return transform_point(from_eye(Pasts(frame.pasts).at[instance.character].previous, view), point);
+}
+
+bool has_motion(uint view) {
+    return (frame.views[view].flags & VIEW_HAS_MOTION) != 0;
+}
+
+// A vertex's own colour, or the outfit's in its place.
+vec4 painted_color(uint part, uint flags, vec4 color, uint details) {
+    uint region = details >> ((flags & PART_SLEEVES) != 0 ? 27 : 25) & 3;
+    if ((flags & PART_OUTFIT) != 0) color = Vectors(record(Parts(record(part)).at[0].outfit)).at[region];
+    if (frame.debug_view != DEBUG_OFF) color.rgb = frame.debug_view == DEBUG_REGION ? distinct_color(2 * region) : vec3(1);
+    return color;
+}
+
+vec4 color_of(Instance instance) {
+    return vec4(unpackHalf2x16(instance.color.x), unpackHalf2x16(instance.color.y));
+}
+
+// All three corners of a triangle are in one zone.
+bool is_hidden(Instance instance, uint details) {
+    return ((instance.flags & PART_ZONES) >> (details >> 22 & 7) & 1) != 0;
+}
+
+#endif

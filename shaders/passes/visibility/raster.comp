@@ -1,0 +1,97 @@
+// Rasterises small triangles. Each pixel keeps the greatest key: its depth, then the triangle's number.
+// Module raster: WIDE_ATOMICS
+#version 460
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_EXT_shader_atomic_int64 : require
+#extension GL_EXT_control_flow_attributes : require
+#include "small_triangles.glsl"
+
+layout(local_size_x = 32) in;
+
+ARRAY(Keys, uint64_t, 8, );
+
+// What is the same for all of a part's triangles.
+SmallPart part;
+Projection projection;
+
+struct Projected {
+    // In subpixels from the centre of the view's first pixel.
+    ivec2 point;
+    float depth;
+};
+
+Projected corner(uint index) {
+    vec4 point = vec4(uintBitsToFloat(posed_vertex(part.instance, index).xyz), 1);
+    vec3 place = vec3(dot(projection.x, point), dot(projection.y, point), dot(projection.z, point)) * (1 / dot(projection.w, point));
+    return Projected(rounded(place.xy * float(1 << part.subpixel_bits)), place.z);
+}
+
+// One if an edge leaves out the pixel centres that lie exactly on it: all but top and left edges.
+int exclusion(ivec2 edge) {
+    return edge.y < 0 || edge.y == 0 && edge.x > 0 ? 0 : 1;
+}
+
+// A bit for each pixel of a block of four by four that is inside all three edges.
+uint coverage(ivec3 first, ivec3 step_x, ivec3 step_y) {
+    uint outside = 0;
+    [[unroll]] for (int bit = 15; bit >= 0; bit--) {
+        ivec3 weights = first + (bit & 3) * step_x + (bit >> 2) * step_y;
+        outside = outside << 1 | uint(weights.x | weights.y | weights.z) >> 31;
+    }
+    return ~outside & 0xffffu;
+}
+
+void rasterise(uint triangle, uint id) {
+    // Three skin vertices of 20 bits each, then the zone.
+    uint64_t bits = Keys(asset(part.triangles)).at[triangle];
+    Projected a = corner(uint(bits) & 0xfffffu), b = corner(uint(bits >> 20) & 0xfffffu), c = corner(uint(bits >> 40) & 0xfffffu);
+    ivec2 size = cell_count(part.view);
+    int shift = int(part.subpixel_bits);
+    ivec2 low = max(min(a.point, min(b.point, c.point)) + (1 << shift) - 1 >> shift, 0);
+    ivec2 high = min(max(a.point, max(b.point, c.point)) >> shift, size - 1);
+    int area = cross_of(b.point - a.point, c.point - a.point);
+    bool is_hidden = ((part.instance.flags & PART_ZONES) >> uint(bits >> 60) & 1) != 0;
+    bool is_culled = (part.instance.flags & PART_DOUBLE_SIDED) == 0 && !faces_front(area, part.instance, part.view);
+    // The last test keeps the loop short even for numbers that overflowed.
+    if (area == 0 || is_hidden || is_culled || max(uint(high.x - low.x), uint(high.y - low.y)) > MAX_SMALL_PIXELS) return;
+
+    // Edges are turned so that the inside is positive whichever way the triangle winds.
+    int side = area > 0 ? 1 : -1;
+    ivec2 bc = (c.point - b.point) * side, ca = (a.point - c.point) * side, ab = (b.point - a.point) * side;
+    ivec2 start = low << shift;
+    ivec3 at_low = ivec3(cross_of(bc, start - b.point), cross_of(ca, start - c.point), cross_of(ab, start - a.point));
+    ivec3 step_x = -ivec3(bc.y, ca.y, ab.y) << shift, step_y = ivec3(bc.x, ca.x, ab.x) << shift;
+    vec2 by_weight = vec2(b.depth - a.depth, c.depth - a.depth) / float(area * side);
+    vec2 slopes = vec2(dot(by_weight, vec2(step_x.yz)), dot(by_weight, vec2(step_y.yz)));
+    float base = a.depth + dot(by_weight, vec2(at_low.yz));
+    at_low -= ivec3(exclusion(bc), exclusion(ca), exclusion(ab));
+    bool is_reversed = has_reversed_depth(part.view);
+    // The slope bias of the shadow pipelines.
+    if ((frame.views[part.view].flags & VIEW_CASTS_SHADOWS) != 0) base += max(abs(slopes.x), abs(slopes.y)) * (is_reversed ? -1 : 1);
+
+    Keys keys = Keys(offset_by(cells_of(part.view), (low.y * size.x + low.x) * 8));
+    ivec2 last = high - low, block = ivec2(0);
+    do {
+        ivec2 room = min(last - block, 3);
+        uint covered = coverage(at_low + block.x * step_x + block.y * step_y, step_x, step_y);
+        covered &= ((2u << room.x) - 1) * 0x1111u & (16u << 4 * room.y) - 1;
+        if (covered != 0) do {
+            int bit = (floatBitsToInt(float(int(covered & -covered))) >> 23) - 127;
+            ivec2 pixel = block + ivec2(bit & 3, bit >> 2);
+            atomicMax(keys.at[pixel.y * size.x + pixel.x], uint64_t(nearness_of(base + dot(slopes, vec2(pixel)), is_reversed)) << 32 | id);
+            covered &= covered - 1;
+        } while (covered != 0);
+        block = block.x + 4 > last.x ? ivec2(0, block.y + 4) : ivec2(block.x + 4, block.y);
+    } while (block.y <= last.y);
+}
+
+void main() {
+    uint end = counters.small_parts[3];
+    for (uint index = counters.small_parts_done + gl_WorkGroupID.x; index < end; index += gl_NumWorkGroups.x) {
+        part = SmallParts(frame.small_parts).at[inside(index, end)];
+        projection = times(cells_from_relative(part.view), part.instance.relative_from_model);
+        for (uint triangle = gl_LocalInvocationID.x; triangle < part.triangle_count; triangle += gl_WorkGroupSize.x) {
+            rasterise(triangle, index * MAX_SMALL_TRIANGLES + triangle);
+        }
+    }
+}

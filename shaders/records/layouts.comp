@@ -1,0 +1,17 @@
+// Never run. It is compiled with its names kept, so that a test can hold every struct against the one that was made for Rust.
+// Module layouts: KEEP_NAMES
+#version 460
+#include "work.glsl"
+
+layout(local_size_x = 1) in;
+
+#define MENTION(ARRAY) ARRAY(frame.records).at[0];
+
+void main() {
+    MENTION(Characters) MENTION(Entries) MENTION(Clips) MENTION(Tracks) MENTION(MorphNames) MENTION(Locals)
+    MENTION(MeshSets) MENTION(Joints) MENTION(SkinnedMeshes) MENTION(Geometries) MENTION(SkinVertices) MENTION(MorphDeltas)
+    MENTION(Looks) MENTION(Parts) MENTION(Batches) MENTION(Slots) MENTION(Materials)
+    MENTION(Jobs) MENTION(DrawItems) MENTION(Chunks) MENTION(Instances) MENTION(Commands)
+    MENTION(SmallParts) MENTION(DrawVertices) MENTION(Furs) MENTION(Billboards) MENTION(Surfels) MENTION(Impostors) MENTION(Pasts)
+    counters.visible = 0;
+}

@@ -1,0 +1,53 @@
+// A normal and a tangent in 32 bits. src/bake/tangent_frame.rs describes the layout.
+#ifndef PACKING_GLSL
+#define PACKING_GLSL
+
+// The nearest whole numbers, for values within 2^22 of zero. An addition is cheaper than a conversion.
+ivec2 rounded(vec2 value) {
+    precise vec2 shifted = value + 12582912.0;
+    return floatBitsToInt(shifted) - 0x4b400000;
+}
+
+vec2 fold(vec2 point, float size) {
+    return (size - abs(point.yx)) * mix(vec2(-1), vec2(1), greaterThanEqual(point, vec2(0)));
+}
+
+// The direction need not be unit length.
+uint pack_direction(vec3 direction) {
+    vec2 point = direction.xy / max(abs(direction.x) + abs(direction.y) + abs(direction.z), 1e-37);
+    uvec2 steps = uvec2(rounded((direction.z < 0 ? fold(point, 1) : point) * 1023) + 1023) & 0x7ffu;
+    return steps.x | steps.y << 11;
+}
+
+// Not unit length.
+vec3 unpack_direction(uint bits) {
+    vec2 point = ivec2(bits & 0x7ffu, bits >> 11 & 0x7ffu) - 1023;
+    float z = 1023 - abs(point.x) - abs(point.y);
+    return vec3(z < 0 ? fold(point, 1023) : point, z) * (1.0 / 1023);
+}
+
+// The basis of Duff et al., "Building an Orthonormal Basis, Revisited" (2017), which glam also uses.
+mat2x3 basis_of(vec3 normal) {
+    float side = normal.z >= 0 ? 1 : -1;
+    float a = -1 / (side + normal.z);
+    float b = normal.x * normal.y * a;
+    return mat2x3(1 + side * normal.x * normal.x * a, side * b, -side * normal.x, b, side + normal.y * normal.y * a, -normal.y);
+}
+
+mat2x3 basis_around(uint bits) {
+    return basis_of(normalize(unpack_direction(bits)));
+}
+
+uint pack_tangent(uint normal_bits, vec3 tangent) {
+    vec2 point = tangent * basis_around(normal_bits);
+    float x = point.x / max(abs(point.x) + abs(point.y), 1e-37);
+    return normal_bits | (uint((point.y >= 0 ? 1 - x : 3 + x) * 256 + 0.5) & 0x3ffu) << 22;
+}
+
+vec3 unpack_tangent(uint bits) {
+    float turn = float(bits >> 22) / 256;
+    float x = abs(turn - 2) - 1;
+    return normalize(basis_around(bits) * vec2(x, (1 - abs(x)) * (turn <= 2 ? 1 : -1)));
+}
+
+#endif

@@ -1,0 +1,428 @@
+// The records that the CPU writes. The build makes the Rust structs and constants from the files in this folder.
+//
+// A field that points to other records is an offset into a heap, in granules of 32 bytes.
+#ifndef RECORDS_GLSL
+#define RECORDS_GLSL
+
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+
+const uint NONE = 0xffffffffu;
+// The null pointer. Each heap starts with zeros, so following it gives empty records and more null pointers.
+const uint NOWHERE = 0;
+const uint MAX_LEVELS = 8;
+
+// Three rows of an affine matrix.
+struct Rows {
+    vec4 x, y, z;
+};
+
+// Two numbers in a word, each the top half of a float.
+vec2 unpack_pair(uint bits) {
+    return uintBitsToFloat(uvec2(bits << 16, bits & 0xffff0000u));
+}
+
+// The error of a baked pose is at least this when no baked pose shows what the character is doing.
+const float UNBAKED = 1e18;
+
+struct Character {
+    // Holds the posed mesh, in model space.
+    vec3 center;
+    // NOWHERE in an empty row.
+    uint look;
+    vec3 half_size;
+    // The most that the animation enlarges a joint, over its rest size.
+    float growth;
+    uint entries;
+    // In the low half. The high half changes whenever the character did not move here from where the row's last was.
+    uint entry_count;
+    // A pair: how far its impostors stray, in model units, in its own pose and in the nearest baked one.
+    uint impostor_errors;
+    // For each mesh of its mesh set, MAX_LEVELS floats: how far each level strays as it moves, in model units.
+    uint level_errors;
+};
+
+const uint ENTRY_STARTS_LAYER = 1;
+const uint ENTRY_CLAMPS = 2;
+const uint ENTRY_FADES_OUT = 4;
+const uint ENTRY_BACKWARD = 8;
+const uint ENTRY_ADDITIVE = 16;
+const uint ENTRY_POSE = 32;
+
+// One running playback. Each uvec2 is a 32.32 fixed-point number, low word first.
+struct Entry {
+    uvec2 anchor;
+    uvec2 cycles_at_anchor;
+    uvec2 cycles_per_second;
+    uvec2 fade_start;
+    float fade_seconds;
+    float fade_out_rate;
+    float weight;
+    float mix;
+    // Clips, or NOWHERE. With ENTRY_POSE, `first` points to a Local for each bone.
+    uint first;
+    uint second;
+    uint mask;
+    uint flags;
+};
+
+struct Clip {
+    float duration;
+    // Translation, rotation and scale for each bone, then the morph tracks.
+    uint tracks;
+    uint times;
+    uint values;
+    // Says which morph each morph track drives.
+    uint morph_names;
+    uint first_morph_track;
+    uint morph_count;
+    // Poses at even steps from start to end, each a model_from_bone matrix for every bone. Far characters share them.
+    uint baked;
+    uint baked_steps;
+    uint bone_count;
+    uint unused[2];
+};
+
+const uint INTERPOLATION_STEP = 0;
+const uint INTERPOLATION_LINEAR = 1;
+const uint INTERPOLATION_CUBIC = 2;
+
+struct Track {
+    // The value of a track with no keys.
+    vec4 constant;
+    uint key_count;
+    uint interpolation;
+    uint first_time;
+    uint first_value;
+};
+
+struct MorphName {
+    // A hash.
+    uvec2 name;
+    // The glTF node and morph index, which decide when both sides have them.
+    uint node;
+    uint index;
+    float default_weight;
+    // A weight over a half counts as 1, and any other as 0.
+    uint is_binary;
+};
+
+// A bone's transform relative to its parent.
+struct Local {
+    vec4 rotation;
+    vec3 translation;
+    // In a mesh set: the bone's index in the skeleton, and its parent's in the mesh set.
+    uint bone;
+    vec3 scale;
+    uint parent;
+};
+
+// What must be posed and skinned for one set of parts, whatever their colours and materials.
+struct MeshSet {
+    uint bones;
+    uint bone_count;
+    uint joints;
+    uint joint_count;
+    uint meshes;
+    uint mesh_count;
+    uint morphs;
+    uint morph_count;
+    // One more than the greatest index of its bones in the skeleton.
+    uint bone_span;
+    uint unused[3];
+};
+
+struct Joint {
+    Rows bone_from_mesh;
+    // Holds the vertices that it moves.
+    vec3 center;
+    uint bone;
+    vec3 half_size;
+    uint unused;
+};
+
+const uint MESH_TANGENTS = 1;
+// Morphs or fur may take it outside its joints' boxes.
+const uint MESH_SWELLS = 2;
+
+// One mesh of a mesh set. The parts that share it are skinned together.
+struct SkinnedMesh {
+    uint geometry;
+    uint first_joint;
+    uint first_morph;
+    uint flags;
+    // Model units for each unit of the mesh.
+    float scale;
+    uint joint_count;
+    uint unused[2];
+};
+
+struct Geometry {
+    uint vertices;
+    uint influence_starts;
+    uint influences;
+    uint morph_starts;
+    uint morph_deltas;
+    uint unused[3];
+    uint vertex_counts[MAX_LEVELS];
+};
+
+struct SkinVertex {
+    vec3 position;
+    uint frame;
+    uvec4 influences;
+};
+
+struct DrawVertex {
+    uint skin_vertex;
+    uint details;
+    uvec2 color;
+    vec4 uvs;
+};
+
+struct MorphDelta {
+    vec3 position;
+    uint morph;
+    vec4 normal;
+    vec4 tangent;
+};
+
+// A look, as it is drawn.
+struct Look {
+    uint mesh_set;
+    uint parts;
+    uint part_count;
+    // A weight for each morph of the mesh set, or NOWHERE if the look sets none.
+    uint morph_weights;
+    // Those of all its parts' impostors, largest first.
+    uint billboards;
+    uint billboard_count;
+    // The rest pose, laid out as a baked one.
+    uint rest;
+    // A pair: the greatest draw distances of its fur, of those in world units and of those in the model's.
+    uint fur_distances;
+};
+
+const uint BILLBOARD_SHADOW_ONLY = 1;
+const uint BILLBOARD_CUTOUT = 2;
+const uint BILLBOARD_BLENDED = 4;
+
+// A part of an impostor that is rigid on one bone. src/bake/impostor/billboard.rs describes its texels.
+struct Billboard {
+    // A box in the bone's space.
+    vec3 center;
+    uint bone;
+    vec3 half_size;
+    uint flags;
+    uint texels;
+    uint surfels;
+    uint resolution;
+    // Its part's index in the look.
+    uint part;
+};
+
+// A spot on a billboard's surface.
+struct Surfel {
+    uint normal;
+    // The class as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
+    uint details;
+    uvec2 color;
+    vec4 uvs;
+};
+
+// A morph weight that the look leaves to the clips.
+const float UNSET_WEIGHT = -1e30;
+
+// The low six bits are the hidden zones.
+const uint PART_ZONES = 0x3f;
+const uint PART_FUR = 0x40;
+const uint PART_SHADOW_ONLY = 0x100;
+const uint PART_SLEEVES = 0x200;
+const uint PART_COLORED = 0x8000;
+const uint PART_FLAT = 0x400;
+const uint PART_TANGENTS = 0x800;
+const uint PART_OUTFIT = 0x1000;
+// These come from the material.
+const uint PART_UNLIT = 0x2000;
+const uint PART_DOUBLE_SIDED = 0x4000;
+const uint PART_CUTOUT = 0x80;
+// In an instance, the next fifteen bits are its shells, with seven after the point.
+const uint SHELLS_SHIFT = 16;
+const uint SHELL_STEPS = 128;
+
+struct Part {
+    vec4 color;
+    vec3 center;
+    uint center_joint;
+    uint batch;
+    uint mesh;
+    uint material;
+    uint flags;
+    // Four colours, or NOWHERE.
+    uint outfit;
+    // Its place in the look.
+    uint number;
+    uint fur;
+    // How far behind its centre its fur is sorted, in model units.
+    float fur_setback;
+};
+const uint PART_GRANULES = 2;
+
+// One surface in one kind of stream: its slot at each level, then again for mirrored instances.
+struct Batch {
+    uint slots[2 * MAX_LEVELS];
+};
+
+// A place in each view's list of draw commands.
+struct Slot {
+    uint index_count;
+    uint first_index;
+    uint vertex_offset;
+    uint stream;
+    // For raster.comp, or NOWHERE if it cannot draw this slot.
+    uint triangles;
+    // The side of a square with the mean triangle's area, in the mesh's units.
+    float triangle_size;
+    float longest_edge;
+    uint unused;
+};
+
+const uint TEXTURE_BASE_COLOR = 0;
+const uint TEXTURE_NORMAL = 1;
+const uint TEXTURE_METALLIC_ROUGHNESS = 2;
+const uint TEXTURE_OCCLUSION = 3;
+const uint TEXTURE_EMISSIVE = 4;
+const uint TEXTURE_SHADE = 5;
+
+const uint TEXTURE_SECOND_SET = 0x40000000;
+// Each of its mipmaps has as many texels above any cutoff as the full image has.
+const uint TEXTURE_KEEPS_COVERAGE = 0x80000000u;
+
+struct TextureUse {
+    // The transform of the coordinates: the two columns, then the offset.
+    vec4 axes;
+    vec2 offset;
+    // In the bindless array, or NONE.
+    uint index;
+    // From the lowest bit: 15 for the width, 15 for the height, then two flags.
+    uint size_and_set;
+};
+
+// SwiftShader's `textureSize` answers for one pixel of a quad, though the others may read other textures.
+vec2 size_of(uint size_and_set) {
+    return vec2(uvec2(size_and_set, size_and_set >> 15) & 0x7fffu);
+}
+
+vec2 placed_uv(TextureUse use, vec4 both_sets) {
+    return mat2(use.axes) * ((use.size_and_set & TEXTURE_SECOND_SET) == 0 ? both_sets.xy : both_sets.zw) + use.offset;
+}
+
+struct Material {
+    vec4 base_color;
+    vec3 emissive;
+    float cutoff;
+    float metallic;
+    float roughness;
+    float normal_scale;
+    float occlusion_strength;
+    uint flags;
+    // It has at most base and shade colour textures, on the first UV set as it is.
+    uint is_simple;
+    float toon_shift;
+    // Negative unless it is cel-shaded.
+    float toon_sharpness;
+    vec4 shade_color;
+    TextureUse textures[6];
+};
+
+struct Wind {
+    vec3 push;
+    float gusts;
+    float frequency;
+    float unused_a;
+    float unused_b;
+    float unused_c;
+};
+
+const uint MAX_SHELLS = 128;
+const uint FUR_USES_SURFACE = 1;
+const uint FUR_OWN_WIND = 2;
+const uint FUR_CASTS_SHADOWS = 4;
+const uint FUR_DISTANCE_SCALES = 8;
+const float ROOT_OCCLUSION = 0.36;
+// Hairs are from this share of the length up to all of it.
+const float SHORTEST_HAIR = 0.6;
+// The optical depth of a solid coat, seen from straight above.
+const float HAIR_OPACITY = 4.0;
+const float FUR_ROUGHNESS = 0.85;
+
+struct Fur {
+    vec3 root_color;
+    float root_thickness;
+    vec3 tip_color;
+    float tip_thickness;
+    vec3 mean_color;
+    float taper;
+    float hair_length;
+    float density;
+    float spread;
+    float chaos;
+    float gravity;
+    float sway;
+    float draw_distance;
+    float shells;
+    uint flags;
+    uint unused;
+    // The mesh's skin vertices, and model units for each of their units.
+    uint vertices;
+    float mesh_scale;
+    Wind wind;
+    TextureUse distribution;
+    TextureUse chaos_map;
+    TextureUse pattern;
+};
+
+// Declares `NAME(address).at[index]`.
+#define ARRAY(NAME, TYPE, ALIGNMENT, ACCESS) \
+    layout(buffer_reference, std430, buffer_reference_align = ALIGNMENT) ACCESS buffer NAME { TYPE at[]; }
+
+ARRAY(Words, uint, 4, readonly);
+ARRAY(Floats, float, 4, readonly);
+ARRAY(Vectors, vec4, 16, readonly);
+ARRAY(Transforms, Rows, 16, readonly);
+ARRAY(Characters, Character, 16, readonly);
+ARRAY(Entries, Entry, 16, readonly);
+ARRAY(Clips, Clip, 16, readonly);
+ARRAY(Tracks, Track, 16, readonly);
+ARRAY(MorphNames, MorphName, 8, readonly);
+ARRAY(Locals, Local, 16, readonly);
+ARRAY(MeshSets, MeshSet, 16, readonly);
+ARRAY(Joints, Joint, 16, readonly);
+ARRAY(SkinnedMeshes, SkinnedMesh, 16, readonly);
+ARRAY(Geometries, Geometry, 16, readonly);
+ARRAY(SkinVertices, SkinVertex, 16, readonly);
+ARRAY(DrawVertices, DrawVertex, 16, readonly);
+ARRAY(MorphDeltas, MorphDelta, 16, readonly);
+ARRAY(Looks, Look, 16, readonly);
+ARRAY(Parts, Part, 16, readonly);
+ARRAY(Billboards, Billboard, 16, readonly);
+ARRAY(Surfels, Surfel, 16, readonly);
+ARRAY(Furs, Fur, 16, readonly);
+ARRAY(Batches, Batch, 16, readonly);
+ARRAY(Slots, Slot, 16, readonly);
+ARRAY(Materials, Material, 16, readonly);
+
+// Lavapipe runs a loop's body once more with every lane off, and does not mask a load whose address is the same in
+// all lanes. So an index that the whole group shares goes through this, and the extra run reads a real record.
+uint inside(uint index, uint count) {
+    return min(index, max(count, 1) - 1);
+}
+
+// Adds an offset to a device address without 64-bit integers.
+uvec2 offset_by(uvec2 address, uint bytes) {
+    uint carry;
+    uint low = uaddCarry(address.x, bytes, carry);
+    return uvec2(low, address.y + carry);
+}
+
+#endif

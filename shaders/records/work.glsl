@@ -1,0 +1,285 @@
+// The lists that the passes hand to each other within a frame.
+#ifndef WORK_GLSL
+#define WORK_GLSL
+
+#include "frame.glsl"
+
+// Graphics stages may not even declare writable buffers without a device feature.
+#ifdef COMPUTE
+#define WRITABLE
+#else
+#define WRITABLE readonly
+#endif
+
+#ifdef COMPUTE
+// For a dispatch with a row of groups for each view of the phase.
+uint dispatched_view(uint late_view) {
+    return late_view == NONE ? gl_WorkGroupID.y : late_view;
+}
+
+// How far an invocation steps through a list that the whole dispatch shares.
+#define DISPATCH_WIDTH (gl_NumWorkGroups.x * gl_WorkGroupSize.x)
+#endif
+
+// Passes loop over their work with a stride, since a dispatch has at most this many groups on an axis.
+const uint MAX_GROUPS = 65535;
+const uint DRAW_ITEMS_PER_GROUP = 64;
+const uint CHUNK_VERTICES = 256;
+// The most triangles in a part that is rasterised in compute, and the most pixels across its character. The second
+// keeps edge equations within 32 bits.
+const uint MAX_SMALL_TRIANGLES = 16384;
+const uint MAX_SMALL_PIXELS = 720;
+// The most pixels across a character that is drawn as impostors by choice.
+const uint MAX_IMPOSTOR_PIXELS = 180;
+const uint PRIORITY_STEPS = 32;
+// Past the detail limit, characters queue for a job, and those that no baked pose can show also for a pose alone.
+const uint JOB_QUEUE = 0;
+const uint POSE_QUEUE = 1;
+const uint QUEUES = 2;
+// In the list of fur, a command's first instance is this times its part's, plus WHOLE_PART if it draws no shell.
+const uint LAYERS_PER_INSTANCE = 256;
+const uint WHOLE_PART = 128;
+
+layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Counters {
+    // Arguments of indirect dispatches, each with the length of its list as the fourth word.
+    uint jobs[4];
+    uint draw_items[4];
+    uint chunks[4];
+    uint small_parts[4];
+    uint pose_vectors;
+    uint reserved_vertices;
+    uint instances;
+    uint captured_job;
+    // Statistics. Those of two words are 64-bit, low word first.
+    uint visible;
+    uint skinned_vertices;
+    uint fallback_vertices[2];
+    uint triangles[2];
+    uint shells;
+    uint impostors;
+    uint over_limit;
+    uint hidden_meshes;
+    uint reserved_small_parts;
+    // The small parts that an earlier phase has rasterised.
+    uint small_parts_done;
+    // `impostor_rows` has a word for each row, with `impostors` at its start and these at its end. As many words follow
+    // for the rows in the job queue, and again for the `posed_impostors`.
+    uint large_impostors;
+    uint posed_impostors;
+    uint candidates[QUEUES];
+    uint unused;
+    // For each view, the cells of `visibility` in use: left, top, right and bottom. The last two are outside.
+    int regions[4 * MAX_VIEWS];
+    uint listed[MAX_VIEWS * MAX_STREAMS];
+    // For each queue, the candidates in each run of PRIORITY_STEPS priorities, and in each priority.
+    uint in_band[QUEUES * PRIORITY_STEPS];
+    uint in_priority[QUEUES * PRIORITY_STEPS * PRIORITY_STEPS];
+};
+#define counters Counters(frame.counters)
+
+#define ADD_WIDE(COUNTER, LOW, HIGH) { \
+    uint before = atomicAdd(COUNTER[0], LOW); \
+    uint high = HIGH + (before + (LOW) < before ? 1 : 0); \
+    if (high != 0) atomicAdd(COUNTER[1], high); \
+}
+
+// A mask has a bit for each mesh of a mesh set. The meshes past the 31st share the last.
+const uint ALL_MESHES = 0xffffffffu;
+
+uint bit_of(uint mesh) {
+    return 1u << min(mesh, 31);
+}
+
+// The error of a job that only impostors use.
+const float NOT_SKINNED = 1e30;
+
+// One pose to work out and skin, for all views.
+struct Job {
+    uint character;
+    uint mesh_set;
+    // Where its bones, palette, mesh states and morph weights begin in `poses`, in vectors.
+    uint memory;
+    // The smallest error that any view allows, in model units.
+    float error;
+    // Masks of the meshes that some view draws, and of those that an earlier phase has skinned.
+    uint wanted;
+    uint done;
+    uint poses_impostor;
+    // The character's.
+    uint level_errors;
+};
+
+// A character that is drawn as impostors.
+struct Impostor {
+    // A bit for each view that draws it so. Then, from MAX_VIEWS up, one for each that needs its own pose.
+    uint views;
+    uint look;
+    // Adlooks of a model_from_bone matrix for each bone: baked, then its own. The last two are those of the frame
+    // before, if any view has motion vectors.
+    uvec2 poses[4];
+};
+
+// What decides a character's pose, besides the time.
+struct Playing {
+    uint entries;
+    uint entry_count;
+    // As in its look.
+    uint morph_weights;
+    uint mesh_set;
+};
+
+// The row has no frame before, so it has not moved.
+const uint PAST_IS_NEW = 1;
+// No baked pose shows its latest pose, or its previous one.
+const uint PAST_IS_UNBAKED = 2;
+const uint PAST_WAS_UNBAKED = 4;
+
+// A row in the last two frames that had motion vectors. The CPU keeps what it points to for one frame more.
+struct Past {
+    Rows previous;
+    Rows latest;
+    Playing previous_playing;
+    Playing latest_playing;
+    uint frame_number;
+    // The high half of its `entry_count`.
+    uint stamp;
+    uint flags;
+    uint unused;
+};
+const uint PAST_BYTES = 144;
+
+// One character in one view.
+struct DrawItem {
+    uint character;
+    uint job;
+    uint view;
+    // Model units that a pixel spans, at the character's nearest point.
+    float pixel;
+    // As in SmallPart, or zero if its parts cannot be small ones.
+    uint subpixel_bits;
+    // World units from the eye, or for a shadow from the main view's.
+    float distance;
+    // A mask of the meshes that this phase draws.
+    uint meshes;
+    // MIRRORED, if its transform is. It is worked out once, so that every pass chooses the same slot.
+    uint mirrored;
+};
+
+// A run of one mesh's vertices to skin.
+struct Chunk {
+    uint geometry;
+    uint palette;
+    uint morph_weights;
+    uint flags;
+    uint first;
+    uint count;
+    uint destination;
+    uint unused;
+};
+
+const uint MIRRORED = 0x80000000u;
+// In place of a first vertex: the mesh was not skinned in compute.
+const uint UNSKINNED = 0x7fffffffu;
+// With this bit, the rest points to the mesh's own vertices: it has one joint, which joins the instance's matrix.
+const uint RIGID = 0x40000000u;
+
+bool is_rigid(uint vertices) {
+    return (vertices & RIGID) != 0 && (vertices & ~MIRRORED) != UNSKINNED;
+}
+
+// One part of one character in one view. It holds all that the vertex shader usually needs, so that it arrives as
+// vertex attributes and no vertex has to follow pointers.
+struct Instance {
+    Rows relative_from_model;
+    // Four halves: the material's colour times the part's.
+    uvec2 color;
+    uint material;
+    uint flags;
+    uint character;
+    uint part;
+    uint job;
+    // The mesh's first skinned vertex, and MIRRORED.
+    uint vertices;
+};
+
+// An instance that is rasterised in compute.
+struct SmallPart {
+    Instance instance;
+    uint first_index;
+    uint vertex_offset;
+    uint triangles;
+    uint triangle_count;
+    uint view;
+    // Vertices snap to a grid this fine: that of most hardware, unless edge equations would overflow.
+    uint subpixel_bits;
+    uint unused[2];
+};
+const uint SMALL_PART_BYTES = 112;
+
+struct Command {
+    uint index_count;
+    uint instance_count;
+    uint first_index;
+    uint vertex_offset;
+    uint first_instance;
+    // Only for listed commands: the order to draw in.
+    float distance;
+    uint character;
+    // Twice the part's place in its look, and one more for its fur.
+    uint order;
+};
+
+ARRAY(Jobs, Job, 16, WRITABLE);
+ARRAY(Impostors, Impostor, 8, WRITABLE);
+ARRAY(Pasts, Past, 16, WRITABLE);
+ARRAY(DrawItems, DrawItem, 16, WRITABLE);
+ARRAY(Chunks, Chunk, 16, WRITABLE);
+ARRAY(Instances, Instance, 16, WRITABLE);
+ARRAY(SmallParts, SmallPart, 16, WRITABLE);
+ARRAY(Commands, Command, 16, WRITABLE);
+ARRAY(Matrices, Rows, 16, WRITABLE);
+ARRAY(Weights, float, 4, WRITABLE);
+ARRAY(States, uint, 4, WRITABLE);
+ARRAY(Skinned, uvec4, 16, WRITABLE);
+
+uvec2 pose_memory(uint vector) {
+    return offset_by(frame.poses, vector * 16);
+}
+
+// A job's memory. `MeshSet::pose_vectors` on the CPU gives the same total.
+struct Layout {
+    // For impostors: laid out as a baked pose, at the start.
+    uint model_bones;
+    uint bones;
+    uint palette;
+    // For each mesh: its first skinned vertex, and MIRRORED.
+    uint states;
+    uint morph_weights;
+    uint end;
+};
+
+Layout layout_of(MeshSet mesh_set, uint start) {
+    uint bones = start + 3 * mesh_set.bone_span;
+    uint palette = bones + 3 * mesh_set.bone_count;
+    uint states = palette + 3 * mesh_set.joint_count;
+    uint morph_weights = states + (mesh_set.mesh_count + 3) / 4;
+    return Layout(start, bones, palette, states, morph_weights, morph_weights + (mesh_set.morph_count + 3) / 4);
+}
+
+// The frame before has a second such block.
+Layout layout_of(MeshSet mesh_set, uint start, bool is_previous) {
+    return layout_of(mesh_set, is_previous ? layout_of(mesh_set, start).end : start);
+}
+
+ivec4 region_of(uint view) {
+    return ivec4(counters.regions[4 * view], counters.regions[4 * view + 1], counters.regions[4 * view + 2], counters.regions[4 * view + 3]);
+}
+
+// The coarsest level whose error is allowed.
+uint level_of(uint level_errors, uint mesh, float allowed) {
+    Vectors errors = Vectors(record(level_errors + mesh));
+    uvec4 passed = uvec4(lessThan(errors.at[0], vec4(allowed))) + uvec4(lessThan(errors.at[1], vec4(allowed)));
+    return max(passed.x + passed.y + passed.z + passed.w, 1) - 1;
+}
+
+#endif

@@ -1,0 +1,189 @@
+//! A mesh as the GPU skins and draws it: welded vertices, at several levels of detail.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::{
+    DrawVertex, GeometryOptions, MorphDelta, SkinVertex,
+    triangles::Triangles,
+    weld::{Weld, weld},
+};
+use crate::asset::{Bounds, Mesh, MeshData};
+
+/// Lists of any length, one for each vertex. Both are empty when every list is.
+pub(crate) struct Lists<T> {
+    pub starts: Vec<u32>,
+    pub items: Vec<T>,
+}
+
+impl<T> Lists<T> {
+    pub(super) fn of(&self, vertex: usize) -> &[T] {
+        self.starts.get(vertex..vertex + 2).map_or(&[], |ends| &self.items[ends[0] as usize..ends[1] as usize])
+    }
+
+    fn collect<I: IntoIterator<Item = T>>(lists: impl Iterator<Item = I>) -> Self {
+        let (mut starts, mut items) = (vec![0], Vec::new());
+        for list in lists {
+            items.extend(list);
+            starts.push(items.len() as u32);
+        }
+        Self { starts: if items.is_empty() { Vec::new() } else { starts }, items }
+    }
+}
+
+pub(crate) struct Level {
+    pub error: f32,
+    /// A level uses only the first so many skin vertices.
+    pub vertex_count: u32,
+}
+
+pub(crate) struct Surface {
+    /// A range of indices for each level.
+    pub levels: Vec<Range<u32>>,
+    /// The middle of the surface and the joint that moves it most, for sorting.
+    pub center: Vec3,
+    pub center_joint: u32,
+    /// Half its least width.
+    pub inner_radius: f32,
+}
+
+pub(crate) struct Geometry {
+    pub skin_vertices: Vec<SkinVertex>,
+    /// Influences past the fourth.
+    pub more_influences: Lists<u32>,
+    pub morph_deltas: Lists<MorphDelta>,
+    pub draw_vertices: Vec<DrawVertex>,
+    pub indices: Vec<u32>,
+    /// Finest first.
+    pub levels: Vec<Level>,
+    pub surfaces: Vec<Surface>,
+    /// For each vertex of the mesh, a skin vertex that moves as it does.
+    pub skinned_of_source: Vec<u32>,
+}
+
+impl Geometry {
+    pub fn build(mesh: &Mesh, options: &GeometryOptions) -> Self {
+        let mut weld = weld(&mesh.0, options);
+        let full = Triangles { error: 0.0, surfaces: std::mem::take(&mut weld.surfaces) };
+        #[cfg(feature = "lod")]
+        let levels = super::simplify::levels(&mesh.0, &mut weld, full);
+        #[cfg(not(feature = "lod"))]
+        let levels = vec![full];
+        Self::arrange(&mesh.0, &weld, &levels)
+    }
+
+    /// For `shaders/passes/visibility/raster.comp`: each triangle's three skin vertices in 20 bits each, then its zone. `None` if
+    /// there are too many vertices.
+    pub fn packed_triangles(&self, indices: &[u32]) -> Option<Vec<u64>> {
+        let pack = |triangle: &[u32]| {
+            let corners = [0, 1, 2].map(|corner| self.draw_vertices[triangle[corner] as usize]);
+            let [a, b, c] = corners.map(|vertex| u64::from(vertex.skin_vertex));
+            a | b << 20 | c << 40 | u64::from(corners[0].class().0 & 7) << 60
+        };
+        (self.skin_vertices.len() <= 1 << 20).then(|| indices.chunks_exact(3).map(pack).collect())
+    }
+
+    /// The side of a square with the mean triangle's area, and the longest edge.
+    pub fn triangle_sizes(&self, indices: &[u32]) -> [f32; 2] {
+        let position = |index: u32| {
+            Vec3::from(self.skin_vertices[self.draw_vertices[index as usize].skin_vertex as usize].position)
+        };
+        let area = |one: &[u32]| {
+            (position(one[1]) - position(one[0])).cross(position(one[2]) - position(one[0])).length() / 2.0
+        };
+        let edges =
+            |one: &[u32]| [0, 1, 2].map(|corner| position(one[corner]).distance(position(one[(corner + 1) % 3])));
+        let mean_area = indices.chunks_exact(3).map(area).sum::<f32>() / (indices.len() / 3) as f32;
+        [mean_area.sqrt(), indices.chunks_exact(3).flat_map(edges).fold(0.0, f32::max)]
+    }
+
+    /// Orders vertices by first use from the coarsest level on, so that each level reads a prefix of them.
+    fn arrange(mesh: &MeshData, weld: &Weld, triangles: &[Triangles]) -> Self {
+        let mut skin_order = Renumbering::new(weld.skinned.len());
+        let mut draw_order = Renumbering::new(weld.drawn.values.len());
+        let mut surfaces: Vec<_> = mesh.surfaces.iter().map(|indices| Surface::locate(mesh, indices)).collect();
+        let (mut levels, mut indices) = (Vec::new(), Vec::new());
+        for level in triangles.iter().rev() {
+            for (surface, corners) in surfaces.iter_mut().zip(&level.surfaces) {
+                surface.levels.insert(0, indices.len() as u32..(indices.len() + corners.len()) as u32);
+                for &corner in corners {
+                    indices.push(draw_order.number(corner));
+                    skin_order.number(weld.drawn.values[corner as usize].skin_vertex);
+                }
+            }
+            levels.insert(0, Level { error: level.error, vertex_count: skin_order.old.len() as u32 });
+        }
+        let skinned_of_source = weld.skinned_of_source.iter().map(|&vertex| skin_order.number(vertex)).collect();
+        levels[0].vertex_count = skin_order.old.len() as u32;
+        let renumber = |&old: &u32| {
+            let vertex = weld.drawn.values[old as usize];
+            DrawVertex { skin_vertex: skin_order.number(vertex.skin_vertex), ..vertex }
+        };
+        let draw_vertices = draw_order.old.iter().map(renumber).collect();
+
+        let skinned = || skin_order.old.iter().map(|&old| weld.skinned[old as usize]);
+        let influences: Vec<_> = skinned().map(|vertex| pack_influences(mesh, vertex.source)).collect();
+        let skin_vertex = |(vertex, all): (super::weld::Welded, &Vec<u32>)| SkinVertex {
+            position: mesh.positions[vertex.source].into(),
+            frame: vertex.frame,
+            influences: std::array::from_fn(|place| all.get(place).copied().unwrap_or(all[0] & !0xffff)),
+        };
+        Self {
+            skin_vertices: skinned().zip(&influences).map(skin_vertex).collect(),
+            more_influences: Lists::collect(influences.iter().map(|all| all.iter().copied().skip(4))),
+            morph_deltas: Lists::collect(skinned().map(|vertex| MorphDelta::of(mesh, vertex.source))),
+            draw_vertices,
+            indices,
+            levels,
+            surfaces,
+            skinned_of_source,
+        }
+    }
+}
+
+impl Surface {
+    fn locate(mesh: &MeshData, indices: &[u32]) -> Self {
+        let mut weights = vec![0.0f32; mesh.joints.len()];
+        for influence in indices.iter().flat_map(|&vertex| mesh.influences(vertex as usize)) {
+            weights[usize::from(influence.joint)] += influence.weight;
+        }
+        let bounds = Bounds::of(indices.iter().map(|&vertex| mesh.positions[vertex as usize]));
+        Self {
+            levels: Vec::new(),
+            center: bounds.center(),
+            inner_radius: bounds.size().min_element() / 2.0,
+            center_joint: (0..weights.len()).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0) as u32,
+        }
+    }
+}
+
+/// Rounds the running total, so that the 16-bit weights sum to exactly one.
+fn pack_influences(mesh: &MeshData, vertex: usize) -> Vec<u32> {
+    let influences = mesh.influences(vertex);
+    let (mut total, mut given) = (0.0, 0);
+    let pack = |(place, influence): (usize, &crate::asset::Influence)| {
+        total += f64::from(influence.weight);
+        let due = if place + 1 == influences.len() { 65_535 } else { ((total * 65_535.0).round() as u32).min(65_535) };
+        u32::from(influence.joint) << 16 | (due - std::mem::replace(&mut given, due))
+    };
+    influences.iter().enumerate().map(pack).collect()
+}
+
+struct Renumbering {
+    new: Vec<Option<u32>>,
+    old: Vec<u32>,
+}
+
+impl Renumbering {
+    fn new(count: usize) -> Self {
+        Self { new: vec![None; count], old: Vec::new() }
+    }
+
+    fn number(&mut self, old: u32) -> u32 {
+        *self.new[old as usize].get_or_insert_with(|| {
+            self.old.push(old);
+            self.old.len() as u32 - 1
+        })
+    }
+}

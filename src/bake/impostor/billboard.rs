@@ -1,0 +1,199 @@
+//! Draws a billboard's depth maps. `shaders/passes/visibility/billboard.glsl` reads them.
+//!
+//! A billboard of resolution `n` has `n` by `n` maps, one for each cell of an octahedral map of directions. Each has `n` by
+//! `n` texels, stretched over the billboard's box. From its top bits a texel holds a height toward the viewer (8), the
+//! slopes along its two sides (4 each) and its surfel's number plus one (16). An empty texel is zero.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::cut::{Chunk, Face};
+use crate::bake::tangent_frame::{fold, pack_direction};
+
+const RESOLUTIONS: std::ops::RangeInclusive<usize> = 4..=28;
+/// Up to this a billboard gets twice what it needs, since a thin limb turned to a coarse direction leaves its own box.
+const CHEAP_RESOLUTION: f32 = 12.0;
+/// The most triangles drawn for one billboard, over all its directions. A denser billboard gets fewer directions.
+const MOST_WORK: usize = 1 << 23;
+/// The most surfels along a triangle's side.
+const MOST_DIVISIONS: f32 = 32.0;
+
+/// A spot on a billboard's surface.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Surfel {
+    pub normal: u32,
+    /// The class as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
+    pub details: u32,
+    pub color: [u16; 4],
+    pub uvs: [[f32; 2]; 2],
+}
+
+pub(crate) struct Billboard {
+    pub bone: usize,
+    pub center: Vec3,
+    pub half_size: Vec3,
+    pub radius: f32,
+    /// The zone of most of its area.
+    pub zone: u8,
+    pub resolution: usize,
+}
+
+pub(crate) struct DepthMaps {
+    pub texels: Vec<u32>,
+    pub surfels: Vec<Surfel>,
+}
+
+impl Billboard {
+    /// In the bone's units. Turning to the nearest baked direction moves a point about as far.
+    pub fn texel_size(&self) -> f32 {
+        2.0 * self.radius / self.resolution as f32
+    }
+}
+
+/// The nearest face at a texel.
+#[derive(Clone, Copy)]
+struct Hit {
+    height: f32,
+    face: usize,
+    /// Of the second and third corners.
+    weights: Vec2,
+}
+
+const MISS: Hit = Hit { height: f32::NEG_INFINITY, face: usize::MAX, weights: Vec2::ZERO };
+
+/// Takes each chunk with the size of a texel in its units. The finest give way until all fit in `most_texels`.
+pub(super) fn resolutions<'a>(chunks: impl Iterator<Item = (&'a Chunk, f32)>, most_texels: usize) -> Vec<usize> {
+    let wanted = |(chunk, texel): (&Chunk, f32)| {
+        let needed = (2.0 * chunk.radius() / texel).ceil();
+        (needed.max((2.0 * needed).min(CHEAP_RESOLUTION)) as usize).min((MOST_WORK / chunk.faces.len()).isqrt())
+    };
+    let (wanted, least): (Vec<_>, _) = (chunks.map(wanted).collect(), *RESOLUTIONS.start());
+    let capped = |cap| wanted.iter().map(move |&one: &usize| one.clamp(least, cap));
+    let fits = |&cap: &usize| capped(cap).map(|one| one.pow(4) as u64).sum::<u64>() <= most_texels as u64;
+    capped(RESOLUTIONS.rev().find(fits).unwrap_or(least)).collect()
+}
+
+/// `None` if nothing of it can be seen.
+pub(super) fn bake(
+    chunk: &Chunk,
+    resolution: usize,
+    shows_backs: bool,
+    is_flat: bool,
+) -> Option<(Billboard, DepthMaps)> {
+    let (bounds, radius) = (chunk.bounds(), chunk.radius());
+    if !(radius * radius).is_normal() {
+        return None;
+    }
+    // Even a flat billboard needs some height, to measure its texels' heights by.
+    let (center, half_size, size) =
+        (bounds.center(), (bounds.size() / 2.0).max(Vec3::splat(radius / 64.0)), resolution as f32);
+    let corners: Vec<_> = chunk.faces.iter().map(|face| face.positions.map(|point| point - center)).collect();
+    let facing: Vec<_> = chunk.faces.iter().map(|face| face.across().normalize_or_zero()).collect();
+    let mut surfels = Surfels { texel: 2.0 * radius / size, is_flat, numbers: HashMap::new(), all: Vec::new() };
+    let (mut texels, mut hits) = (Vec::with_capacity(resolution.pow(4)), vec![MISS; resolution * resolution]);
+    let mut last_surfels = vec![(u64::MAX, 0); chunk.faces.len()];
+    for cell in 0..resolution * resolution {
+        let point = Vec2::new((cell % resolution) as f32, (cell / resolution) as f32) * 2.0 + 1.0 - size;
+        let z = size - point.abs().element_sum();
+        let direction = if z < 0.0 { fold(point, size) } else { point }.extend(z).normalize();
+        let (side, up) = direction.any_orthonormal_pair();
+        let [to_x, to_y] = [side, up].map(|axis| axis * (size / 2.0 / half_size.dot(axis.abs())));
+        // The middle of the first texel is at zero.
+        let place = |point: Vec3| {
+            Vec3::new(point.dot(to_x) + (size - 1.0) / 2.0, point.dot(to_y) + (size - 1.0) / 2.0, point.dot(direction))
+        };
+        hits.fill(MISS);
+        for (face, (corners, facing)) in corners.iter().zip(&facing).enumerate() {
+            if shows_backs || facing.dot(direction) > 0.0 {
+                rasterise(corners.map(place), face, &mut hits, resolution);
+            }
+        }
+        let half_height = half_size.dot(direction.abs());
+        let mut pack = |hit: &Hit| {
+            let normal = *facing.get(hit.face)?;
+            let toward = normal.dot(direction);
+            let slope = |axis: Vec3| (7.5 - 2.0 * normal.dot(axis) / toward).clamp(0.0, 14.0) as u32;
+            let height = ((hit.height / half_height + 1.0) * 127.5 + 0.5).clamp(0.0, 255.0) as u32;
+            let surfel = surfels.number(&chunk.faces[hit.face], hit, toward < 0.0, &mut last_surfels[hit.face]);
+            Some(height << 24 | slope(up) << 20 | slope(side) << 16 | u32::from(surfel))
+        };
+        texels.extend(hits.iter().map(|hit| pack(hit).unwrap_or(0)));
+    }
+    let (bone, zone, surfels) = (chunk.bone, main_zone(&chunk.faces), surfels.all);
+    (!surfels.is_empty())
+        .then_some((Billboard { bone, center, half_size, radius, zone, resolution }, DepthMaps { texels, surfels }))
+}
+
+fn rasterise([a, b, c]: [Vec3; 3], face: usize, hits: &mut [Hit], resolution: usize) {
+    // Casts round toward zero, and no corner is below -1, so these are a ceiling and a floor.
+    let top = resolution as i32;
+    let low = a.min(b).min(c).xy().to_array().map(|least| (top - (top as f32 - least) as i32).max(0));
+    let end = a.max(b).max(c).xy().to_array().map(|most| ((most + 1.0) as i32).min(top));
+    let (along_b, along_c) = (b - a, c - a);
+    let inverse_area = along_b.xy().perp_dot(along_c.xy()).recip();
+    for y in low[1]..end[1] {
+        for x in low[0]..end[0] {
+            let offset = Vec2::new(x as f32, y as f32) - a.xy();
+            let weights = Vec2::new(offset.perp_dot(along_c.xy()), along_b.xy().perp_dot(offset)) * inverse_area;
+            let (height, hit) =
+                (a.z + weights.x * along_b.z + weights.y * along_c.z, &mut hits[(y * top + x) as usize]);
+            // The slack closes cracks along shared edges.
+            if weights.x >= -1e-4 && weights.y >= -1e-4 && weights.x + weights.y <= 1.0001 && height >= hit.height {
+                *hit = Hit { height, face, weights };
+            }
+        }
+    }
+}
+
+fn main_zone(faces: &[Face]) -> u8 {
+    let mut areas = [0.0f32; 8];
+    faces.iter().for_each(|face| areas[usize::from(face.vertices[0].class().0 & 7)] += face.across().length());
+    (0..8u8).max_by(|&a, &b| areas[usize::from(a)].total_cmp(&areas[usize::from(b)])).unwrap_or(0)
+}
+
+/// Hits on one side of a face that are within about a texel share a surfel.
+struct Surfels {
+    texel: f32,
+    is_flat: bool,
+    numbers: HashMap<u64, u16>,
+    all: Vec<Surfel>,
+}
+
+impl Surfels {
+    /// `last` is the face's latest key and number, which spares most searches.
+    fn number(&mut self, face: &Face, hit: &Hit, is_back: bool, last: &mut (u64, u16)) -> u16 {
+        let [a, b, c] = face.positions;
+        let divisions = (Vec2::new(a.distance(b), a.distance(c)) / self.texel).min(Vec2::splat(MOST_DIVISIONS));
+        let cell = hit.weights * divisions;
+        let key = (hit.face as u64) << 17 | (cell.x as u64) << 9 | (cell.y as u64) << 1 | u64::from(is_back);
+        if last.0 != key {
+            let make = || {
+                if self.all.len() < usize::from(u16::MAX) {
+                    self.all.push(surfel(face, hit.weights, is_back, self.is_flat));
+                }
+                self.all.len() as u16
+            };
+            *last = (key, *self.numbers.entry(key).or_insert_with(make));
+        }
+        last.1
+    }
+}
+
+fn surfel(face: &Face, weights: Vec2, is_back: bool, is_flat: bool) -> Surfel {
+    let mix = |[a, b, c]: [Vec4; 3]| a + (b - a) * weights.x + (c - a) * weights.y;
+    let facet = face.across().normalize_or(Vec3::Y);
+    let normal =
+        if is_flat { facet } else { mix(face.normals.map(|one| one.extend(0.0))).truncate().normalize_or(facet) };
+    let [a, b, c] = face.vertices.map(|vertex| Vec2::from(vertex.uvs[0]));
+    let uv_density = ((b - a).perp_dot(c - a).abs() / face.across().length()).sqrt().min(1e15);
+    let color = mix(face.vertices.map(|vertex| vertex.color.map(f32::from).into()));
+    Surfel {
+        normal: pack_direction(if is_back { -normal } else { normal }),
+        details: face.vertices[0].details & 0xffc0_0000 | uv_density.to_bits() >> 16,
+        color: color.round().to_array().map(|channel| channel as u16),
+        uvs: bytemuck::cast(mix(face.vertices.map(|vertex| Vec4::from_array(bytemuck::cast(vertex.uvs))))),
+    }
+}

@@ -1,0 +1,107 @@
+//! What a part is drawn as when its triangles are smaller than pixels.
+//!
+//! The part is cut into billboards, each rigid on one bone, and each billboard is seen from every direction as a small depth
+//! map. None of that depends on the pose, the colours or the other parts, so any crowd shares it, however it is dressed.
+
+mod billboard;
+mod cut;
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+
+pub(crate) use self::billboard::Billboard;
+#[cfg(test)]
+pub(crate) use self::billboard::Surfel;
+use self::{
+    billboard::DepthMaps,
+    cut::{Chunk, Patch},
+};
+use super::{Geometry, SkinVertex};
+use crate::asset::{Bounds, Part, Skin, largest_scale};
+
+/// Texels across a character, which is also about the pixels across it when impostors take over.
+const TEXELS_ACROSS: f32 = 32.0;
+const DENSE_TRIANGLES: usize = 4000;
+/// Without these, a few kilobytes of large parts in one place would ask for gigabytes. A texel is four bytes.
+const MOST_TEXELS_IN_PART: usize = 4 << 20;
+const MOST_TEXELS_IN_FILE: usize = 32 << 20;
+
+pub(crate) struct Impostor {
+    pub shape: Arc<ImpostorShape>,
+    /// For each billboard. The CPU needs them only to upload.
+    pub depth_maps: Vec<DepthMaps>,
+}
+
+pub(crate) struct ImpostorShape {
+    pub billboards: Vec<Billboard>,
+    /// How far it strays from the part at rest, in model units.
+    pub error: f32,
+    patches: Vec<Patch>,
+}
+
+impl Impostor {
+    pub fn build(part: &Part, geometry: &Geometry) -> Self {
+        let (skin, surface, is_double_sided) = (part.skin(), part.0.surface, part.material().is_double_sided());
+        let (texel, rest) = (texel_size(skin), skin.skeleton.rest_matrices());
+        // Levels shrink as they get coarser, so one stands in only for a dense mesh, and only if it is finer than a texel.
+        let ranges = &geometry.surfaces[surface].levels;
+        let will_do = |level: &usize| {
+            ranges[level - 1].len() > 3 * DENSE_TRIANGLES
+                && geometry.levels[*level].error * skin.rest_scale() <= texel / 4.0
+        };
+        let range = &ranges[(1..ranges.len()).take_while(will_do).last().unwrap_or(0)];
+        let (chunks, patches) =
+            cut::cut(skin, geometry, &geometry.indices[range.start as usize..range.end as usize], texel);
+        let (mut billboards, mut depth_maps, mut error) = (Vec::new(), Vec::new(), 0.0f32);
+        // A cut through a solid leaves openings, and any gap between two billboards would show straight through them.
+        let shows_backs = is_double_sided || chunks.len() > 1 && is_solid(&chunks, rest);
+        let scale = |chunk: &Chunk| largest_scale(&rest[chunk.bone].matrix3).max(1e-15);
+        let most_texels = MOST_TEXELS_IN_PART.min(MOST_TEXELS_IN_FILE / skin.parts_in_file);
+        let resolutions = billboard::resolutions(chunks.iter().map(|chunk| (chunk, texel / scale(chunk))), most_texels);
+        for (chunk, resolution) in chunks.iter().zip(resolutions) {
+            if let Some((billboard, maps)) =
+                billboard::bake(chunk, resolution, shows_backs, skin.mesh.0.normals.is_none())
+            {
+                error = error.max(billboard.texel_size() * scale(chunk));
+                billboards.push(billboard);
+                depth_maps.push(maps);
+            }
+        }
+        Self { shape: Arc::new(ImpostorShape { billboards, error, patches }), depth_maps }
+    }
+}
+
+impl ImpostorShape {
+    /// How far the part strays from its billboards in a pose, since it bends and they do not. It is the mean distance over
+    /// the triangles of one joint, for the worst joint.
+    pub fn bending(&self, skin: &Skin, model_from_bone: &[Affine3A]) -> f32 {
+        let palette = skin.palette(model_from_bone);
+        let mean_distance = |patch: &Patch| {
+            let rigid = model_from_bone[patch.bone] * patch.bone_from_mesh;
+            let apart = |vertex: &SkinVertex| vertex.skinned(&palette) - rigid.transform_point3(vertex.position.into());
+            let total: f32 = patch.probes.iter().map(|corners| corners.iter().map(apart).sum::<Vec3>().length()).sum();
+            total / (3 * patch.probes.len()) as f32
+        };
+        self.patches.iter().map(mean_distance).fold(0.0, f32::max)
+    }
+}
+
+/// Whether it faces about as much one way as the opposite, as a closed surface or a tube does and a sheet does not.
+fn is_solid(chunks: &[Chunk], rest: &[Affine3A]) -> bool {
+    let facings = chunks
+        .iter()
+        .flat_map(|chunk| chunk.faces.iter().map(|face| rest[chunk.bone].transform_vector3(face.across())));
+    let (sum, area) = facings.fold((Vec3::ZERO, 0.0), |(sum, area), facing| (sum + facing, area + facing.length()));
+    sum.length() < 0.2 * area
+}
+
+/// In model units. A part does not know what else is worn, so its skeleton stands for the character.
+fn texel_size(skin: &Skin) -> f32 {
+    let rest = skin.skeleton.rest_matrices();
+    let joints = skin.joints.iter().zip(&skin.mesh.0.joints);
+    let boxes = joints.map(|(joint, used)| used.bounds.transformed(&(rest[joint.bone.index()] * joint.bone_from_mesh)));
+    let own = boxes.fold(Bounds::EMPTY, Bounds::union);
+    let bones = Bounds::of(rest.iter().map(|bone| bone.translation.into()));
+    bones.size().length().max(own.size().max_element()) / TEXELS_ACROSS
+}

@@ -1,0 +1,81 @@
+//! All that is decided about a frame. Recording reads it, and changes nothing.
+
+use std::ops::Range;
+
+use ash::vk;
+
+use crate::renderer::{
+    api::{Camera, ViewId},
+    records::{self, Command, MAX_VIEWS, NONE, VIEW_OCCLUDES},
+    stream::Stream,
+};
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    /// What the shaders read. It has the size of every list.
+    pub uniforms: records::Frame,
+    /// In the order of the uniforms' views.
+    pub views: [Option<PlannedView>; MAX_VIEWS as usize],
+    /// The command slots of each stream.
+    pub slots: [Range<u32>; Stream::COUNT],
+    pub has_per_part_draws: bool,
+    pub buffers: Buffers,
+    /// Which of the frames in flight it is.
+    pub in_flight: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PlannedView {
+    pub id: ViewId,
+    pub camera: Camera,
+    pub lends_depth: bool,
+}
+
+/// Those that commands name. Shaders reach the others by address.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    pub meshes: vk::Buffer,
+    pub counters: vk::Buffer,
+    pub commands: vk::Buffer,
+    pub listed: vk::Buffer,
+    pub instances: vk::Buffer,
+}
+
+impl Plan {
+    pub fn views(&self) -> impl Iterator<Item = &PlannedView> {
+        self.views.iter().flatten()
+    }
+
+    /// Of one view's command slots.
+    pub fn slot_bytes(&self) -> u64 {
+        u64::from(self.uniforms.slot_count) * size_of::<Command>() as u64
+    }
+}
+
+/// The part of a plan that one run of the passes is for: that of `prepare`, or the late phase of one view.
+#[derive(Clone, Copy)]
+pub(crate) struct Work<'a> {
+    pub frame: &'a records::Frame,
+    /// [`NONE`] in `prepare`.
+    pub late_view: u32,
+}
+
+impl Work<'_> {
+    pub fn views(&self) -> &[records::View] {
+        &self.frame.views[match self.late_view {
+            NONE => 0..self.frame.view_count as usize,
+            view => view as usize..view as usize + 1,
+        }]
+    }
+
+    /// A row of groups for each view.
+    pub fn in_each_view(&self, groups: u32) -> [u32; 3] {
+        [groups, self.views().len() as u32, 1]
+    }
+
+    /// Whether this finishes any view with this flag. One that occludes is not whole until its late phase.
+    pub fn finishes_view_with(&self, flag: u32) -> bool {
+        let is_last = |view: &records::View| (view.flags & VIEW_OCCLUDES != 0) == (self.late_view != NONE);
+        self.views().iter().any(|view| view.flags & flag != 0 && is_last(view))
+    }
+}

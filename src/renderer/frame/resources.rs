@@ -1,0 +1,110 @@
+//! Everything that a renderer keeps on the device, and making room in it for a plan.
+
+use super::{
+    in_flight::{Capture, InFlight},
+    plan::{Buffers, Plan},
+    scratch::Scratch,
+    views::Views,
+};
+use crate::{
+    Result,
+    crowd::Crowd,
+    gpu::{Device, Retired, Textures},
+    renderer::{
+        api::{Frame, Settings},
+        gpu_scene::GpuScene,
+        pipelines::{ComputePipelines, Layouts},
+        records::NONE,
+    },
+};
+
+/// Fields are dropped in this order, so each goes before what it was made from.
+pub(crate) struct Resources {
+    pub device: Device,
+    pub scene: GpuScene,
+    pub scratch: Scratch,
+    pub in_flight: Vec<InFlight>,
+    pub retired: Retired,
+    pub views: Views,
+    pub compute: ComputePipelines,
+    pub layouts: Layouts,
+    pub textures: Textures,
+}
+
+impl Resources {
+    pub fn new(device: Device) -> Result<Self> {
+        let textures = Textures::new(&device)?;
+        let layouts = Layouts::new(&device, *textures.layout)?;
+        Ok(Self {
+            compute: ComputePipelines::new(&device, &layouts)?,
+            device,
+            scene: GpuScene::new(),
+            scratch: Scratch::new(),
+            in_flight: Vec::new(),
+            retired: Retired::default(),
+            views: Views::default(),
+            layouts,
+            textures,
+        })
+    }
+
+    /// Brings the CPU's copy of the tables up to date.
+    pub fn follow(&mut self, crowd: &Crowd, frame: &Frame<'_>, settings: &Settings) {
+        if frame.transforms.is_some() {
+            self.scene.stores.batches.allow_mirrored();
+        }
+        self.scene.begin_frame(self.retired.frame, self.views.had_motion());
+        self.scene.follow(crowd, settings.upload_budget, &mut self.textures, &mut self.retired);
+    }
+
+    /// Does every allocation, and finishes the plan with where things are.
+    pub fn make_room(&mut self, crowd: &Crowd, frame: &Frame<'_>, settings: &Settings, mut plan: Plan) -> Result<Plan> {
+        let (device, retired, uniforms) = (&self.device, &mut self.retired, &mut plan.uniforms);
+        let mut upload_bytes = [self.textures.create(device)?, 0];
+        let addresses =
+            [&mut uniforms.assets, &mut uniforms.records, &mut uniforms.characters, &mut uniforms.transforms];
+        for (index, ((table, bytes), address)) in self.scene.tables(crowd).into_iter().zip(addresses).enumerate() {
+            upload_bytes[index.min(1)] += table.fit(device, retired, bytes.len())?;
+            *address = table.buffer.address();
+        }
+        if let Some((address, _)) = frame.transforms {
+            uniforms.transforms = [address as u32, (address >> 32) as u32];
+        }
+        let batches = &self.scene.stores.batches;
+        (uniforms.slots, uniforms.slot_count, plan.slots) =
+            (batches.slots.start, batches.slot_count, batches.ranges.clone());
+        self.scratch.fit(device, retired, &self.scene, settings, uniforms)?;
+        self.views.fit_histories(device, retired, &mut plan)?;
+        plan.buffers = Buffers {
+            meshes: self.scene.stores.assets.heap.table.buffer.raw(),
+            counters: self.scratch.counters.raw(),
+            commands: self.scratch.commands.raw(),
+            listed: self.scratch.listed.raw(),
+            instances: self.scratch.instances.raw(),
+        };
+
+        if self.in_flight.iter().all(|slot| slot.frame.is_some()) {
+            self.in_flight.push(InFlight::new(device, &self.layouts)?);
+        }
+        plan.in_flight = self.in_flight.iter().position(|slot| slot.frame.is_none()).unwrap_or_default();
+        let slot = &mut self.in_flight[plan.in_flight];
+        slot.staging.fit(device, retired, upload_bytes.iter().sum())?;
+        (slot.upload_bytes, slot.waiting) = (upload_bytes, self.scene.waiting() as u64);
+        slot.capture = frame.capture.and_then(|id| self.scene.look_of(id.index())).map(|look| Capture::of(look));
+        if let Some(capture) = &slot.capture {
+            slot.captured.fit(device, retired, u64::from(capture.vertex_count) * 16)?;
+            plan.uniforms.capture = slot.captured.address();
+        } else {
+            // It is still streaming in.
+            plan.uniforms.captured_row = NONE;
+        }
+        Ok(plan)
+    }
+
+    /// From here on the frame counts as recorded, and nothing can fail.
+    pub fn commit(&mut self, crowd: &Crowd, frame: &Frame<'_>, plan: &Plan) {
+        self.views.commit(crowd, frame.number, plan);
+        self.retired.frame = frame.number;
+        self.in_flight[plan.in_flight].begin(frame.number);
+    }
+}

@@ -1,0 +1,185 @@
+//! The buffers that passes fill and read within a frame. Frames in flight share them, behind barriers.
+
+use glam::Vec4;
+
+use crate::{
+    Result,
+    gpu::{Device, Growable, MemoryLocation, Retired},
+    renderer::{
+        api::Settings,
+        gpu_scene::{Demand, GpuScene},
+        records::{
+            self, Chunk, Command, Counters, DrawItem, Impostor, Instance, Job, MAX_SMALL_TRIANGLES, PYRAMID_LEVELS,
+            SmallPart, VIEW_CASTS_SHADOWS, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS,
+        },
+        stream::Stream,
+    },
+};
+
+const VECTOR_BYTES: u64 = 16;
+/// Over all views. Those past it are left to the hardware rasteriser.
+const MAX_CELLS: u64 = 64 << 20;
+/// Keeps a first vertex clear of the flags that share its word.
+const MAX_SKINNED_BYTES: u64 = 1 << 30;
+/// For the poses of characters past the detail limit.
+const MAX_IMPOSTOR_POSE_BYTES: u64 = 1 << 30;
+/// The list of chunks is sized for meshes that average this many vertices.
+const VERTICES_IN_SMALL_MESH: u64 = 16;
+
+pub(crate) struct Scratch {
+    pub counters: Growable,
+    pub jobs: Growable,
+    pub draw_items: Growable,
+    pub poses: Growable,
+    pub chunks: Growable,
+    pub skinned: Growable,
+    pub commands: Growable,
+    pub listed: Growable,
+    pub instances: Growable,
+    pub small_parts: Growable,
+    pub visibility: Growable,
+    impostors: Growable,
+    impostor_rows: Growable,
+    impostor_poses: Growable,
+    pyramid: Growable,
+    /// It alone lasts from frame to frame, so a new one is cleared.
+    pub pasts: Growable,
+    pub has_new_pasts: bool,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        let buffer = |purpose| Growable::new(purpose, MemoryLocation::Device);
+        Self {
+            counters: buffer("draw lists"),
+            jobs: buffer("poses"),
+            draw_items: buffer("draw lists"),
+            poses: buffer("poses"),
+            chunks: buffer("skinned vertices"),
+            skinned: buffer("skinned vertices"),
+            commands: buffer("draw lists"),
+            listed: buffer("draw lists"),
+            instances: buffer("draw lists"),
+            small_parts: buffer("draw lists"),
+            visibility: buffer("visibility"),
+            impostors: buffer("impostors"),
+            impostor_rows: buffer("impostors"),
+            impostor_poses: buffer("poses"),
+            pyramid: buffer("occlusion"),
+            pasts: buffer("motion vectors"),
+            has_new_pasts: false,
+        }
+    }
+
+    /// Makes room for the most that the crowd can ask in `frame.view_count` views, and tells the frame where it is.
+    pub fn fit(
+        &mut self,
+        device: &Device,
+        retired: &mut Retired,
+        scene: &GpuScene,
+        settings: &Settings,
+        frame: &mut records::Frame,
+    ) -> Result<()> {
+        let (mut demand, limit) = (scene.demand, u64::from(settings.detail_limit) + 1);
+        let cells = share_out_cells(&mut frame.views[..frame.view_count as usize], &demand, demand.characters > limit);
+        let used = &frame.views[..frame.view_count as usize];
+        let count = |flag: u32| used.iter().filter(|view| view.flags & flag != 0).count() as u64;
+        let (views, rastered, has_impostors) =
+            (used.len() as u64, count(VIEW_RASTERS), count(VIEW_DRAWS_IMPOSTORS) > 0);
+        if demand.characters > limit && count(VIEW_DRAWS_IMPOSTORS) == views {
+            demand.combine(&scene.largest, |total, largest| total.min(limit * largest));
+            frame.limits_jobs = 1;
+        }
+        let pose_bytes = scene.largest.bone_span * u64::from(frame.pose_count) * 3 * VECTOR_BYTES;
+        let impostor_poses =
+            (scene.unbaked() * u64::from(frame.limits_jobs)).min(MAX_IMPOSTOR_POSE_BYTES / pose_bytes.max(1));
+        (frame.impostor_pose_capacity, frame.impostor_pose_bones) =
+            (impostor_poses as u32, scene.largest.bone_span as u32);
+        let mixes_fur = [Stream::FUR, Stream::BLENDED].iter().all(|stream| demand.instances[stream.index()] > 0);
+        frame.mixes_fur = mixes_fur.into();
+        let tiles = used.iter().filter(|view| view.flags & VIEW_OCCLUDES != 0).map(pyramid_tiles).max().unwrap_or(0);
+        let impostors = if has_impostors { frame.row_count.into() } else { 0 };
+        let vertices = demand.vertices.min(settings.skinning_budget.min(MAX_SKINNED_BYTES) / VECTOR_BYTES);
+        let chunks = demand.chunks.min(vertices.div_ceil(VERTICES_IN_SMALL_MESH));
+        let (instances, mut listed) = (demand.instances.iter().sum::<u64>(), 0);
+        for stream in Stream::all().filter(|stream| settings.per_part_draws || stream.is_sorted()) {
+            let joins = |source: Stream| mixes_fur && (source, stream) == (Stream::BLENDED, Stream::FUR);
+            let sources =
+                Stream::all().filter(|&source| source == stream || source.mirrored() == stream || joins(source));
+            let is_used = stream.is_sorted() || !scene.stores.batches.ranges[stream.index()].is_empty();
+            let capacity = if is_used { sources.map(|source| demand.instances[source.index()]).sum() } else { 0 };
+            frame.streams[stream.index()] =
+                records::Stream { is_listed: 1, first: listed as u32, capacity: capacity as u32, unused: 0 };
+            listed += capacity;
+        }
+        // A key has 31 bits for the part and the triangle.
+        let small_parts = (instances * rastered).min((1 << 31) / u64::from(MAX_SMALL_TRIANGLES));
+        (frame.small_capacity, frame.job_capacity) = (small_parts as u32, demand.characters as u32);
+        let pasts =
+            if frame.pose_count == 2 { u64::from(frame.row_count) * size_of::<records::Past>() as u64 } else { 0 };
+        self.has_new_pasts |= self.pasts.fit(device, retired, pasts)?;
+        frame.pasts = self.pasts.address();
+        let mut fit = |buffer: &mut Growable, count: u64, each: usize| {
+            buffer.fit(device, retired, count.saturating_mul(each as u64)).map(|_| buffer.address())
+        };
+        frame.counters = fit(&mut self.counters, 1, size_of::<Counters>())?;
+        frame.jobs = fit(&mut self.jobs, demand.characters, size_of::<Job>())?;
+        frame.draw_items = fit(&mut self.draw_items, demand.characters * views, size_of::<DrawItem>())?;
+        frame.poses = fit(&mut self.poses, demand.pose_vectors * u64::from(frame.pose_count), VECTOR_BYTES as usize)?;
+        frame.chunks = fit(&mut self.chunks, chunks, size_of::<Chunk>())?;
+        frame.skinned = fit(&mut self.skinned, vertices, VECTOR_BYTES as usize)?;
+        frame.commands = fit(&mut self.commands, u64::from(frame.slot_count) * views, size_of::<Command>())?;
+        frame.listed = fit(&mut self.listed, listed * views, size_of::<Command>())?;
+        frame.instances = fit(&mut self.instances, instances * views, size_of::<Instance>())?;
+        frame.small_parts = fit(&mut self.small_parts, small_parts, size_of::<SmallPart>())?;
+        frame.visibility = fit(&mut self.visibility, cells, 8)?;
+        frame.impostors = fit(&mut self.impostors, impostors, size_of::<Impostor>())?;
+        frame.impostor_rows = fit(&mut self.impostor_rows, impostors * (1 + 2 * u64::from(frame.limits_jobs)), 4)?;
+        frame.impostor_poses = fit(&mut self.impostor_poses, impostor_poses, pose_bytes as usize)?;
+        frame.pyramid = fit(&mut self.pyramid, tiles, 4)?;
+        (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =
+            (vertices as u32, chunks as u32, listed as u32);
+        Ok(())
+    }
+}
+
+/// Gives each view its place in the visibility buffer, or takes away the flags that need one. Returns the total.
+fn share_out_cells(views: &mut [records::View], demand: &Demand, needs_impostors: bool) -> u64 {
+    let mut total = 0;
+    for view in views {
+        // A few characters do not repay the memory.
+        let pixels = u64::from(view.size[0]) * u64::from(view.size[1]);
+        if demand.simple_triangles <= pixels / 2 {
+            view.flags &= !VIEW_RASTERS;
+        }
+        if demand.triangles <= pixels / 2 && !needs_impostors {
+            view.flags &= !VIEW_DRAWS_IMPOSTORS;
+        }
+        let side = match view.flags & (VIEW_CASTS_SHADOWS | VIEW_OCCLUDES) {
+            // Four cells in each pixel give impostors the antialiasing that triangles have.
+            _ if view.samples >= 4 && total + 4 * pixels <= MAX_CELLS / 2 => 2.0,
+            // A cell of four texels moves a shadow's edge by less than its allowed error.
+            VIEW_CASTS_SHADOWS if view.lod_error >= 2.0 => 0.5,
+            _ => 1.0,
+        };
+        let cell_count = view.size.map(|pixels| (pixels as f32 * side).ceil() as u32);
+        let cells = u64::from(cell_count[0]) * u64::from(cell_count[1]);
+        if total + cells > MAX_CELLS {
+            view.flags &= !(VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS);
+        }
+        if view.flags & (VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS) != 0 {
+            let [x, y, _, w] = &mut view.cells_from_relative;
+            [*x, *y] = [*x, *y].map(|row| (Vec4::from(row) * side + Vec4::from(*w) * (side - 1.0) / 2.0).into());
+            (view.first_cell, view.cell_count, view.cells_per_pixel) =
+                (total as u32, cell_count.map(u32::cast_signed), side);
+            total += cells;
+        }
+    }
+    total
+}
+
+/// As `level_of_pyramid` in `shaders/passes/occlusion/pyramid.glsl` lays them out.
+fn pyramid_tiles(view: &records::View) -> u64 {
+    let [width, height] = view.size.map(|side| u64::from(side.div_ceil(1 << PYRAMID_LEVELS)));
+    width * height * ((1 << (2 * PYRAMID_LEVELS)) - 1) / 3
+}

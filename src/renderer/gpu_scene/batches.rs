@@ -1,0 +1,95 @@
+//! Gives each surface in use a draw command at each level.
+//!
+//! The CPU fixes the slots and the GPU fills in their counts. An empty command costs next to nothing, the order of
+//! draws is the same in every frame, and no `drawIndirectCount` is needed.
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+use super::geometries::StoredGeometry;
+use crate::{
+    bake::MAX_LEVELS,
+    gpu::{Block, Heap},
+    renderer::{
+        records,
+        stream::{Shading, Stream},
+    },
+};
+
+pub(crate) struct Batch {
+    pub block: Block,
+    geometry: Arc<StoredGeometry>,
+}
+
+#[derive(Default)]
+pub(crate) struct Batches {
+    /// By the serial of the mesh, the number of the geometry, the surface and the stream.
+    shared: BTreeMap<(u64, u64, usize, Stream), Arc<Batch>>,
+    is_stale: bool,
+    has_mirrored: bool,
+    pub slots: Block,
+    pub slot_count: u32,
+    /// The slots of each stream.
+    pub ranges: [Range<u32>; Stream::COUNT],
+}
+
+impl Batches {
+    pub fn get(
+        &mut self,
+        geometry: &Arc<StoredGeometry>,
+        surface: usize,
+        stream: Stream,
+        records: &mut Heap,
+    ) -> Arc<Batch> {
+        let batch = self.shared.entry((geometry.serial, geometry.number, surface, stream)).or_insert_with(|| {
+            self.is_stale = true;
+            Arc::new(Batch { block: records.store(&[records::Batch::default()]), geometry: geometry.clone() })
+        });
+        batch.clone()
+    }
+
+    /// From now on, mirrored instances have streams of their own. Most crowds never need them.
+    pub fn allow_mirrored(&mut self) {
+        self.is_stale |= !std::mem::replace(&mut self.has_mirrored, true);
+    }
+
+    pub fn sweep(&mut self, records: &mut Heap) {
+        for (_, batch) in self.shared.extract_if(.., |_, batch| Arc::strong_count(batch) == 1) {
+            records.free(batch.block);
+            self.is_stale = true;
+        }
+    }
+
+    pub fn assign_slots(&mut self, heap: &mut Heap) {
+        if !std::mem::take(&mut self.is_stale) {
+            return;
+        }
+        let mut slots = Vec::new();
+        let mut batch_records = vec![records::Batch::default(); self.shared.len()];
+        for stream in Stream::all() {
+            let first = slots.len() as u32;
+            // Fine levels are near the camera, so this order draws roughly from near to far.
+            for level in 0..MAX_LEVELS {
+                for ((&(.., surface, own), batch), record) in self.shared.iter().zip(&mut batch_records) {
+                    let takes = [own == stream, stream == if self.has_mirrored { own.mirrored() } else { own }];
+                    let Some(slot) = batch.geometry.surfaces[surface].levels.get(level) else { continue };
+                    for side in (0..2).filter(|&side| takes[side]) {
+                        record.slots[side * MAX_LEVELS + level] = slots.len() as u32;
+                    }
+                    if takes.contains(&true) {
+                        // Only the plainest shading can be resolved from a triangle's number.
+                        let triangles =
+                            if stream.shading == Shading::Simple { slot.triangles } else { records::NOWHERE };
+                        slots.push(records::Slot { stream: stream.index() as u32, triangles, ..*slot });
+                    }
+                }
+            }
+            self.ranges[stream.index()] = first..slots.len() as u32;
+        }
+        for (batch, record) in self.shared.values().zip(batch_records) {
+            heap.write(batch.block.start, &[record]);
+        }
+        heap.resize(&mut self.slots, size_of_val(&slots[..]));
+        heap.write(self.slots.start, &slots);
+        self.slot_count = slots.len() as u32;
+    }
+}

@@ -1,0 +1,242 @@
+//! The table of characters, and catching up with a crowd.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{
+    demand::Demand,
+    level_errors::LevelErrors,
+    looks::StoredLook,
+    past::{Continuity, Past},
+    stores::Stores,
+    streaming::Streaming,
+};
+use crate::{
+    crowd::{Character, Crowd, Revision},
+    gpu::{Block, Retired, Table, Textures},
+    look::Look,
+    renderer::records::{self, NOWHERE},
+};
+
+/// Handles may be dropped at any time, so they are also looked for this often when no look has changed.
+const FRAMES_BETWEEN_SWEEPS: u32 = 16;
+/// Stands for bounds that overflowed: large enough to be seen from anywhere, small enough to multiply.
+const HUGE: f32 = 1e18;
+
+#[derive(Default)]
+struct Row {
+    look: Option<Arc<StoredLook>>,
+    entries: Block,
+    level_errors: Option<Arc<LevelErrors>>,
+    /// No baked pose shows what it is doing.
+    is_unbaked: bool,
+    continuity: Continuity,
+    generation: u32,
+}
+
+pub(crate) struct GpuScene {
+    pub stores: Stores,
+    pub characters: Vec<records::Character>,
+    pub character_table: Table,
+    pub transform_table: Table,
+    pub demand: Demand,
+    /// The most of each thing that any one character has asked since the crowd was last empty.
+    pub largest: Demand,
+
+    streaming: Streaming,
+
+    past: Past,
+    unbaked_rows: u64,
+    looks: HashMap<Look, Arc<StoredLook>>,
+    rows: Vec<Row>,
+    crowd: u32,
+    seen: Revision,
+    frames_until_sweep: u32,
+}
+
+impl GpuScene {
+    pub fn new() -> Self {
+        Self {
+            stores: Stores::new(),
+            characters: Vec::new(),
+            character_table: Table::new("characters"),
+            transform_table: Table::new("transforms"),
+            demand: Demand::default(),
+            largest: Demand::default(),
+
+            streaming: Streaming::default(),
+
+            past: Past::default(),
+            unbaked_rows: 0,
+            looks: HashMap::new(),
+            rows: Vec::new(),
+            crowd: 0,
+            seen: Revision::default(),
+            frames_until_sweep: 0,
+        }
+    }
+
+    /// `last` is the last frame that was recorded, and `had_motion` is whether the next may look back to it.
+    pub fn begin_frame(&mut self, last: u64, had_motion: bool) {
+        if self.past.begin_frame(last, had_motion, &mut self.stores) {
+            self.frames_until_sweep = 0;
+        }
+    }
+
+    /// Costs nothing for characters that have not changed.
+    pub fn follow(&mut self, crowd: &Crowd, budget: Option<u64>, textures: &mut Textures, retired: &mut Retired) {
+        self.streaming.begin_frame(budget);
+        let count = crowd.rows.len();
+        let is_new = std::mem::replace(&mut self.crowd, crowd.identity) != crowd.identity;
+        let has_edits = is_new || crowd.last_material_edit > self.seen;
+        let Stores { materials, records, assets, .. } = &mut self.stores;
+        let rebatches = has_edits && materials.follow_edits(crowd, records, textures, &assets.baker);
+        let has_moved_textures = textures.forget_overflow();
+        if has_moved_textures {
+            materials.forget_all(records);
+        }
+        if rebatches || has_moved_textures || is_new {
+            (0..self.rows.len()).for_each(|row| self.update_row(row, None, 0, textures));
+            self.streaming.waiting.clear();
+            self.seen = Revision::default();
+        }
+        self.rows.resize_with(count, Row::default);
+        self.characters.resize(count, records::Character::default());
+        let (seen, waiting) = (self.seen, std::mem::take(&mut self.streaming.waiting));
+        let unchanged = waiting.into_iter().map(|row| row as usize).filter(|&row| crowd.rows[row].changed <= seen);
+        let changed = crowd.row_changes.since(seen, count).flatten().filter(|&row| crowd.rows[row].changed > seen);
+        for row in unchanged.chain(changed) {
+            self.update_row(row, crowd.rows[row].character.as_ref(), crowd.generations[row], textures);
+        }
+        self.streaming.end_frame();
+        for rows in crowd.transform_changes.since(self.seen, count) {
+            self.transform_table.mark(bytes_of_rows::<[[f32; 4]; 3]>(rows));
+        }
+        self.seen = crowd.revision;
+        if crowd.has_had_mirrored {
+            self.stores.batches.allow_mirrored();
+        }
+        if self.past.free_if_unneeded(&mut self.stores) || self.frames_until_sweep == 0 {
+            self.frames_until_sweep = FRAMES_BETWEEN_SWEEPS;
+            self.past.keep_assets(self.stores.sweep());
+            self.past.free_if_unneeded(&mut self.stores);
+            textures.sweep(retired);
+        }
+        self.frames_until_sweep -= 1;
+        self.stores.batches.assign_slots(&mut self.stores.records);
+    }
+
+    /// The characters whose assets are not in yet.
+    pub fn waiting(&self) -> usize {
+        self.streaming.waiting.len()
+    }
+
+    /// The most characters that need a pose of their own however small they are.
+    pub fn unbaked(&self) -> u64 {
+        self.unbaked_rows + self.past.unbaked
+    }
+
+    pub fn look_of(&self, row: usize) -> Option<&Arc<StoredLook>> {
+        self.rows.get(row)?.look.as_ref()
+    }
+
+    /// Each table with the bytes that it must hold. The first is that of the assets.
+    pub fn tables<'a>(&'a mut self, crowd: &'a Crowd) -> [(&'a mut Table, &'a [u8]); 4] {
+        [
+            (&mut self.stores.assets.heap.table, &self.stores.assets.heap.bytes),
+            (&mut self.stores.records.table, &self.stores.records.bytes),
+            (&mut self.character_table, bytemuck::cast_slice(&self.characters)),
+            (&mut self.transform_table, bytemuck::cast_slice(&crowd.transforms)),
+        ]
+    }
+
+    pub fn mark_all(&mut self) {
+        let tables = [
+            &mut self.stores.assets.heap.table,
+            &mut self.stores.records.table,
+            &mut self.character_table,
+            &mut self.transform_table,
+        ];
+        tables.into_iter().for_each(Table::mark_all);
+    }
+
+    fn update_row(&mut self, index: usize, character: Option<&Character>, generation: u32, textures: &mut Textures) {
+        let mut row = std::mem::take(&mut self.rows[index]);
+        let is_same = std::mem::replace(&mut row.generation, generation) == generation;
+        let (old, mut look) =
+            (row.look.as_ref().map(|stored| &stored.look), character.map(|character| &character.look));
+        if let Some(character) = character
+            && !self.streaming.admit(character, || self.looks.contains_key(&character.look), &mut self.stores, textures)
+        {
+            self.streaming.waiting.insert(index as u32);
+            look = old.filter(|old| is_same && old.skeleton() == character.look.skeleton());
+        }
+        if old != look {
+            let stored = look.map(|look| self.put_on(look, textures));
+            if let Some(old) = std::mem::replace(&mut row.look, stored) {
+                self.take_off(old);
+            }
+        }
+        let entries = character.filter(|_| row.look.is_some()).map_or(&[][..], |character| &character.animator.entries);
+        self.past.keep_entries(&mut row.continuity, &mut row.entries, row.is_unbaked);
+        self.stores.store_entries(&mut row.entries, entries);
+        self.unbaked_rows -= u64::from(std::mem::take(&mut row.is_unbaked));
+        let Stores { level_tables, assets, records, .. } = &mut self.stores;
+        row.level_errors =
+            row.look.as_ref().map(|look| level_tables.get(&look.mesh_set, &look.set_weights, entries, assets, records));
+        let mut record = records::Character { look: NOWHERE, ..Default::default() };
+        if let (Some(character), Some(stored), Some(level_errors)) = (character, &row.look, &row.level_errors) {
+            self.past.stamp(&mut row.continuity, character.cut);
+            let (extent, unfollowed) = self.stores.extent(stored, entries);
+            let errors = self.stores.impostor_errors(stored, entries, unfollowed);
+            row.is_unbaked = errors[1] >= records::UNBAKED;
+            self.unbaked_rows += u64::from(row.is_unbaked);
+            if extent.mirrors {
+                self.stores.batches.allow_mirrored();
+            }
+            let (center, size) = (extent.bounds.center(), extent.bounds.size());
+            // The margin covers impostors, and rounding in the shaders.
+            let half_size = size / 2.0 + stored.impostor_set.error + (size.length() + center.length()) * 1e-4;
+            let is_usable = half_size.cmplt(glam::Vec3::splat(HUGE)).all();
+            record = records::Character {
+                center: if is_usable { center.into() } else { [0.0; 3] },
+                look: stored.pointer,
+                half_size: if is_usable { half_size.into() } else { [HUGE; 3] },
+                growth: extent.growth.min(HUGE),
+                entries: row.entries.start,
+                entry_count: u32::from(row.continuity.stamp) << 16 | entries.len() as u32,
+                impostor_errors: records::pack_pair(errors),
+                level_errors: level_errors.block.start,
+            };
+        }
+        self.characters[index] = record;
+        self.character_table.mark(bytes_of_rows::<records::Character>(index..index + 1));
+        self.rows[index] = row;
+    }
+
+    fn put_on(&mut self, look: &Look, textures: &mut Textures) -> Arc<StoredLook> {
+        let stored = self.looks.get(look).cloned().unwrap_or_else(|| {
+            let stored = Arc::new(self.stores.store_look(look, textures));
+            self.largest.combine(&stored.demand, u64::max);
+            self.looks.insert(look.clone(), stored.clone());
+            stored
+        });
+        self.demand.combine(&stored.demand, u64::wrapping_add);
+        stored
+    }
+
+    fn take_off(&mut self, stored: Arc<StoredLook>) {
+        self.demand.combine(&stored.demand, u64::wrapping_sub);
+        if self.demand.characters == 0 {
+            self.largest = Demand::default();
+        }
+        // The other holder is the map.
+        if Arc::strong_count(&stored) == 2 {
+            self.looks.remove(&stored.look);
+            self.past.keep_look(stored);
+        }
+    }
+}
+
+fn bytes_of_rows<T>(rows: std::ops::Range<usize>) -> std::ops::Range<usize> {
+    rows.start * size_of::<T>()..rows.end * size_of::<T>()
+}

@@ -1,0 +1,31 @@
+use crate::renderer::stream::Stream;
+
+/// The most that some characters can ask of a frame's buffers, in one view.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Demand {
+    pub characters: u64,
+    pub pose_vectors: u64,
+    pub bone_span: u64,
+    pub vertices: u64,
+    pub chunks: u64,
+    pub triangles: u64,
+    /// Of the parts that could be rasterised in compute.
+    pub simple_triangles: u64,
+    /// For each stream, mirrored ones counted with the others.
+    pub instances: [u64; Stream::COUNT],
+}
+
+impl Demand {
+    pub fn combine(&mut self, other: &Self, combine: impl Fn(u64, u64) -> u64) {
+        let mut other = *other;
+        self.amounts().zip(other.amounts()).for_each(|(total, amount)| *total = combine(*total, *amount));
+    }
+
+    fn amounts(&mut self) -> impl Iterator<Item = &mut u64> {
+        let Self { characters, pose_vectors, bone_span, vertices, chunks, triangles, simple_triangles, instances } =
+            self;
+        [characters, pose_vectors, bone_span, vertices, chunks, triangles, simple_triangles]
+            .into_iter()
+            .chain(instances)
+    }
+}

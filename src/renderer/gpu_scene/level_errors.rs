@@ -1,0 +1,139 @@
+//! How far each level of a character's meshes strays, in the poses and morphs that it has.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{
+    assets::Assets,
+    mesh_sets::{MeshSet, SkinnedMesh},
+};
+use crate::{
+    animation::{Entry, Source},
+    asset::{Clip, ClipData, SkinData, Watch},
+    bake::{ByLevel, MAX_LEVELS, bent_poses},
+    gpu::{Block, GRANULE, Heap},
+    renderer::records::UNSET_WEIGHT,
+};
+
+/// A pose from the host, such as a ragdoll's, is taken to bend a mesh as much as turning every bone this far does.
+const HOST_BEND: f32 = 1.2;
+const POSES_PER_SECOND: f32 = 15.0;
+const MOST_POSES: usize = 256;
+/// A look's morph weights are rounded up to steps this fine, so that many looks share a table.
+const WEIGHT_STEPS: f32 = 4.0;
+
+// The shaders step from one mesh's errors to the next by granules.
+const _: () = assert!(size_of::<ByLevel>() == GRANULE);
+
+/// One [`ByLevel`] for each mesh of a mesh set.
+pub(super) struct LevelErrors {
+    pub block: Block,
+    /// Its pointer is part of the key.
+    _mesh_set: Arc<MeshSet>,
+}
+
+/// A clip, or `None` for poses from the host.
+type Motion = Option<Watch<ClipData>>;
+/// For each morph of a mesh set, in steps, if the look sets any. `None` leaves one to the clips.
+pub(super) type SetWeights = Option<Arc<[Option<u16>]>>;
+
+/// What one motion does to one mesh.
+struct Strain {
+    bending: ByLevel,
+    /// The most that it sets each morph to.
+    morph_weights: Vec<f32>,
+}
+
+#[derive(Default)]
+pub(super) struct LevelTables {
+    shared: HashMap<(u32, Vec<Motion>, SetWeights), Arc<LevelErrors>>,
+    /// By the skin and the number of its geometry.
+    strains: HashMap<(Watch<SkinData>, u64, Motion), Strain>,
+}
+
+pub(super) fn set_weights(weights: &[f32]) -> SetWeights {
+    let steps = |&weight: &f32| (weight != UNSET_WEIGHT).then(|| (weight.abs() * WEIGHT_STEPS).ceil() as u16);
+    (!weights.is_empty()).then(|| weights.iter().map(steps).collect())
+}
+
+impl LevelTables {
+    pub fn get(
+        &mut self,
+        mesh_set: &Arc<MeshSet>,
+        set_weights: &SetWeights,
+        entries: &[Entry],
+        assets: &mut Assets,
+        records: &mut Heap,
+    ) -> Arc<LevelErrors> {
+        let clips = || entries.iter().flat_map(|entry| entry.playback.clips()).map(|(clip, _)| Some(clip));
+        let has_pose = entries.iter().any(|entry| matches!(entry.playback.source, Source::Pose(_)));
+        let motions = || clips().chain(has_pose.then_some(None));
+        let watches = motions().map(|clip| clip.map(|clip| clip.0.watch())).collect();
+        let LevelTables { shared, strains } = self;
+        let table = shared.entry((mesh_set.pointer, watches, set_weights.clone())).or_insert_with(|| {
+            let mut set_weights = set_weights.iter().flat_map(|all| all.iter());
+            let of_mesh = |mesh: &SkinnedMesh| {
+                let mut total = Strain::at_rest(mesh);
+                for clip in motions() {
+                    let key = (mesh.skin.0.watch(), mesh.geometry.number, clip.map(|clip| clip.0.watch()));
+                    total.include(strains.entry(key).or_insert_with(|| Strain::of(mesh, clip, assets)));
+                }
+                for (weight, set) in total.morph_weights.iter_mut().zip(&mut set_weights) {
+                    *weight = set.map_or(*weight, |steps| f32::from(steps) / WEIGHT_STEPS);
+                }
+                total.errors(mesh)
+            };
+            let errors: Vec<ByLevel> = mesh_set.meshes.iter().map(of_mesh).collect();
+            Arc::new(LevelErrors { block: records.store(&errors), _mesh_set: mesh_set.clone() })
+        });
+        table.clone()
+    }
+
+    pub fn sweep(&mut self, records: &mut Heap) {
+        self.shared.extract_if(|_, table| Arc::strong_count(table) == 1).for_each(|(_, one)| records.free(one.block));
+        self.strains.retain(|(skin, _, clip), _| skin.is_alive() && clip.as_ref().is_none_or(Watch::is_alive));
+    }
+}
+
+impl Strain {
+    /// The rest pose need not be the one that the mesh was bound in.
+    fn at_rest(SkinnedMesh { skin, probes, .. }: &SkinnedMesh) -> Self {
+        Self {
+            bending: probes.bending(skin, std::iter::once(skin.skeleton.rest_matrices())),
+            morph_weights: skin.default_morph_weights.iter().map(|weight| weight.abs()).collect(),
+        }
+    }
+
+    fn of(SkinnedMesh { skin, probes, .. }: &SkinnedMesh, clip: Option<&Clip>, assets: &mut Assets) -> Self {
+        let Some(clip) = clip else {
+            let poses = bent_poses(&skin.skeleton, HOST_BEND);
+            return Self { bending: probes.bending(skin, poses.iter().map(Vec::as_slice)), morph_weights: Vec::new() };
+        };
+        let poses = assets.clip(clip).baked.poses();
+        let wanted = ((clip.duration() * POSES_PER_SECOND) as usize).clamp(8, MOST_POSES);
+        let sampled = poses.clone().step_by(poses.len().div_ceil(wanted)).chain(poses.last());
+        let largest = |morph| clip.morph_track(skin, morph).map_or(0.0, |at| clip.0.morphs[at].track.largest().x);
+        Self {
+            bending: probes.bending(skin, sampled),
+            morph_weights: (0..probes.morph_errors.len()).map(largest).collect(),
+        }
+    }
+
+    fn include(&mut self, other: &Self) {
+        let bending = self.bending.iter_mut().zip(&other.bending);
+        bending
+            .chain(self.morph_weights.iter_mut().zip(&other.morph_weights))
+            .for_each(|(own, new)| *own = own.max(*new));
+    }
+
+    /// They never fall from one level to the next. The causes are about independent, so they add as squares.
+    fn errors(&self, SkinnedMesh { skin, geometry, probes, .. }: &SkinnedMesh) -> ByLevel {
+        let (mut errors, scale) = ([f32::MAX; MAX_LEVELS], skin.rest_scale());
+        let mut finer = 0.0f32;
+        for (index, (level, error)) in geometry.source.levels.iter().zip(&mut errors).enumerate() {
+            let morphs = probes.morph_errors.iter().zip(&self.morph_weights).map(|(own, weight)| own[index] * weight);
+            finer = finer.max(morphs.fold((level.error * scale).hypot(self.bending[index]), f32::hypot));
+            *error = finer;
+        }
+        errors
+    }
+}

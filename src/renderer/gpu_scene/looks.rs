@@ -1,0 +1,171 @@
+//! A look as the shaders read it.
+
+use std::sync::Arc;
+
+use super::{
+    batches::Batch,
+    demand::Demand,
+    fur,
+    impostor_sets::{ImpostorSet, ShownPart},
+    level_errors::{self, SetWeights},
+    mesh_sets::{MeshSet, SkinnedMesh},
+    stores::Stores,
+};
+use crate::{
+    asset::{AlphaMode, Part, Skin, TextureSlot},
+    bake::{GeometryJob, GeometryOptions},
+    gpu::{Block, Textures},
+    look::{Look, Visibility, Worn},
+    renderer::{
+        records::{self, CHUNK_VERTICES, NOWHERE, UNSET_WEIGHT, flag},
+        stream::{Shading, Stream},
+    },
+};
+
+pub(crate) struct StoredLook {
+    pub look: Look,
+    pub pointer: u32,
+    pub mesh_set: Arc<MeshSet>,
+    pub(super) impostor_set: Arc<ImpostorSet>,
+    pub demand: Demand,
+    /// The greatest among its parts, for the bounds.
+    pub(super) fur_length: f32,
+    pub(super) sway: f32,
+    pub(super) set_weights: SetWeights,
+    pub(super) blocks: Vec<Block>,
+    _batches: Vec<Arc<Batch>>,
+}
+
+impl StoredLook {
+    /// Each part that is not hidden, with the index of its mesh.
+    pub fn parts(&self) -> impl Iterator<Item = (&Part, usize)> {
+        let mesh_of = |part: &Part| self.mesh_set.meshes.iter().position(|mesh| mesh.skin == *part.skin());
+        shown(&self.look).filter_map(move |(_, worn)| Some((&worn.part, mesh_of(&worn.part)?)))
+    }
+}
+
+fn shown(look: &Look) -> impl Iterator<Item = (usize, &Worn)> {
+    look.0.worn.iter().enumerate().filter(|(_, worn)| worn.visibility != Visibility::Hidden)
+}
+
+impl Stores {
+    pub(super) fn store_look(&mut self, look: &Look, textures: &mut Textures) -> StoredLook {
+        let mut meshes: Vec<(SkinnedMesh, GeometryOptions)> = Vec::new();
+        let (mut parts, mut batches, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+        let mut demand = Demand { characters: 1, ..Demand::default() };
+        let (mut fur_length, mut fur_distances, mut sway, mut impostors) = (0.0f32, [0.0f32; 2], 0.0f32, Vec::new());
+        let outfit = look
+            .0
+            .outfit
+            .map(|outfit| self.records.store_in(&mut blocks, &outfit.colors.map(|color| color.to_linear())));
+        for (number, worn) in shown(look) {
+            let skin = worn.part.skin();
+            let (material, material_pointer) =
+                self.materials.get(worn.drawn_material(&look.0), &mut self.records, textures, &self.assets.baker);
+            let index = meshes.iter().position(|(mesh, _)| mesh.skin == *skin).unwrap_or_else(|| {
+                meshes.push(self.mesh(look, skin));
+                meshes.len() - 1
+            });
+            let (mesh, options) = &mut meshes[index];
+            let has_normals = skin.mesh.0.normals.is_some();
+            let has_tangents =
+                material.texture(TextureSlot::Normal).is_some_and(|map| Some(map.uv_set) == options.tangent_set);
+            let fur = worn.fur.as_deref().filter(|fur| fur.shells > 0 && fur.length > 0.0);
+            // Fur finds its smooth normal in the vertex's frame.
+            mesh.needs_tangents |= has_tangents || fur.is_some();
+            mesh.has_fur |= fur.is_some();
+            let color = worn.color * look.0.tint;
+            let fur_pointer = fur.map_or(NOWHERE, |fur| {
+                demand.instances[Stream::FUR.index()] += 1;
+                (fur_length, sway) = (fur_length.max(fur.length), sway.max(fur.sway));
+                let distance = &mut fur_distances[usize::from(fur.distance_scales())];
+                *distance = distance.max(fur.draw_distance);
+                let dye = (!fur.uses_surface_color && !worn.shows_outfit(&look.0)).then_some(color);
+                self.records.store_in(&mut blocks, &[fur::record(fur, dye, mesh, textures)])
+            });
+            let stream = Stream::of(&material, has_normals && fur.is_none());
+            demand.instances[stream.index()] += 1;
+            let batch = self.batches.get(&mesh.geometry, worn.part.0.surface, stream, &mut self.records);
+            let surface = &mesh.geometry.surfaces[worn.part.0.surface];
+            let triangles = u64::from(surface.levels[0].index_count / 3);
+            demand.triangles += triangles;
+            demand.simple_triangles += if stream.shading == Shading::Simple { triangles } else { 0 };
+            impostors.push(ShownPart {
+                skin: skin.clone(),
+                impostor: self.assets.impostor(&worn.part, &mesh.geometry),
+                hidden_zones: worn.hidden_zones,
+                flags: flag(worn.visibility == Visibility::ShadowOnly, records::BILLBOARD_SHADOW_ONLY)
+                    | flag(matches!(material.alpha_mode(), AlphaMode::Cutout(_)), records::BILLBOARD_CUTOUT)
+                    | flag(material.alpha_mode() == AlphaMode::Blended, records::BILLBOARD_BLENDED),
+            });
+            parts.push(records::Part {
+                color: color.to_linear(),
+                center: surface.center.into(),
+                center_joint: surface.center_joint,
+                batch: batch.block.start,
+                mesh: index as u32,
+                material: material_pointer,
+                flags: u32::from(worn.hidden_zones)
+                    | flag(worn.visibility == Visibility::ShadowOnly, records::PART_SHADOW_ONLY)
+                    | flag(look.0.outfit.is_some_and(|outfit| outfit.has_sleeves()), records::PART_SLEEVES)
+                    | flag(worn.shows_outfit(&look.0), records::PART_OUTFIT)
+                    | flag(!has_normals && fur.is_none_or(|fur| fur.distribution.is_some()), records::PART_FLAT)
+                    | flag(skin.mesh.0.colors.is_some(), records::PART_COLORED)
+                    | flag(fur.is_some(), records::PART_FUR)
+                    | flag(has_tangents, records::PART_TANGENTS),
+                outfit: outfit.unwrap_or(NOWHERE),
+                number: number as u32,
+                fur: fur_pointer,
+                // Whatever blended part lies on or around a body is then drawn over its fur.
+                fur_setback: if fur.is_none() || stream == Stream::BLENDED {
+                    0.0
+                } else {
+                    surface.inner_radius * skin.rest_scale()
+                },
+            });
+            batches.push(batch);
+        }
+
+        let meshes: Vec<_> = meshes.into_iter().map(|(mesh, _)| mesh).collect();
+        let mesh_set = self.mesh_sets.get(look.skeleton(), &meshes, &mut self.records);
+        let impostor_set = self.impostor_sets.get(look.skeleton(), impostors, &mut self.records);
+        (demand.pose_vectors, demand.bone_span) = (mesh_set.pose_vectors, mesh_set.bone_span);
+        for mesh in meshes.iter().filter(|mesh| mesh.swells() || mesh.skin.joints.len() > 1) {
+            demand.vertices += u64::from(mesh.geometry.vertex_count);
+            demand.chunks += u64::from(mesh.geometry.vertex_count.div_ceil(CHUNK_VERTICES));
+        }
+        let morphs = meshes.iter().flat_map(|mesh| mesh.skin.mesh.morph_names()).filter(|_| !look.0.morphs.is_empty());
+        let morph_weights: Vec<_> = morphs.map(|name| look.morph(name).unwrap_or(UNSET_WEIGHT)).collect();
+        let record = records::Look {
+            mesh_set: mesh_set.pointer,
+            parts: self.records.store_in(&mut blocks, &parts),
+            part_count: parts.len() as u32,
+            morph_weights: self.records.store_in(&mut blocks, &morph_weights),
+            billboards: impostor_set.billboards,
+            billboard_count: impostor_set.billboard_count,
+            rest: impostor_set.rest,
+            fur_distances: records::pack_pair(fur_distances),
+        };
+        let set_weights = level_errors::set_weights(&morph_weights);
+        let pointer = self.records.store_in(&mut blocks, &[record]);
+        StoredLook {
+            look: look.clone(),
+            pointer,
+            mesh_set,
+            impostor_set,
+            demand,
+            fur_length,
+            sway,
+            set_weights,
+            blocks,
+            _batches: batches,
+        }
+    }
+
+    fn mesh(&mut self, look: &Look, skin: &Skin) -> (SkinnedMesh, GeometryOptions) {
+        let job = GeometryJob::of(skin, look);
+        let geometry = self.assets.geometry(&job);
+        let probes = self.assets.probes(skin, &geometry);
+        (SkinnedMesh { skin: skin.clone(), geometry, probes, needs_tangents: false, has_fur: false }, job.options)
+    }
+}

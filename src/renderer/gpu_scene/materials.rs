@@ -1,0 +1,119 @@
+//! Materials as the shaders read them, with the crowd's edits.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::{
+    asset::{AlphaMode, Material, MaterialBuilder, Texture, TextureSlot, UvSet, Watch},
+    bake::{Baker, MipmapsJob, Usage},
+    crowd::Crowd,
+    gpu::{Block, Heap, Textures},
+    renderer::{
+        records::{self, NONE, flag},
+        stream::{Stream, is_simple},
+    },
+};
+
+#[derive(Default)]
+pub(super) struct Materials {
+    /// These are in the heap of records, since dressing makes them.
+    materials: HashMap<Watch<MaterialBuilder>, Block>,
+    edited: HashMap<Watch<MaterialBuilder>, Material>,
+}
+
+impl Materials {
+    pub fn as_edited(&self, original: &Material) -> Material {
+        self.edited.get(&original.0.watch()).unwrap_or(original).clone()
+    }
+
+    /// The material as the crowd has edited it, and its record.
+    pub fn get(
+        &mut self,
+        original: &Material,
+        records: &mut Heap,
+        textures: &mut Textures,
+        baker: &Baker,
+    ) -> (Material, u32) {
+        let drawn = self.as_edited(original);
+        let store = || records.store(&[material_record(&drawn, textures, baker)]);
+        let pointer = self.materials.entry(original.0.watch()).or_insert_with(store).start;
+        (drawn, pointer)
+    }
+
+    /// Every look must be made again.
+    pub fn forget_all(&mut self, records: &mut Heap) {
+        self.materials.drain().for_each(|(_, block)| records.free(block));
+    }
+
+    /// Takes over the crowd's edits. Returns whether any changes how its wearers are batched.
+    pub fn follow_edits(&mut self, crowd: &Crowd, records: &mut Heap, textures: &mut Textures, baker: &Baker) -> bool {
+        let wanted = |key: &Watch<_>| crowd.edited_materials.get(key);
+        let keys = self.edited.keys().chain(crowd.edited_materials.keys());
+        let changed: HashSet<_> = keys.filter(|key| self.edited.get(key) != wanted(key)).cloned().collect();
+        let batching = |material: &Material| {
+            (Stream::of(material, true), material.texture(TextureSlot::Normal).map(|map| map.uv_set))
+        };
+        let mut rebatches = false;
+        for key in changed {
+            let before = match wanted(&key) {
+                Some(edited) => self.edited.insert(key.clone(), edited.clone()),
+                None => self.edited.remove(&key),
+            };
+            if let (Some(original), Some(block)) = (key.get().map(Material), self.materials.get(&key)) {
+                let after = wanted(&key).unwrap_or(&original);
+                records.write(block.start, &[material_record(after, textures, baker)]);
+                rebatches |= batching(before.as_ref().unwrap_or(&original)) != batching(after);
+            }
+        }
+        rebatches
+    }
+
+    pub fn sweep(&mut self, records: &mut Heap) {
+        self.materials.extract_if(|key, _| !key.is_alive()).for_each(|(_, block)| records.free(block));
+    }
+}
+
+fn material_record(material: &Material, textures: &mut Textures, baker: &Baker) -> records::Material {
+    let settings = material.settings();
+    let use_of = |index: usize| {
+        let (texture, usage) =
+            (material.texture(TextureSlot::ALL[index]), Usage::of(material, TextureSlot::ALL[index]));
+        if let Some(image) = texture.map(Texture::image).filter(|image| textures.lacks_mipmaps(image, usage)) {
+            textures.provide(image, usage, baker.run(&MipmapsJob { image: image.clone(), usage }));
+        }
+        texture_use(texture, usage, textures)
+    };
+    records::Material {
+        base_color: settings.base_color.to_linear(),
+        emissive: settings.emissive.vec4().truncate().into(),
+        // Blended parts are cut out when they cast shadows.
+        cutoff: if let AlphaMode::Cutout(cutoff) = settings.alpha_mode { cutoff } else { 0.5 },
+        metallic: settings.metallic,
+        roughness: settings.roughness,
+        normal_scale: settings.normal_scale,
+        occlusion_strength: settings.occlusion_strength,
+        flags: flag(settings.alpha_mode != AlphaMode::Opaque, records::PART_CUTOUT)
+            | flag(settings.unlit, records::PART_UNLIT)
+            | flag(settings.double_sided, records::PART_DOUBLE_SIDED),
+        is_simple: is_simple(material).into(),
+        toon_shift: settings.toon.map_or(0.0, |toon| toon.shift),
+        toon_sharpness: settings.toon.map_or(-1.0, |toon| toon.sharpness),
+        shade_color: settings.toon.map_or([0.0; 4], |toon| toon.shade_color.to_linear()),
+        textures: std::array::from_fn(use_of),
+    }
+}
+
+pub(super) fn texture_use(texture: Option<&Texture>, usage: Usage, textures: &mut Textures) -> records::TextureUse {
+    let Some(texture) = texture else { return records::TextureUse { index: NONE, ..Default::default() } };
+    let [width, height] = textures.size(&texture.image).map(|side| side.min(0x7fff));
+    let keeps_coverage =
+        usage == Usage::Cutout && texture.sampler.mipmap.is_some() && !textures.is_borrowed(&texture.image);
+    records::TextureUse {
+        axes: texture.transform.matrix2.to_cols_array(),
+        offset: texture.transform.translation.into(),
+        index: textures.slot(&texture.image, usage, texture.sampler),
+        size_and_set: width
+            | height << 15
+            | flag(texture.uv_set == UvSet::Second, records::TEXTURE_SECOND_SET)
+            | flag(keeps_coverage, records::TEXTURE_KEEPS_COVERAGE),
+    }
+}

@@ -1,0 +1,72 @@
+//! The frame, top to bottom. Each compute pass has a file here, and a shader of the same name in `shaders/passes`.
+
+pub(super) mod drawing;
+pub(super) mod upload;
+
+mod culling {
+    pub mod cull;
+    pub mod remember;
+}
+mod posing {
+    pub mod far_pose;
+    pub mod palette;
+    pub mod sample;
+}
+mod occlusion {
+    pub mod occlude;
+    pub mod pyramid;
+    pub mod restart;
+}
+mod skinning {
+    pub mod capture;
+    pub mod plan;
+    pub mod skin;
+}
+mod draw_lists {
+    pub mod commands;
+    pub mod count;
+    pub mod emit;
+    pub mod sort;
+}
+mod visibility {
+    pub mod clear;
+    pub mod impostors;
+    pub mod raster;
+}
+mod hand_over;
+mod prelude;
+
+use ash::vk;
+
+use super::{
+    frame::{Plan, Recorder, Work},
+    records::NONE,
+};
+
+/// Everything between the upload and the draws. It runs once for `prepare`, with a `late_view` of [`NONE`], and again
+/// for each view that occludes, once the host has drawn its depth.
+pub(super) fn record(recorder: &mut Recorder<'_>, plan: &Plan, readback: vk::Buffer, late_view: u32) {
+    let work = Work { frame: &plan.uniforms, late_view };
+    if late_view == NONE {
+        culling::remember::record(recorder, work);
+        culling::cull::record(recorder, work);
+        visibility::clear::record(recorder, work);
+        posing::sample::record(recorder);
+        posing::palette::record(recorder);
+        posing::far_pose::record(recorder, work);
+    } else {
+        occlusion::restart::record(recorder, plan, late_view);
+        occlusion::pyramid::record(recorder, work);
+        occlusion::occlude::record(recorder, work);
+    }
+    skinning::plan::record(recorder, work);
+    skinning::skin::record(recorder);
+    draw_lists::count::record(recorder, work);
+    draw_lists::commands::record(recorder, work);
+    draw_lists::emit::record(recorder, work);
+    draw_lists::sort::record(recorder, work);
+    visibility::raster::record(recorder);
+    visibility::impostors::record(recorder, work);
+    skinning::capture::record(recorder, work);
+    hand_over::record(recorder, plan, readback);
+}

@@ -1,0 +1,44 @@
+use ash::vk;
+
+use super::{
+    kernels::{self, Kernel, KernelCode},
+    layouts::Layouts,
+    modules::{module, stage},
+};
+use crate::{
+    Result,
+    gpu::{Device, Owned},
+    renderer::api::Spirv,
+};
+
+/// One for each kernel that the device can run.
+pub(crate) struct ComputePipelines(Vec<Option<Owned<vk::Pipeline>>>);
+
+impl ComputePipelines {
+    pub fn new(device: &Device, layouts: &Layouts) -> Result<Self> {
+        let suits =
+            |code: &KernelCode| code.atomics_64.is_none_or(|needed| needed == device.info().features.atomics_64);
+        let pipelines = kernels::ALL.iter().map(|code| suits(code).then(|| build(device, layouts, code)).transpose());
+        pipelines.collect::<Result<_>>().map(Self)
+    }
+
+    pub fn get<C>(&self, kernel: &Kernel<C>) -> Option<vk::Pipeline> {
+        self.0[kernel.index].as_deref().copied()
+    }
+}
+
+fn build(
+    device: &Device,
+    layouts: &Layouts,
+    KernelCode { name, spirv, .. }: &KernelCode,
+) -> Result<Owned<vk::Pipeline>> {
+    let module = module(device, &Spirv::new(spirv)?)?;
+    let info = [vk::ComputePipelineCreateInfo::default()
+        .stage(stage(vk::ShaderStageFlags::COMPUTE, *module))
+        .layout(*layouts.pipeline)];
+    // SAFETY: the module is one of this crate's, written against this layout.
+    let created = unsafe { device.raw().create_compute_pipelines(device.info().pipeline_cache, &info, None) };
+    let pipeline = device.own("vkCreateComputePipelines", created.map(|all| all[0]).map_err(|(_, result)| result))?;
+    device.name(*pipeline, name);
+    Ok(pipeline)
+}

@@ -1,0 +1,21 @@
+use ash::vk;
+
+use crate::{
+    Result,
+    gpu::{Device, Owned},
+    renderer::api::Spirv,
+};
+
+pub(super) fn module(device: &Device, spirv: &Spirv) -> Result<Owned<vk::ShaderModule>> {
+    // SAFETY: the code was compiled for Vulkan 1.3 and needs only the required features.
+    device.own("vkCreateShaderModule", unsafe {
+        device.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(spirv.words()), None)
+    })
+}
+
+pub(super) fn stage<'a>(
+    stage: vk::ShaderStageFlags,
+    module: vk::ShaderModule,
+) -> vk::PipelineShaderStageCreateInfo<'a> {
+    vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main")
+}
