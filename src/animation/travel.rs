@@ -3,10 +3,7 @@
 use glam::{Affine3A, DVec2, Quat, Vec3};
 
 use super::{Animator, Entry, Fixed, Playback, Source, sampler::Blend};
-use crate::{
-    asset::BoneId,
-    rig::{HumanBone, Rig},
-};
+use crate::asset::BoneId;
 
 /// While fades change the shares, travel is added up in steps this short, as long as they are not too many.
 const STEPS_PER_SECOND: f64 = 120.0;
@@ -86,8 +83,7 @@ impl Animator {
     }
 
     /// In the model space that the character has at `from`. A masked clip counts as much as it moves the hips.
-    pub fn travel(&self, rig: &Rig, mut from: Fixed, to: Fixed) -> Travel {
-        let hips = rig.bone(HumanBone::Hips).unwrap_or(rig.skeleton().first_bone());
+    pub fn travel(&self, hips: BoneId, mut from: Fixed, to: Fixed) -> Travel {
         let mut total = Travel::default();
         while from != to {
             // Stopping where each fade ends keeps the steps inside it short, however long the whole is.

@@ -1,26 +1,7 @@
 //! The work that passing time means for the few characters with root motion or events.
 
-use super::{CharacterId, Crowd};
-use crate::{
-    animation::{ClipEventKind, Entry, Fixed, Layer, Travel},
-    asset::Clip,
-};
-
-/// Something that happened in a playback that [reports events](crate::Playback::report_events).
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ClipEvent {
-    /// Who played the clip. It may have been despawned since.
-    pub character: CharacterId,
-    /// The layer that it played on.
-    pub layer: Layer,
-    /// The clip as it was given, even if it was retargeted. Of a blend, the one with the larger share.
-    pub clip: Clip,
-    /// When it happened on the crowd's clock, which may be between two frames.
-    pub time: f64,
-    /// What happened.
-    pub kind: ClipEventKind,
-}
+use super::{CharacterId, ClipEvent, Crowd};
+use crate::animation::{ClipEventKind, Entry, Fixed, Travel};
 
 impl Crowd {
     /// Takes the events since the last call, oldest first. They pile up until they are taken.
@@ -44,7 +25,7 @@ impl Crowd {
                 animator.events(before, self.now, |entry, time, kind| events.extend(self.event(id, entry, time, kind)));
             }
             if animator.has_root_motion() {
-                self.carry(id, animator.travel(character.look.rig(), before, self.now));
+                self.carry(id, animator.travel(character.look.rig().hips_or_root(), before, self.now));
             }
             is_needed
         });
@@ -62,7 +43,7 @@ impl Crowd {
     /// For a clip that starts at its end or is sent there, which passing time would never see.
     pub(super) fn report_if_ended(&mut self, id: CharacterId, entry: &Entry) {
         if entry.has_ended(self.now) {
-            self.events.extend(self.event(id, entry, self.time(), ClipEventKind::Finished));
+            self.events.extend(self.event(id, entry, self.now.get(), ClipEventKind::Finished));
         }
     }
 

@@ -1,6 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Attachment, FurRecipe, Outfit, Visibility, asset_path, attachment::Mount, check_morph_weight, list};
+use super::{
+    Attachment, FurRecipe, Outfit, Visibility, appearance::check_morph_weight, asset_path, attachment::Mount, list,
+};
 use crate::{
     Result,
     asset::Color,

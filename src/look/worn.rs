@@ -1,7 +1,12 @@
+//! What a look holds: its worn parts, and the settings that cover them all.
+
 use std::sync::{Arc, LazyLock};
 
-use super::{Fur, LookData};
-use crate::asset::{Color, Material, Part};
+use super::{Fur, Outfit};
+use crate::{
+    asset::{Color, Material, Part},
+    rig::Rig,
+};
 
 /// Where a worn part shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,6 +19,17 @@ pub enum Visibility {
     Hidden,
     /// It only casts a shadow, like the head of a first-person player.
     ShadowOnly,
+}
+
+#[derive(Clone)]
+pub(crate) struct LookData {
+    pub rig: Rig,
+    pub worn: Vec<Worn>,
+    pub material: Option<Material>,
+    pub tint: Color,
+    pub outfit: Option<Outfit>,
+    pub morphs: Vec<(String, f32)>,
+    pub variant: Option<String>,
 }
 
 /// A part with one character's settings for it.

@@ -5,7 +5,6 @@ use glam::Vec3;
 use super::{
     Capsule, Limb,
     anatomy::{Anatomy, Kind, Segment},
-    shape::RagdollData,
 };
 use crate::{asset::Bounds, look::Look, rig::BodyZone};
 
@@ -13,6 +12,17 @@ const TOTAL_MASS: f32 = 70.0;
 /// The share of vertices left out at each end of each axis, so that a nose or a spike does not set the size.
 const TRIMMED: f32 = 0.03;
 const LEAST_VERTICES: usize = 8;
+
+#[derive(Clone)]
+pub(super) struct RagdollData {
+    pub anatomy: Anatomy,
+    /// One for each of the anatomy's segments.
+    pub limbs: Vec<Limb>,
+    /// In model units.
+    pub height: f32,
+    /// How far above the model's origin the soles are.
+    pub sole: f32,
+}
 
 pub(super) fn fit(anatomy: Anatomy, look: &Look) -> RagdollData {
     let (points, up) = (skin_points(&anatomy, look), anatomy.up);

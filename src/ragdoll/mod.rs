@@ -25,6 +25,7 @@ mod capsule;
 mod fitting;
 mod hit;
 mod joint;
+mod limb;
 mod obstacle;
 mod physics;
 mod puppet;
@@ -35,7 +36,8 @@ mod start;
 
 pub use capsule::Capsule;
 pub use hit::Hit;
+pub use limb::Limb;
 pub use obstacle::{Obstacle, ObstacleId};
 pub use physics::RagdollSettings;
-pub use shape::{Limb, Ragdoll};
+pub use shape::Ragdoll;
 pub use simulation::Ragdolls;

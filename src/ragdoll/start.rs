@@ -42,7 +42,8 @@ impl Start {
         let (character, meters_from_model) = (crowd.character(id)?, meters_from_world * crowd.transform(id)?);
         let at = |seconds: f32| {
             let (animator, time) = (&character.animator, crowd.now.after(seconds.into()));
-            let root = meters_from_model * animator.travel(character.look.rig(), crowd.now, time).matrix();
+            let root =
+                meters_from_model * animator.travel(character.look.rig().hips_or_root(), crowd.now, time).matrix();
             Self::still(ragdoll, animator.pose(character.look.skeleton(), time), root)
         };
         let mut start = at(0.0);

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{HumanBone, human_bone::Side, map::BoneMap, tree::rest_position};
+use super::{HumanBone, bone_map::BoneMap, human_bone::Side, tree::rest_position};
 use crate::asset::Skeleton;
 
 /// The cosines of 30 and 10 degrees. Models are built along an axis, so a lean that small is only posture.

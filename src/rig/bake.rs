@@ -42,11 +42,17 @@ pub(super) fn sample_times(clip: &Clip) -> Vec<f32> {
     keys.windows(2).flat_map(fill).chain([duration]).collect()
 }
 
-/// Adds the original's morph tracks, to be matched by name alone, and builds the clip.
+/// Adds the original's events, root motion and morph tracks, and builds the clip. Morphs are matched by name alone.
 pub(super) fn finish_like(builder: ClipBuilder, original: &Clip) -> Result<Clip> {
     // A clip holds its morph tracks last first.
     let morphs = original.0.morphs.iter().rev();
-    morphs.fold(builder, |builder, morph| builder.morph(&morph.name, narrowed(&morph.track, |value| value.x))).build()
+    let mut clip = morphs
+        .fold(builder, |builder, morph| builder.morph(&morph.name, narrowed(&morph.track, |value| value.x)))
+        .build()?;
+    let data = clip.0.make_mut();
+    data.events.clone_from(&original.0.events);
+    data.root.clone_from(&original.0.root);
+    Ok(clip)
 }
 
 pub(super) fn narrowed<T>(track: &Track, narrow: fn(Vec4) -> T) -> Keys<T> {

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use super::{
     HumanBone,
+    bone_map::BoneMap,
     copies::originals,
     human_bone::Side,
     label::{Kind, Label, read_labels},
-    map::BoneMap,
     neutral::bind_poses,
     shape::guess_labels,
     tree::{self, ancestors, common_ancestor, is_below, rest_position},

@@ -5,8 +5,8 @@ use std::{cmp::Reverse, collections::BTreeSet, f32::consts::LN_2};
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::{
+    aim::{aim, roll},
     matching::Matches,
-    t_pose::{aim, roll},
     tree::{heights, is_below, rest_position, size},
 };
 use crate::asset::{BoneId, Skeleton, largest_scale};

@@ -1,19 +1,20 @@
 //! Bone names, body regions, attaching parts by bone name, and retargeting.
 #![forbid(unsafe_code)]
 
+mod aim;
 mod attach;
 mod axes;
 mod bake;
 mod body;
+mod bone_map;
 mod copies;
 mod detect;
-mod extras;
 mod fit;
 mod foot;
 mod human_bone;
+mod humanoid;
 mod label;
 mod links;
-mod map;
 mod matching;
 mod neutral;
 mod retarget;
@@ -28,6 +29,6 @@ mod zone;
 
 pub use attach::MissingBones;
 pub use human_bone::HumanBone;
-pub use map::Rig;
+pub use humanoid::Rig;
 pub use retarget::Retarget;
 pub use zone::{BodyZone, Region};

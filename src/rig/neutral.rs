@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::{HumanBone, axes::Axes, human_bone::Side, map::BoneMap, tree::rest_position};
+use super::{HumanBone, axes::Axes, bone_map::BoneMap, human_bone::Side, tree::rest_position};
 use crate::asset::{BindPose, Skeleton, largest_scale};
 
 /// As shares of a limb's length: how far the bind pose may change it, and how lopsided a modeller's pose may be.

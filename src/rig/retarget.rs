@@ -1,9 +1,9 @@
 //! Copies a pose from one humanoid to another.
 
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat2, Mat3, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::{
-    Rig,
+    HumanBone, Rig,
     bake::{finish_like, sample_times},
     body::{Body, frames, reflection},
     foot::Step,
@@ -104,12 +104,36 @@ impl Retarget {
         for (bone, values) in translations {
             builder = builder.translation(bone, Keys::linear(times.clone(), values));
         }
-        super::extras::with_extras_of(clip, finish_like(builder, clip)?, Some(self))
+        let mut baked = finish_like(builder, clip)?;
+        // Root motion takes the new body's stride.
+        if let Some(root) = &mut baked.0.make_mut().root {
+            let ground = self.ground_map()?;
+            for key in &mut root.values {
+                let way = ground * key.xz();
+                *key = Vec4::new(way.x, key.y * ground.determinant().signum(), way.y, 0.0);
+            }
+        }
+        Ok(baked)
     }
 
-    /// The source, then the target.
-    pub(super) fn rigs(&self) -> (&Rig, &Rig) {
-        (&self.from.rig, &self.to.rig)
+    /// How far the target goes along x and z for each unit that the source does, found by moving the source.
+    fn ground_map(&self) -> Result<Mat2> {
+        let (from, to) = (&self.from.rig, &self.to.rig);
+        let hips = from.bone(HumanBone::Hips).zip(to.bone(HumanBone::Hips));
+        let Some((source_hips, hips)) = hips else {
+            return Ok(Mat2::IDENTITY);
+        };
+        let skeleton = from.skeleton();
+        let stride = skeleton.rest_matrices()[source_hips.index()].translation.length().max(1.0);
+        let reached = |direction: Vec3| -> Result<Vec2> {
+            let mut pose = Pose::rest(skeleton);
+            for root in skeleton.bones().filter(|&bone| skeleton.parent(bone).is_none()) {
+                pose.locals[root.index()].translation += direction * stride;
+            }
+            Ok(self.pose(&pose)?.model_matrices()[hips.index()].translation.xz() / stride)
+        };
+        let start = reached(Vec3::ZERO)?;
+        Ok(Mat2::from_cols(reached(Vec3::X)? - start, reached(Vec3::Z)? - start))
     }
 
     fn check_source(&self, skeleton: &Skeleton, element: &str) -> Result<()> {

@@ -7,10 +7,10 @@ use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
 use super::{
     HumanBone,
+    aim::{aim, roll},
     axes::Axes,
+    bone_map::BoneMap,
     human_bone::Side,
-    map::BoneMap,
-    t_pose::{aim, roll},
     tree::{children, path, rest_position},
 };
 use crate::{

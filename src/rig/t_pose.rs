@@ -2,7 +2,12 @@
 
 use glam::{Quat, Vec3};
 
-use super::{HumanBone, body::Body, human_bone::Side};
+use super::{
+    HumanBone,
+    aim::{aim, roll},
+    body::Body,
+    human_bone::Side,
+};
 
 /// The sines of 12 and 25 degrees. A joint bent less than the first says nothing about which way it hinges.
 const SLIGHT_BEND: f32 = 0.21;
@@ -77,15 +82,4 @@ impl<'a> TPose<'a> {
             }
         }
     }
-}
-
-/// Adds to `turn` the least that points `direction` along `axis`.
-pub(super) fn aim(turn: Quat, direction: Option<Vec3>, axis: Vec3) -> Quat {
-    direction
-        .map_or(turn, |direction| (Quat::from_rotation_arc((turn * direction).normalize(), axis) * turn).normalize())
-}
-
-/// The angle about `axis` from `from` to `to`, which is perpendicular to `axis`.
-pub(super) fn roll(from: Vec3, to: Vec3, axis: Vec3) -> f32 {
-    if from.cross(axis).length() <= 1e-3 * from.length() { 0.0 } else { from.cross(to).dot(axis).atan2(from.dot(to)) }
 }

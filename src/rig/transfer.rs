@@ -61,7 +61,7 @@ impl Clip {
             if from.is_humanoid() { "target" } else { "clip's" },
             matches.describe(lost)
         );
-        super::extras::with_extras_of(self, self.copied(&from, to, &matches, is_same_rig)?, None)
+        self.copied(&from, to, &matches, is_same_rig)
     }
 
     fn copied(&self, from: &Rig, to: &Rig, matches: &Matches<'_>, is_same_rig: bool) -> Result<Self> {

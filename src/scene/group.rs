@@ -4,12 +4,13 @@ use glam::{Affine3A, Vec3};
 
 use super::{
     Member,
+    layout::{Layout, Place},
+    orbit::Orbit,
     plaza::Plaza,
-    rings::{self, Orbit},
+    rings,
 };
 use crate::{
     Error, Result,
-    animation::Playback,
     crowd::{CharacterId, Crowd},
     error::ensure,
 };
@@ -36,19 +37,11 @@ pub enum Formation {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Group {
-    pub(super) members: Vec<Member>,
-    pub(super) count: usize,
-    pub(super) spacing: f32,
+    members: Vec<Member>,
+    count: usize,
+    spacing: f32,
     formation: Formation,
     center: Vec3,
-}
-
-/// One character of a formation.
-pub(super) struct Place<'a> {
-    pub member: &'a Member,
-    pub group_from_model: Affine3A,
-    pub playback: Option<Playback>,
-    pub orbit: Option<Orbit>,
 }
 
 impl Group {
@@ -118,10 +111,11 @@ impl Group {
             }
             place.playback.map_or(Ok(()), |playback| crowd.play(id, playback))
         };
+        let layout = Layout { members: &self.members, count: self.count, spacing: self.spacing };
         let spawned = match self.formation {
-            Formation::Grid => (0..self.count).try_for_each(|index| add(self.grid_place(index))),
-            Formation::Rings => rings::arrange(self, add),
-            Formation::Plaza => Plaza::arrange(self, add).map(|plaza| {
+            Formation::Grid => (0..self.count).try_for_each(|index| add(layout.grid_place(index))),
+            Formation::Rings => rings::arrange(layout, add),
+            Formation::Plaza => Plaza::arrange(layout, add).map(|plaza| {
                 (troupe.plaza, troupe.travellers) = (Some(plaza), troupe.ids.clone());
             }),
         };
@@ -130,23 +124,6 @@ impl Group {
         }
         spawned.map(|()| troupe)
     }
-
-    fn grid_place(&self, index: usize) -> Place<'_> {
-        let (member, side) = (&self.members[index % self.members.len()], (self.count as f64).sqrt().ceil() as usize);
-        let [x, z] = [index % side, index / side].map(|cell| (cell as f32 - (side - 1) as f32 / 2.0) * self.spacing);
-        let clip = member.clips.get(index % member.clips.len().max(1));
-        Place {
-            member,
-            group_from_model: Affine3A::from_translation(Vec3::new(x, 0.0, z)) * member.placed(1.0),
-            playback: clip.map(|(clip, _)| Playback::new(clip).phase(scattered_phase(index))),
-            orbit: None,
-        }
-    }
-}
-
-/// Steps of the golden ratio, which leave no two neighbours in step.
-pub(super) fn scattered_phase(index: usize) -> f32 {
-    (index as f64 * 0.618_034).fract() as f32
 }
 
 /// The characters that a [`Group`] spawned.

@@ -9,9 +9,11 @@ mod document;
 #[cfg(feature = "files")]
 mod file;
 mod group;
+mod layout;
 #[cfg(feature = "files")]
 mod library;
 mod member;
+mod orbit;
 mod plaza;
 mod rings;
 mod stature;

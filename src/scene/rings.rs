@@ -8,31 +8,19 @@ use std::{
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{
-    Group, Member,
-    group::{Place, scattered_phase},
+    Member,
+    layout::{Layout, Place, scattered_phase},
+    orbit::Orbit,
 };
 use crate::{Result, animation::Playback, asset::Clip, random::Random};
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Orbit {
-    start: Affine3A,
-    radians_per_second: f32,
-}
-
-impl Orbit {
-    pub fn at(&self, seconds: f64) -> Affine3A {
-        Affine3A::from_rotation_y((seconds * f64::from(self.radians_per_second) % std::f64::consts::TAU) as f32)
-            * self.start
-    }
-}
-
-pub(super) fn arrange<'a>(group: &'a Group, mut add: impl FnMut(Place<'a>) -> Result<()>) -> Result<()> {
-    let Some(leader) = group.members.first() else { return Ok(()) };
-    let all_can_travel = group.members.iter().all(|member| member.clips.iter().any(|(_, stride)| *stride != 0.0));
+pub(super) fn arrange<'a>(layout: Layout<'a>, mut add: impl FnMut(Place<'a>) -> Result<()>) -> Result<()> {
+    let Some(leader) = layout.members.first() else { return Ok(()) };
+    let all_can_travel = layout.members.iter().all(|member| member.clips.iter().any(|(_, stride)| *stride != 0.0));
     let (mut random, mut index) = (Random::new(0), 0);
     for ring in 0.. {
-        let radius = if ring == 0 { 0.0 } else { (ring as f32 * 0.8 + 0.5) * group.spacing };
-        let seats = ((TAU * radius / (1.1 * group.spacing)) as usize).max(1).min(group.count - index);
+        let radius = if ring == 0 { 0.0 } else { (ring as f32 * 0.8 + 0.5) * layout.spacing };
+        let seats = ((TAU * radius / (1.1 * layout.spacing)) as usize).max(1).min(layout.count - index);
         if seats == 0 {
             break;
         }
@@ -44,9 +32,9 @@ pub(super) fn arrange<'a>(group: &'a Group, mut add: impl FnMut(Place<'a>) -> Re
             .map_or(0.0, |(_, stride)| stride * leader.scale.abs());
         let (way, first_angle) = (if random.below(2) == 0 { 1.0 } else { -1.0 }, random.unit() * TAU);
         for seat in 0..seats {
-            let member = &group.members[index % group.members.len()];
+            let member = &layout.members[index % layout.members.len()];
             let mut vary = |amount: f32| if ring == 0 { 0.0 } else { (random.unit() * 2.0 - 1.0) * amount };
-            let (size, own_radius) = (1.0 + vary(0.07), radius + vary(0.14) * group.spacing);
+            let (size, own_radius) = (1.0 + vary(0.07), radius + vary(0.14) * layout.spacing);
             let angle = first_angle * ring.min(1) as f32 + (seat as f32 + vary(0.25)) / seats as f32 * TAU;
             let (playback, heading) = match travelling(member, speed * own_radius / radius / size) {
                 Some((playback, facing)) => (Some(playback), facing * way * FRAC_PI_2),

@@ -9,7 +9,8 @@ use ash::vk;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::{
-    ValidationLog, checked,
+    ValidationLog,
+    check::checked,
     instance::{Instance, loaders},
 };
 use crate::{

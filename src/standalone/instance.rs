@@ -9,7 +9,7 @@ use std::{
 
 use ash::{ext::debug_utils, vk};
 
-use super::checked;
+use super::check::checked;
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";

@@ -3,6 +3,7 @@
 //! It uses only what the rest of the crate makes public, as any other host would.
 
 mod backdrop;
+mod check;
 mod gpu;
 mod instance;
 mod offscreen;
@@ -23,9 +24,3 @@ pub use stage::{Backdrop, Stage};
 pub use window::Presenter;
 #[cfg(feature = "window")]
 pub use winit;
-
-use crate::{Error, Result};
-
-fn checked<T>(call: &'static str, result: ash::prelude::VkResult<T>) -> Result<T> {
-    result.map_err(|result| Error::Vulkan { call, result })
-}

@@ -8,7 +8,7 @@ use ash::vk::{self, ImageUsageFlags as Usage};
 use super::{
     Backdrop, Gpu, Picture, Stage,
     backdrop::BackdropPass,
-    checked,
+    check::checked,
     resources::{Attachment, Resources, Use},
 };
 use crate::{

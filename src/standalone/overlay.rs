@@ -6,18 +6,10 @@ use ash::vk;
 use gpu_allocator::vulkan::Allocator;
 
 use super::{
-    Gpu, Presenter,
-    offscreen::{COLOR_FORMAT, FRAMES_IN_FLIGHT},
+    Gpu,
     resources::{Attachment, Resources, Use},
 };
 use crate::Result;
-
-impl Presenter {
-    /// The format of the image that an overlay draws into. It has one sample, and there is no depth.
-    pub const OVERLAY_FORMAT: vk::Format = COLOR_FORMAT;
-    /// When an overlay is recorded, the one from this many frames before has completed.
-    pub const FRAMES_IN_FLIGHT: usize = FRAMES_IN_FLIGHT;
-}
 
 impl Gpu {
     /// The device and its allocator, to make an overlay's objects with.

@@ -2,7 +2,7 @@
 
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stages};
 
-use super::{Gpu, checked};
+use super::{Gpu, check::checked};
 use crate::{
     Error, Result,
     gpu::{Allocation, Allocator, MemoryLocation, MemoryRequest},

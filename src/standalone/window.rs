@@ -10,8 +10,9 @@ use winit::{
 };
 
 use super::{
-    Gpu, GpuOptions, Offscreen, Stage, checked,
-    offscreen::FRAMES_IN_FLIGHT,
+    Gpu, GpuOptions, Offscreen, Stage,
+    check::checked,
+    offscreen::{COLOR_FORMAT, FRAMES_IN_FLIGHT},
     overlay,
     resources::{Attachment, Resources, Use},
 };
@@ -40,6 +41,11 @@ struct Chain {
 }
 
 impl Presenter {
+    /// The format of the image that an overlay draws into. It has one sample, and there is no depth.
+    pub const OVERLAY_FORMAT: vk::Format = COLOR_FORMAT;
+    /// When an overlay is recorded, the one from this many frames before has completed.
+    pub const FRAMES_IN_FLIGHT: usize = FRAMES_IN_FLIGHT;
+
     /// Opens a device that can show on the window. `samples` is as for [`Offscreen::new`].
     pub fn new(window: Arc<Window>, options: &GpuOptions, samples: u32, vsync: bool) -> Result<Self> {
         let lost = |cause| Error::Unsupported(format!("the window cannot be drawn to: {cause}"));

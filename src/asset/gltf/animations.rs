@@ -9,7 +9,8 @@ use gltf::json::{
 
 use super::{
     accessor::Accessors,
-    document::{Document, at, label, lookup},
+    document::{Document, at, lookup},
+    messages::label,
     nodes::Hierarchy,
     vrm::animated_expressions,
 };

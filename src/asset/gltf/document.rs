@@ -5,7 +5,11 @@ use std::{
     collections::BTreeSet,
 };
 
-use gltf::json::{self, Index};
+use gltf::json::{
+    self, Accessor, Index,
+    mesh::{Primitive, Semantic},
+    validation::Checked,
+};
 use serde_json::Value;
 
 use super::{
@@ -15,13 +19,10 @@ use super::{
     files::{Bytes, Files},
     material_json,
     meshopt::Compressed,
+    messages::excerpt,
     parse, uri,
 };
-use crate::{
-    Error, Result,
-    asset::Warning,
-    error::{ensure, quoted},
-};
+use crate::{Error, Result, asset::Warning, error::ensure};
 
 /// A failure is kept too, so that a bad buffer is not read again for each image in it.
 type Lazy = OnceCell<Result<Bytes>>;
@@ -146,33 +147,6 @@ pub(super) fn at<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T
     list.get(index).ok_or_else(missing)
 }
 
-/// An index from an extension's untyped JSON. One that does not fit is out of every range.
-pub(super) fn index_in<T>(value: &Value) -> Option<Index<T>> {
-    value.as_u64().map(|index| Index::new(index.try_into().unwrap_or(u32::MAX)))
-}
-
-/// The items of an untyped list. Anything else has none.
-pub(super) fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub(super) fn number(value: &Value, default: f32) -> f32 {
-    value.as_f64().map_or(default, |value| value as f32)
-}
-
-/// Names an element for a message: ``mesh 2 `body` ``.
-pub(super) fn label(kind: &str, index: usize, name: &Option<String>) -> String {
-    name.as_ref().map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {index} {}", excerpt(name)))
-}
-
-/// Text from the file, quoted and cut short: one name can appear in many warnings.
-pub(super) fn excerpt(text: &str) -> String {
-    text.char_indices().nth(160).map_or_else(|| quoted(text), |(end, _)| quoted(&text[..end]) + "...")
-}
-
-/// Another crate's message, which may hold line breaks or bytes from the file.
-pub(super) fn one_line(message: impl ToString) -> String {
-    let message = message.to_string();
-    let words = message.split(|letter: char| letter.is_control() || letter == ' ').filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+pub(super) fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
+    primitive.attributes.get(&Checked::Valid(semantic)).copied()
 }

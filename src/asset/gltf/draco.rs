@@ -12,9 +12,10 @@ use serde_json::Value;
 
 use super::{
     accessor::Unpacked,
-    document::{Document, index_in, one_line},
-    guarded,
-    meshes::attribute,
+    document::{Document, attribute},
+    guard::guarded,
+    messages::one_line,
+    untyped::index_in,
 };
 use crate::{Error, Result, error::ensure};
 

@@ -13,9 +13,10 @@ use gltf::json::{
 };
 
 use super::{
-    document::{Document, label},
+    document::{Document, attribute},
     draco::Draco,
-    meshes::{attribute, group_by_vertices},
+    meshes::group_by_vertices,
+    messages::label,
     nodes::Hierarchy,
 };
 use crate::{

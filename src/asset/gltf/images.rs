@@ -6,7 +6,8 @@ use gltf::json;
 
 use super::{
     confinement::Named,
-    document::{Document, at, label},
+    document::{Document, at},
+    messages::label,
     pixels, uri,
 };
 use crate::{Error, Result, asset::Image};

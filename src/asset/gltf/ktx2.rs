@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 
-use super::guarded;
+use super::guard::guarded;
 use crate::{
     Error, Result,
     asset::{

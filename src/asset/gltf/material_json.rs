@@ -3,7 +3,7 @@
 use gltf::json::{self, Index, mesh::Primitive};
 use serde_json::{Value, json};
 
-use super::document::{index_in, items, number};
+use super::untyped::{index_in, items, number};
 use crate::asset::{Color, TextureSlot};
 
 pub(super) const MTOON: &str = "VRMC_materials_mtoon";

@@ -11,11 +11,13 @@ use gltf::json::{
 use serde_json::Value;
 
 use super::{
-    document::{Document, index_in, label, lookup, number},
+    document::{Document, lookup},
     images::Images,
     material_json::{self, MAPS, MTOON, TRANSMISSION, specular_glossiness, texture_references, uv_number},
+    messages::label,
     nodes::Hierarchy,
     specular, transmission,
+    untyped::{index_in, number},
 };
 use crate::{
     Result,

@@ -14,11 +14,13 @@ use gltf::json::{
 
 use super::{
     accessor::Accessors,
-    document::{Document, items, label, lookup},
+    document::{Document, attribute, lookup},
     draco::Draco,
     material_json::{self, VertexUse},
     materials::Materials,
+    messages::label,
     nodes::Hierarchy,
+    untyped::items,
     vrm::Expressions,
     weights::{self, WeightSet},
 };
@@ -223,10 +225,6 @@ fn read_pool(
     let builder = weight_sets.into_iter().fold(builder, |builder, (joints, weights)| builder.weights(joints, weights));
     let mesh = morphs.into_iter().fold(builder, MeshBuilder::morph).surfaces(surfaces).build().map_err(in_first)?;
     Ok(Some(Pool { mesh, primitives }))
-}
-
-pub(super) fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
-    primitive.attributes.get(&Checked::Valid(semantic)).copied()
 }
 
 fn read_triangles(accessors: &Accessors<'_>, primitive: &Primitive, vertices: usize) -> Result<Vec<u32>> {

@@ -3,7 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use gltf::json;
 
-use super::document::excerpt;
+use super::messages::excerpt;
 use crate::{Error, Result, error::ensure};
 
 const ELEMENT: &str = "meshopt data";

@@ -4,7 +4,10 @@ use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json::{self, animation::Property, validation::Checked};
 use serde_json::Value;
 
-use super::document::{Document, label, lookup};
+use super::{
+    document::{Document, lookup},
+    messages::label,
+};
 use crate::{
     Result,
     asset::{BoneId, Skeleton, Transform},

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{
     budget::Budget,
-    document::{excerpt, one_line},
+    messages::{excerpt, one_line},
 };
 use crate::{Error, Result, error::ensure};
 

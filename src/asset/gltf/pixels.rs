@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
-use super::{budget::Budget, container, document::one_line, guarded, ktx2};
+use super::{budget::Budget, container, guard::guarded, ktx2, messages::one_line};
 use crate::{
     Error, Result,
     asset::{Image, texture::check_size},

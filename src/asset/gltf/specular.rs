@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 use serde_json::Value;
 
-use super::document::number;
+use super::untyped::number;
 use crate::{
     Result,
     asset::{Color, Image, MaterialBuilder, Texture, TextureSlot},

@@ -14,8 +14,8 @@ use percent_encoding::percent_decode_str;
 
 use super::{
     confinement::Named,
-    document::excerpt,
     files::{Bytes, Files},
+    messages::excerpt,
 };
 use crate::{Error, Result, error::ensure};
 

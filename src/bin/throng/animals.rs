@@ -2,7 +2,7 @@
 
 use throng::{Clip, Color, Fur, Look, builtin, scene::Member};
 
-use crate::{Result, options::ShowOptions};
+use crate::{error::Result, options::ShowOptions};
 
 /// One character in this many is an animal.
 const RARITY: usize = 4;

@@ -2,7 +2,7 @@
 
 use throng::standalone::Picture;
 
-use crate::Result;
+use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {

@@ -16,13 +16,7 @@ use throng::{
 };
 
 use self::sweep::Sweep;
-use crate::{
-    Result,
-    destination::Destination,
-    options::{ShowOptions, parse_share},
-    output,
-    show::Show,
-};
+use crate::{destination::Destination, error::Result, options::ShowOptions, output, parse::parse_share, show::Show};
 
 const FRAMES_PER_SECOND: f64 = 60.0;
 const TRANSFORM_BYTES: usize = 48;
@@ -73,7 +67,9 @@ pub fn run(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
         None => runs.push(measure(arguments, &destinations, launched, log)?),
         Some(sweep) => {
             for &value in &sweep.values {
-                let mut run = measure(&sweep.applied(arguments, value)?, &destinations, Instant::now(), log)?;
+                let mut arguments = arguments.clone();
+                sweep.apply(&mut arguments.show, value)?;
+                let mut run = measure(&arguments, &destinations, Instant::now(), log)?;
                 run["sweep"] = json!({"over": sweep.name(), "value": value});
                 runs.push(run);
                 // Each run has a device of its own, and a later one must not hide this one's messages.

@@ -12,7 +12,7 @@ use throng::{
 };
 
 use crate::{
-    Result,
+    error::Result,
     loading::Loading,
     options::{DressOptions, OutfitChoice, ShowOptions},
     output,

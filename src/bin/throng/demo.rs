@@ -11,6 +11,7 @@ mod panel;
 mod picking;
 mod session;
 mod sizing;
+mod style;
 
 use std::{
     sync::Arc,
@@ -36,7 +37,7 @@ use self::{
     interface::Interface,
     session::{Action, Session},
 };
-use crate::{Result, options::ShowOptions, output, show::Show};
+use crate::{error::Result, options::ShowOptions, output, show::Show};
 
 /// A press that moves no further than this, in pixels, is a click.
 const CLICK_SLACK: f32 = 4.0;

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Result, loading::Loading};
+use crate::{error::Result, loading::Loading};
 
 /// No command writes these. One that is given as an output was meant as the input, as in `bench --csv hero.glb`.
 const SOURCES: [&str; 9] = ["glb", "gltf", "vrm", "vrma", "toml", "bin", "fbx", "blend", "ktx2"];

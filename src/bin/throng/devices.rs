@@ -1,7 +1,7 @@
 use serde_json::json;
 use throng::standalone::{DeviceInfo, Gpu};
 
-use crate::{Result, options::DeviceOptions, output};
+use crate::{error::Result, options::DeviceOptions, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {

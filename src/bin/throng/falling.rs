@@ -9,7 +9,7 @@ use throng::{
     scene::{Formation, Member, Troupe},
 };
 
-use crate::Result;
+use crate::error::Result;
 
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 /// Whoever is not at rest after this long gets up anyway, so that any `--time` is reached in bounded work.
@@ -26,7 +26,7 @@ const TURN_BETWEEN_SHOVES: f32 = 2.399_963;
 #[command(next_help_heading = "Falling")]
 pub struct FallOptions {
     /// Push the characters over at this time; they get up once at rest
-    #[arg(long, value_name = "T", value_parser = crate::options::parse_not_negative)]
+    #[arg(long, value_name = "T", value_parser = crate::parse::parse_not_negative)]
     knock_down: Option<f32>,
     /// Clips to get up with; the one that starts nearest is played [default: those named so, or the built-in ones]
     #[arg(long, value_name = "CLIP[,CLIP]", value_delimiter = ',', requires = "knock_down")]

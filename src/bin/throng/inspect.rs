@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 use throng::{AlphaMode, DetailLevel, Look, Material, Model, Part, Rig, TextureSlot};
 
 use crate::{
-    Result, cast,
+    cast,
+    error::Result,
     loading::{Loading, in_flags},
     output,
 };

@@ -8,11 +8,13 @@ mod cast;
 mod demo;
 mod destination;
 mod devices;
+mod error;
 mod falling;
 mod inspect;
 mod loading;
 mod options;
 mod output;
+mod parse;
 mod pose;
 mod render;
 mod show;
@@ -21,8 +23,6 @@ use std::{process::ExitCode, time::Instant};
 
 use clap::{Parser, Subcommand};
 use throng::standalone::ValidationLog;
-
-type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 /// Draws crowds of animated characters with Vulkan.
 #[derive(Parser)]

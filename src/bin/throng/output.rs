@@ -8,7 +8,7 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::{Result, loading::in_flags};
+use crate::{error::Result, loading::in_flags};
 
 /// Writes a line to standard output. A reader that has stopped, such as `head`, is no error.
 pub fn print(text: impl Display) -> Result<()> {

@@ -7,9 +7,9 @@ use throng::{
 };
 
 use crate::{
-    Result,
     cast::{self, Cast},
     destination::Destination,
+    error::Result,
     falling::FallOptions,
     options::{DeviceOptions, DressOptions},
     output,

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use throng::standalone::ValidationLog;
 
 use crate::{
-    Result,
     animated::{Animation, Format},
     destination::Destination,
+    error::Result,
     options::ShowOptions,
     output,
     show::Show,

@@ -1,5 +1,6 @@
 //! The crowd and the stage that `demo`, `render` and `bench` draw.
 
+mod plan;
 mod saving;
 mod scene_input;
 
@@ -13,8 +14,9 @@ use throng::{
 };
 
 use crate::{
-    Result, animals,
+    animals,
     cast::{self, Cast},
+    error::Result,
     falling::Falls,
     options::{CameraChoice, ShowOptions},
     output,
@@ -115,7 +117,7 @@ impl Show {
         if !options.plain && options.scale.is_some() && size.is_normal() {
             group.spacing *= size / 1.75;
         }
-        let plan = saving::plan_of_model(options, &cast, &members, &clips, group.clone())?;
+        let plan = plan::plan_of_model(options, &cast, &members, &clips, group.clone())?;
         let groups = vec![Group::new(members, group.count)];
         let mut show = Self::unpeopled(options, plan, groups, cast.model, cast.clip_source);
         show.set_count(group.count)?;

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::Library;
+use super::{Library, state::PERSON};
 use crate::{
     Error, Result,
     asset::{Confinement, Image, LoadOptions, Material, Model},
@@ -14,7 +14,6 @@ use crate::{
     scene::disk,
 };
 
-pub(super) const PERSON: &str = "builtin:person";
 const BUILTINS: [(&str, Builtin); 3] =
     [(PERSON, builtin::person), ("builtin:brute", builtin::brute), ("builtin:animal", builtin::animal)];
 const MODEL_EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];

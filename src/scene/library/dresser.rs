@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Library, assets::PERSON};
+use super::{Library, state::PERSON};
 use crate::{
     Error, Result,
     asset::{Model, Part, Skeleton, Texture, current_expression_name},

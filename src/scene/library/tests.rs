@@ -5,8 +5,8 @@ use std::fs;
 use glam::Affine3A;
 use tempfile::TempDir;
 
-use super::*;
-use crate::{Color, FurRecipe, Visibility, builtin, look::Worn};
+use super::Library;
+use crate::{Color, FurRecipe, HumanBone, Image, Look, Material, Model, Part, Recipe, Visibility, builtin, look::Worn};
 
 fn worn<'a>(look: &'a Look, name: &str) -> &'a Worn {
     look.0.worn.iter().find(|worn| worn.part.name() == name).unwrap()

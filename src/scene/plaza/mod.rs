@@ -12,8 +12,8 @@ use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use steering::{STEP_SECONDS, Steering, Walker, direction, heading_of, turn_between};
 
 use super::{
-    Group, Member,
-    group::{Place, scattered_phase},
+    Member,
+    layout::{Layout, Place, scattered_phase},
 };
 use crate::{
     Result,
@@ -50,22 +50,22 @@ pub(super) struct Plaza {
 }
 
 impl Plaza {
-    pub fn arrange<'a>(group: &'a Group, mut add: impl FnMut(Place<'a>) -> Result<()>) -> Result<Self> {
+    pub fn arrange<'a>(layout: Layout<'a>, mut add: impl FnMut(Place<'a>) -> Result<()>) -> Result<Self> {
         let mut radii = HashMap::new();
-        for member in &group.members {
+        for member in layout.members {
             radii.entry(member.look.skeleton()).or_insert_with(|| footprint(member));
         }
         let radius_of = |member: &Member| radii[member.look.skeleton()] * member.scale.abs();
         let spacing =
-            group.members.iter().map(|member| LEAST_SPACING * radius_of(member)).fold(group.spacing, f32::max);
+            layout.members.iter().map(|member| LEAST_SPACING * radius_of(member)).fold(layout.spacing, f32::max);
         let from_center = |index: f32| spacing * (index / PI).sqrt();
         let (mut random, mut actors, mut walkers) = (Random::new(0), Vec::new(), Vec::new());
-        for (index, member) in group.members.iter().cycle().take(group.count).enumerate() {
+        for (index, member) in layout.members.iter().cycle().take(layout.count).enumerate() {
             let (size, heading) =
                 if index == 0 { (1.0, 0.0) } else { (0.93 + 0.14 * random.unit(), TAU * random.unit()) };
             let actor = Actor::new(member, size, &mut random);
             // One alone is there to be looked at.
-            let (position, pace) = if group.count == 1 {
+            let (position, pace) = if layout.count == 1 {
                 (Vec2::ZERO, 0.0)
             } else {
                 let angle = (index as f64 * GOLDEN_ANGLE % std::f64::consts::TAU) as f32;
@@ -74,13 +74,13 @@ impl Plaza {
             walkers.push(Walker::new(position, heading, radius_of(member) * size, pace, actor.standing.is_some()));
             actors.push(actor);
         }
-        let steering = Steering::new(walkers, from_center(group.count as f32), spacing);
+        let steering = Steering::new(walkers, from_center(layout.count as f32), spacing);
         for (index, (actor, walker)) in actors.iter_mut().zip(&steering.walkers).enumerate() {
             actor.shown = (actor.gait_for(walker.speed), walker.speed);
-            let on_the_spot = actor.gaits.first().filter(|_| group.count == 1 && actor.standing.is_none());
+            let on_the_spot = actor.gaits.first().filter(|_| layout.count == 1 && actor.standing.is_none());
             let playback = on_the_spot.map(|(clip, _)| Playback::new(clip)).or_else(|| actor.playback());
             add(Place {
-                member: &group.members[index % group.members.len()],
+                member: &layout.members[index % layout.members.len()],
                 group_from_model: stance(walker.position, walker.heading) * actor.ground_from_model,
                 playback: playback.map(|playback| playback.phase(scattered_phase(index))),
                 orbit: None,

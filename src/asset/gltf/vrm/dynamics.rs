@@ -3,14 +3,15 @@
 use glam::Vec3;
 use serde_json::Value;
 
-use super::VRM_0;
+use super::names::VRM_0;
 use crate::{
     Result,
     asset::{
         BoneId, Collider, ColliderShape, Constraint, ConstraintKind, Dynamics, Spring, SpringJoint,
         gltf::{
-            document::{Document, items, number},
+            document::Document,
             nodes::{Hierarchy, node_extension},
+            untyped::{items, number},
         },
     },
 };

@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use glam::Vec3;
 use serde_json::Value;
 
-use super::{ANIMATION, VRM_0, VRM_1};
+use super::names::{ANIMATION, VRM_0, VRM_1};
 use crate::{
     Result,
     asset::{
         Morph,
         gltf::{
             budget::Budget,
-            document::{Document, excerpt, items, number},
+            document::Document,
+            messages::excerpt,
             nodes::Hierarchy,
+            untyped::{items, number},
         },
         mesh::current_expression_name,
     },

@@ -4,7 +4,7 @@ use std::{path::Path, time::Duration};
 
 use serde_json::{Value, json};
 
-use crate::{Result, output};
+use crate::{error::Result, output};
 
 const FIGURES: [&str; 10] = [
     "frame_ms",

@@ -1,7 +1,6 @@
 use std::str::FromStr;
 
-use super::Arguments;
-use crate::{Result, cast};
+use crate::{cast, error::Result, options::ShowOptions};
 
 #[derive(Clone, Copy)]
 enum Axis {
@@ -38,9 +37,7 @@ impl Sweep {
         AXES[self.axis as usize].0
     }
 
-    pub fn applied(&self, arguments: &Arguments, value: u32) -> Result<Arguments> {
-        let mut arguments = arguments.clone();
-        let show = &mut arguments.show;
+    pub fn apply(&self, show: &mut ShowOptions, value: u32) -> Result<()> {
         match self.axis {
             Axis::Count => show.count = Some(value as usize),
             Axis::Shells => show.dress.fur = Some(value),
@@ -59,6 +56,6 @@ impl Sweep {
                 names.truncate(value as usize);
             }
         }
-        Ok(arguments)
+        Ok(())
     }
 }

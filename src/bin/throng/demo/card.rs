@@ -2,16 +2,15 @@
 
 use egui::{Align2, Button, Color32, Context, Grid, LayerId, RichText, Shape, Stroke, Ui, Window, pos2, vec2};
 use throng::{
-    Bounds, CharacterId, Color, Fur, Look, NamedColor, Outfit, Part, Recipe, Visibility, builtin,
+    Bounds, CharacterId, Color, Fur, Look, Part, Recipe, Visibility,
     glam::{Mat4, Vec3},
 };
 
 use super::{
-    interface::ACCENT,
-    panel::{MARGIN, scrolling},
     session::{Action, Session},
+    style::{ACCENT, MARGIN, scrolling},
 };
-use crate::{Result, output};
+use crate::{error::Result, output};
 
 const WIDTH: f32 = 215.0;
 
@@ -22,20 +21,6 @@ pub fn show(context: &Context, session: &mut Session) -> Result<()> {
         Window::new("character").anchor(Align2::RIGHT_TOP, [-MARGIN, MARGIN]).title_bar(false).resizable(false);
     let shown = window.default_width(WIDTH).show(context, |ui| scrolling(ui, WIDTH, |ui| contents(ui, session, id)));
     shown.and_then(|shown| shown.inner).unwrap_or(Ok(()))
-}
-
-/// New clothes for a built-in person, an outfit for any other humanoid, and a tint for the rest.
-pub fn random_look(look: &Look, seed: u64) -> Result<Look> {
-    // Far from the seeds that the crowd already wears.
-    let (mut look, seed) = (look.clone(), seed + (1 << 32));
-    if look.skeleton() == builtin::person().skeleton() {
-        look = builtin::look(seed);
-    } else if look.rig().is_humanoid() {
-        look.set_outfit(Some(Outfit::from_seed(seed)))?;
-    } else {
-        look.set_tint(NamedColor::CLOTH[seed as usize % NamedColor::CLOTH.len()].color())?;
-    }
-    Ok(look)
 }
 
 fn contents(ui: &mut Ui, session: &mut Session, id: CharacterId) -> Result<()> {

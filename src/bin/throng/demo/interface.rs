@@ -12,9 +12,7 @@ use throng::{
     },
 };
 
-use crate::{Result, show::Show};
-
-pub const ACCENT: Color32 = Color32::from_rgb(0xff, 0xb5, 0x47);
+use crate::{error::Result, show::Show};
 
 pub struct Interface {
     context: Context,

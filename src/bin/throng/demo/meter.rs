@@ -7,7 +7,7 @@ use std::{
 
 use throng::{Statistics, standalone::Offscreen};
 
-use crate::{Result, show::Show};
+use crate::{error::Result, show::Show};
 
 pub const FRAMES_KEPT: usize = 120;
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    Result,
+    error::Result,
     options::{FormationChoice, ShowOptions},
     show::Show,
 };

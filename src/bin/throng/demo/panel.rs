@@ -1,22 +1,14 @@
 //! The panel of controls, and the messages over the crowd.
 
 use egui::{Align2, Area, CollapsingHeader, Color32, Context, Frame, Id, Key, RichText, Slider, TextEdit, Ui, Window};
-use throng::{DebugView, Wind, glam::Vec3};
+use throng::{Wind, glam::Vec3};
 
 use super::{
     card, graph,
-    interface::ACCENT,
-    session::{Action, MOST_CHARACTERS, Session},
+    session::{Action, DEBUG_VIEWS, MOST_CHARACTERS, Session},
+    style::{ACCENT, MARGIN, scrolling},
 };
 
-pub const MARGIN: f32 = 10.0;
-/// Each with its label, and the key to its colours.
-pub const DEBUG_VIEWS: [(DebugView, &str, &str); 4] = [
-    (DebugView::Off, "Colours", ""),
-    (DebugView::DetailLevel, "Detail level", "Red is full detail, blue coarse, pink an impostor."),
-    (DebugView::ShellCount, "Shell count", "Grey is bare, blue one shell, red 64."),
-    (DebugView::Region, "Region", "A colour for each region of an outfit."),
-];
 const WIDTH: f32 = 280.0;
 const NOTICE_SECONDS: u64 = 5;
 const WIND_DIRECTION: Vec3 = Vec3::new(0.8, 0.0, 0.6);
@@ -32,13 +24,6 @@ pub fn show(context: &Context, session: &mut Session) {
     }
     session.attempt(|session| card::show(context, session));
     messages(context, session);
-}
-
-/// As tall as its contents, or as the window allows.
-pub fn scrolling<T>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> T) -> T {
-    let height = (ui.ctx().content_rect().height() - 4.0 * MARGIN).max(1.0);
-    ui.set_width(width);
-    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents).inner
 }
 
 fn controls(ui: &mut Ui, session: &mut Session) {

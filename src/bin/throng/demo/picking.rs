@@ -5,7 +5,7 @@ use throng::{
     glam::{Vec2, Vec3},
 };
 
-use crate::{Result, show::Show};
+use crate::{error::Result, show::Show};
 
 struct Ray {
     origin: Vec3,

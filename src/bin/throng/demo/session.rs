@@ -6,16 +6,24 @@ use std::{
 };
 
 use throng::{
-    CharacterId, Look, Settings,
+    CharacterId, DebugView, Look, NamedColor, Outfit, Settings,
     ash::vk::PhysicalDeviceType,
+    builtin,
     glam::{Vec2, Vec3},
     standalone::{Offscreen, Presenter},
 };
 
-use super::{camera::Camera, card, meter::Meter, opening::Opening, panel::DEBUG_VIEWS, picking, sizing};
-use crate::{Result, options::ShowOptions, output, show::Show};
+use super::{camera::Camera, meter::Meter, opening::Opening, picking, sizing};
+use crate::{error::Result, options::ShowOptions, output, show::Show};
 
 pub const MOST_CHARACTERS: usize = 100_000;
+/// Each with its label, and the key to its colours.
+pub const DEBUG_VIEWS: [(DebugView, &str, &str); 4] = [
+    (DebugView::Off, "Colours", ""),
+    (DebugView::DetailLevel, "Detail level", "Red is full detail, blue coarse, pink an impostor."),
+    (DebugView::ShellCount, "Shell count", "Grey is bare, blue one shell, red 64."),
+    (DebugView::Region, "Region", "A colour for each region of an outfit."),
+];
 /// After a longer frame the show runs slow, so that catching up does not make the next one longer still.
 const LONGEST_FRAME_SECONDS: f64 = 0.25;
 
@@ -164,7 +172,7 @@ impl Session {
             Action::Dress(look) => self.show.crowd.set_look(selected?, &look)?,
             Action::DressAtRandom => {
                 self.looks_dealt += 1;
-                let look = card::random_look(self.show.crowd.look(selected?)?, self.looks_dealt)?;
+                let look = random_look(self.show.crowd.look(selected?)?, self.looks_dealt)?;
                 self.show.crowd.set_look(selected?, &look)?;
             }
             Action::KnockOver => {
@@ -240,4 +248,18 @@ fn make_ready(show: &mut Show, offscreen: &mut Offscreen) -> Result<()> {
 fn unused_path(folder: &Path, extension: &str) -> Result<PathBuf> {
     let mut paths = (1..100_000).map(|number| folder.join(format!("throng-{number}.{extension}")));
     paths.find(|path| path.symlink_metadata().is_err()).ok_or_else(|| "there is no free name to save under".into())
+}
+
+/// New clothes for a built-in person, an outfit for any other humanoid, and a tint for the rest.
+fn random_look(look: &Look, seed: u64) -> Result<Look> {
+    // Far from the seeds that the crowd already wears.
+    let (mut look, seed) = (look.clone(), seed + (1 << 32));
+    if look.skeleton() == builtin::person().skeleton() {
+        look = builtin::look(seed);
+    } else if look.rig().is_humanoid() {
+        look.set_outfit(Some(Outfit::from_seed(seed)))?;
+    } else {
+        look.set_tint(NamedColor::CLOTH[seed as usize % NamedColor::CLOTH.len()].color())?;
+    }
+    Ok(look)
 }

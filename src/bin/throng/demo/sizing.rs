@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use throng::standalone::Offscreen;
 
-use crate::{Result, show::Show};
+use crate::{error::Result, show::Show};
 
 /// Fewer than this is no crowd.
 const FEWEST: usize = 32;

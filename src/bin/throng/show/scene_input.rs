@@ -10,10 +10,10 @@ use throng::{
     scene::{Group, Scene, SceneGroup, SceneLight},
 };
 
-use super::saving::{self, CLIP_SOURCE};
+use super::plan::{self, CLIP_SOURCE};
 use crate::{
-    Result,
     cast::{self, MAX_LOOKS},
+    error::Result,
     options::{DressOptions, OutfitChoice, ShowOptions},
     output,
 };
@@ -47,7 +47,7 @@ fn override_names(scene: &mut Scene, options: &ShowOptions) -> Result<()> {
         share_out(count, &mut scene.groups)?;
     }
     if let Some(path) = &options.dress.clips_from {
-        saving::name_model(scene, CLIP_SOURCE, path)?;
+        plan::name_model(scene, CLIP_SOURCE, path)?;
     }
     let parts: Vec<_> = options.dress.parts.iter().map(|name| name.trim()).collect();
     for group in &mut scene.groups {

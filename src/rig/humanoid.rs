@@ -1,15 +1,13 @@
 //! A skeleton with its humanoid bones identified.
 
-use std::{
-    collections::HashMap,
-    ops::{Index, IndexMut},
-};
+use std::collections::HashMap;
 
 use glam::Vec3;
 
 use super::{
     BodyZone, HumanBone, Region,
     axes::Axes,
+    bone_map::BoneMap,
     copies::originals,
     detect::detect,
     label::{Kind, read_labels},
@@ -21,40 +19,6 @@ use crate::{
     Result,
     asset::{BoneId, Shared, Skeleton},
 };
-
-/// The bone that plays each role. No bone plays two.
-#[derive(Clone)]
-pub(super) struct BoneMap([Option<BoneId>; HumanBone::ALL.len()]);
-
-impl BoneMap {
-    pub const EMPTY: Self = Self([None; HumanBone::ALL.len()]);
-
-    pub fn role(&self, bone: BoneId) -> Option<HumanBone> {
-        self.0.iter().position(|&mapped| mapped == Some(bone)).map(|index| HumanBone::ALL[index])
-    }
-
-    /// The roles that a humanoid must have and this map lacks.
-    pub fn missing_essentials(&self) -> impl Iterator<Item = HumanBone> {
-        use HumanBone::*;
-        let arms = [LeftUpperArm, LeftLowerArm, RightUpperArm, RightLowerArm];
-        let legs = [LeftUpperLeg, LeftLowerLeg, RightUpperLeg, RightLowerLeg];
-        [Hips].into_iter().chain(arms).chain(legs).filter(|&role| self[role].is_none())
-    }
-}
-
-impl Index<HumanBone> for BoneMap {
-    type Output = Option<BoneId>;
-
-    fn index(&self, role: HumanBone) -> &Option<BoneId> {
-        &self.0[role as usize]
-    }
-}
-
-impl IndexMut<HumanBone> for BoneMap {
-    fn index_mut(&mut self, role: HumanBone) -> &mut Option<BoneId> {
-        &mut self.0[role as usize]
-    }
-}
 
 /// A [`Skeleton`] and which of its bones are a humanoid's.
 ///
@@ -88,7 +52,7 @@ impl Rig {
         let modelled = neutral_pose(skeleton, &map);
         let (mut originals, lacks_neutral_pose) = (originals(&modelled), is_posed(&modelled, &map));
         let neutral = lacks_neutral_pose.then(|| straightened(&modelled, &map)).flatten().unwrap_or(modelled);
-        map.0.iter().flatten().for_each(|bone| originals[bone.index()] = None);
+        map.bones().for_each(|bone| originals[bone.index()] = None);
         let (owners, axes) = (owners(skeleton, &map, &originals), Axes::measure(&neutral, &map));
         Self(Shared::new(RigData {
             skeleton: skeleton.clone(),
@@ -157,6 +121,11 @@ impl Rig {
         Some(self.0.axes?.forward)
     }
 
+    /// The bone that stands for the whole body.
+    pub(crate) fn hips_or_root(&self) -> BoneId {
+        self.bone(HumanBone::Hips).unwrap_or(self.skeleton().first_bone())
+    }
+
     /// The unit vector from the feet toward the head at rest, in model space.
     pub(crate) fn up(&self) -> Option<Vec3> {
         Some(self.0.axes?.up)
@@ -184,7 +153,7 @@ impl Rig {
     /// Of the copies of its armature, the one that `is_moved` says is animated plays the roles.
     pub(super) fn following(self, is_moved: impl Fn(BoneId) -> bool) -> Self {
         let mut map = self.0.map.clone();
-        if map.0.iter().flatten().any(|&bone| is_moved(bone)) || !self.copies().any(|(copy, _)| is_moved(copy)) {
+        if map.bones().any(&is_moved) || !self.copies().any(|(copy, _)| is_moved(copy)) {
             return self;
         }
         for (copy, role) in self.copies().filter_map(|(copy, original)| Some((copy, self.human_bone(original)?))) {
