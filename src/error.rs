@@ -85,11 +85,13 @@ impl std::fmt::Debug for Error {
 }
 
 impl Error {
-    pub(crate) fn invalid(element: impl ToString, cause: impl ToString) -> Self {
+    /// Makes an [`Invalid`](Self::Invalid). A host can report its own failures with this and the other constructors.
+    pub fn invalid(element: impl ToString, cause: impl ToString) -> Self {
         Self::Invalid { element: element.to_string(), cause: cause.to_string() }
     }
 
-    pub(crate) fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    /// Makes an [`UnknownName`](Self::UnknownName), with the valid names sorted nearest first.
+    pub fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let mut known: Vec<String> = known.into_iter().filter(|name| !name.is_empty()).map(Into::into).collect();
         known.sort();
         known.dedup();
@@ -97,9 +99,19 @@ impl Error {
         Self::UnknownName { kind, name: name.into(), known }
     }
 
-    #[allow(dead_code, reason = "only some features read files")]
-    pub(crate) fn io(path: &Path, cause: std::io::Error) -> Self {
+    /// Makes an [`Io`](Self::Io).
+    pub fn io(path: &Path, cause: std::io::Error) -> Self {
         Self::Io { path: path.into(), cause }
+    }
+
+    /// Makes an [`Allocation`](Self::Allocation).
+    pub fn allocation(purpose: &'static str, bytes: u64, cause: impl ToString) -> Self {
+        Self::Allocation { purpose, bytes, cause: cause.to_string() }
+    }
+
+    /// Makes a [`Vulkan`](Self::Vulkan).
+    pub fn vulkan(call: &'static str, result: vk::Result) -> Self {
+        Self::Vulkan { call, result }
     }
 
     #[allow(dead_code, reason = "only some features read files")]

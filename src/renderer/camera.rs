@@ -39,7 +39,8 @@ impl Camera {
         Self::perspective(eye, target, 45f32.to_radians(), size)
     }
 
-    pub(crate) fn perspective(eye: Vec3, target: Vec3, field_of_view: f32, size: [u32; 2]) -> Self {
+    /// Looks at `target` with +Y up, through a vertical field of view in radians: reversed depth, with no far plane.
+    pub fn perspective(eye: Vec3, target: Vec3, field_of_view: f32, size: [u32; 2]) -> Self {
         // A power of two changes only the exponent of each depth, so no pixel depends on it.
         let near = (eye.distance(target).min(1.0) / 1000.0).log2().floor().exp2();
         let aspect = size[0].max(1) as f32 / size[1].max(1) as f32;

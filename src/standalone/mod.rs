@@ -1,6 +1,7 @@
 //! A ready-made host, for programs with no engine: a device, shadow maps, an offscreen target and a window.
 //!
-//! It uses only what the rest of the crate makes public, as any other host would.
+//! It uses only what the rest of the crate makes public, as any other host would, so its source is a guide to
+//! writing your own.
 
 mod backdrop;
 mod check;

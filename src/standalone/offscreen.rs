@@ -8,12 +8,12 @@ use ash::vk::{self, ImageUsageFlags as Usage};
 use super::{
     Backdrop, Gpu, Picture, Stage,
     backdrop::BackdropPass,
-    check::checked,
+    check::{checked, require},
     resources::{Attachment, Resources, Use},
 };
 use crate::{
-    Camera, CharacterId, Color, Crowd, DepthBuffer, Error, Frame, Phase, PosedPart, Renderer, Result, Settings,
-    ShadowMap, Target, ViewId, error::ensure,
+    Camera, CharacterId, Color, Crowd, DepthBuffer, Frame, Phase, PosedPart, Renderer, Result, Settings, ShadowMap,
+    Target, ViewId,
 };
 
 pub(super) const FRAMES_IN_FLIGHT: usize = 2;
@@ -210,7 +210,11 @@ impl Offscreen {
         then: impl FnOnce(vk::CommandBuffer, &Attachment) -> Result<Handoff>,
     ) -> Result<()> {
         let angle = stage.field_of_view;
-        ensure!(angle > 0.0 && angle < std::f32::consts::PI, "field_of_view", "{angle} is not between 0 and π radians");
+        require(
+            angle > 0.0 && angle < std::f32::consts::PI,
+            "field_of_view",
+            format_args!("{angle} is not between 0 and π radians"),
+        )?;
         let slot = self.free_slot()?;
         let (gpu, (commands, fence), started) = (self.resources.gpu.clone(), self.slots[slot], Instant::now());
         let mut views = [(self.view, stage.camera(self.targets.size)); 1 + CASCADES];
@@ -263,7 +267,11 @@ impl Offscreen {
     /// Fits the cascades to the camera in `views[0]`, and lists them after it.
     fn cascades(&mut self, stage: &Stage, views: &mut [(ViewId, Camera)]) -> Result<Option<[Camera; CASCADES]>> {
         let Some(distance) = stage.shadow_distance else { return Ok(None) };
-        ensure!(distance.is_normal() && distance > 0.0, "shadow distance", "{distance} must be finite and above zero");
+        require(
+            distance.is_normal() && distance > 0.0,
+            "shadow distance",
+            format_args!("{distance} must be finite and above zero"),
+        )?;
         if self.shadows.is_none() {
             self.shadows = Some(Shadows::new(&self.resources.gpu, &mut self.renderer)?);
         }
@@ -371,12 +379,8 @@ impl Targets {
         // SAFETY: the physical device belongs to the instance.
         let limits = unsafe { gpu.0.instance.raw.get_physical_device_properties(gpu.0.physical) }.limits;
         let most = limits.max_framebuffer_width.min(limits.max_framebuffer_height).min(limits.max_image_dimension2_d);
-        if size.iter().any(|side| !(1..=most).contains(side)) {
-            return Err(Error::invalid(
-                "size",
-                format_args!("it is {}x{}; each side must be from 1 to {most}", size[0], size[1]),
-            ));
-        }
+        let fits = size.iter().all(|side| (1..=most).contains(side));
+        require(fits, "size", format_args!("it is {}x{}; each side must be from 1 to {most}", size[0], size[1]))?;
         let (mut resources, one) = (Resources::new(gpu), vk::SampleCountFlags::TYPE_1);
         let color =
             resources.attachment(COLOR_FORMAT, size, one, None, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?;

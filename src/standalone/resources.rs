@@ -51,7 +51,7 @@ impl Resources {
     /// Runs `bind` on new memory, and keeps the memory until after the objects made so far have gone.
     fn allocate<T>(&mut self, request: MemoryRequest, bind: impl FnOnce(&Allocation) -> Result<T>) -> Result<T> {
         let (purpose, bytes) = (request.purpose, request.requirements.size);
-        let refused = |cause: Box<_>| Error::Allocation { purpose, bytes, cause: format!("{cause}") };
+        let refused = |cause| Error::allocation(purpose, bytes, cause);
         let allocation = self.gpu.0.allocator.allocate(&request).map_err(refused)?;
         let bound = bind(&allocation);
         self.bytes += bytes;
