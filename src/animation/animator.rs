@@ -41,7 +41,7 @@ impl Animator {
     }
 
     /// Whether the passing of time is work for the CPU.
-    pub fn needs_following(&self) -> bool {
+    pub fn needs_tick(&self) -> bool {
         self.has_root_motion() || self.entries.iter().any(|entry| entry.playback.reports_events)
     }
 

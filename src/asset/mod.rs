@@ -36,7 +36,7 @@ pub use model::{Model, Warning};
 pub use part::Part;
 pub(crate) use part::{Joint, Skin, SkinData};
 pub(crate) use shared::{Shared, Watch};
-pub(crate) use skeleton::{BindPose, Hull};
+pub(crate) use skeleton::{BindPose, PartBoxes};
 pub use skeleton::{BoneId, Skeleton, SkeletonBuilder};
 pub(crate) use texture::{BlockFormat, ImageData};
 pub use texture::{Filter, Image, Sampler, Texture, UvSet, Wrap};

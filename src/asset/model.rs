@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{Clip, Dynamics, Hull, Image, Part, Shared, Skeleton, TextureSlot};
+use super::{Clip, Dynamics, Image, Part, PartBoxes, Shared, Skeleton, TextureSlot};
 use crate::{
     Error, Result,
     error::{ensure, quoted},
@@ -40,7 +40,9 @@ impl Model {
         let own = || parts.iter().filter(|part| !part.skin().is_attached && !part.is_hidden_by_default());
         if own().next().is_some() {
             let mut seen = std::collections::HashSet::new();
-            skeleton.hulls().get_or_init(|| own().filter(|part| seen.insert(part.skin())).map(Hull::of).collect());
+            skeleton
+                .part_boxes()
+                .get_or_init(|| own().filter(|part| seen.insert(part.skin())).map(PartBoxes::of).collect());
         }
         let (warnings, dynamics) = Default::default();
         Ok(Self(Shared::new(ModelData { skeleton: skeleton.clone(), parts, clips, warnings, dynamics })))

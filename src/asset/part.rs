@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::{BoneId, Bounds, Hull, Material, Mesh, Shared, Skeleton, largest_scale};
+use super::{BoneId, Bounds, Material, Mesh, PartBoxes, Shared, Skeleton, largest_scale};
 use crate::{
     Result,
     error::{ensure, quoted},
@@ -83,7 +83,7 @@ impl SkinData {
     }
 }
 
-impl Hull {
+impl PartBoxes {
     pub fn of(part: &Part) -> Self {
         let joints = part.skin().joints.iter().zip(&part.mesh().0.joints);
         let boxes = joints.map(|(joint, used)| (joint.bone, joint.bone_from_mesh, used.bounds)).collect();

@@ -52,7 +52,7 @@ struct SkeletonData {
     model_from_rest: Vec<Affine3A>,
     hints: RigHints,
     /// The parts of the first model that was made with it.
-    hulls: OnceLock<Vec<Hull>>,
+    part_boxes: OnceLock<Vec<PartBoxes>>,
 }
 
 /// What a file says about its skeleton besides the nodes.
@@ -73,7 +73,7 @@ pub(crate) struct BindPose {
 }
 
 /// A part's shape without its mesh: for each joint, its bone, its `bone_from_mesh` and the box of its vertices.
-pub(crate) struct Hull {
+pub(crate) struct PartBoxes {
     pub is_rigid: bool,
     pub boxes: Vec<(BoneId, Affine3A, Bounds)>,
 }
@@ -120,8 +120,8 @@ impl Skeleton {
         &self.0.hints
     }
 
-    pub(crate) fn hulls(&self) -> &OnceLock<Vec<Hull>> {
-        &self.0.hulls
+    pub(crate) fn part_boxes(&self) -> &OnceLock<Vec<PartBoxes>> {
+        &self.0.part_boxes
     }
 
     /// Starts a skeleton with the same bones, so that a [`BoneId`] means the same in both.
@@ -189,7 +189,7 @@ impl SkeletonBuilder {
             bones: self.bones,
             model_from_rest,
             hints: self.hints,
-            hulls: OnceLock::new(),
+            part_boxes: OnceLock::new(),
         })))
     }
 }

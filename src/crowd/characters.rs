@@ -9,7 +9,7 @@ use std::{
 
 use glam::{Affine3A, Vec3A};
 
-use super::{Changes, CharacterId, ClipEvent, Revision, adapting::Adapter};
+use super::{Changes, CharacterId, ClipEvent, Revision, retarget_cache::RetargetCache};
 use crate::{
     Error, Result,
     animation::{Animator, Fixed},
@@ -51,7 +51,7 @@ pub struct Crowd {
     pub(crate) now: Fixed,
     pub(super) deadlines: BinaryHeap<Reverse<(Fixed, u32)>>,
     /// The rows that may have root motion or events to report.
-    pub(super) followed: BTreeSet<u32>,
+    pub(super) ticking: BTreeSet<u32>,
     pub(super) events: Vec<ClipEvent>,
     pub(crate) revision: Revision,
     pub(crate) row_changes: Changes,
@@ -60,7 +60,7 @@ pub struct Crowd {
     /// What each edited material is drawn as.
     pub(crate) edited_materials: HashMap<Watch<MaterialBuilder>, Material>,
     pub(crate) last_material_edit: Revision,
-    pub(super) adapter: Adapter,
+    pub(super) retarget_cache: RetargetCache,
 }
 
 impl Crowd {
@@ -79,7 +79,7 @@ impl Crowd {
             len: 0,
             now: Fixed::default(),
             deadlines: BinaryHeap::new(),
-            followed: BTreeSet::new(),
+            ticking: BTreeSet::new(),
             events: Vec::new(),
             revision: Revision::default(),
             row_changes: Changes::default(),
@@ -87,7 +87,7 @@ impl Crowd {
             has_had_mirrored: false,
             edited_materials: HashMap::new(),
             last_material_edit: Revision::default(),
-            adapter: Adapter::default(),
+            retarget_cache: RetargetCache::default(),
         }
     }
 
@@ -199,7 +199,7 @@ impl Crowd {
         if look.skeleton() != self.look(id)?.skeleton() {
             let mut animator = self.character(id)?.animator.clone();
             for entry in &mut animator.entries {
-                entry.playback = self.adapter.playback(entry.playback.clone(), look.rig())?;
+                entry.playback = self.retarget_cache.playback(entry.playback.clone(), look.rig())?;
             }
             self.character_mut(id)?.animator = animator;
             self.touch(id.index());

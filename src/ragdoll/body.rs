@@ -7,7 +7,7 @@ use super::{
     Capsule, Hit, Ragdoll, RagdollSettings,
     joint::joint,
     physics::{MAX_SPEED, Place, SelfContacts, vector},
-    puppet::Puppet,
+    pose_writer::PoseWriter,
     start::Start,
 };
 
@@ -26,7 +26,7 @@ const EXTRA_GYRATION: f32 = 0.06;
 
 pub(super) struct Body {
     pub ragdoll: Ragdoll,
-    pub puppet: Puppet,
+    pub pose_writer: PoseWriter,
     /// Whether a step has moved it since it was last shown where that step left it.
     pub is_moving: bool,
     /// How it is shown, between the last two steps.
@@ -99,7 +99,7 @@ impl Body {
         }
         Self {
             ragdoll: ragdoll.clone(),
-            puppet: Puppet::new(&ragdoll.0.anatomy, start),
+            pose_writer: PoseWriter::new(&ragdoll.0.anatomy, start),
             is_moving: true,
             shown: start.limbs.iter().map(|limb| limb.place).collect(),
             meters_from_model: start.meters_from_model,
@@ -176,7 +176,7 @@ impl Body {
 
     fn move_root(&mut self, root: Vec3) {
         self.meters_from_model.translation = root.into();
-        self.puppet.follow(&self.shown, root);
+        self.pose_writer.follow(&self.shown, root);
     }
 
     pub fn capsules(&self) -> impl Iterator<Item = Capsule> {

@@ -28,7 +28,7 @@ mod joint;
 mod limb;
 mod obstacle;
 mod physics;
-mod puppet;
+mod pose_writer;
 mod scenery;
 mod shape;
 mod simulation;

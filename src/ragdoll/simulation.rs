@@ -254,12 +254,12 @@ impl Ragdolls {
 
 fn is_current(crowd: &Crowd, id: CharacterId, body: &Body) -> bool {
     matches!(crowd.stance(id), Ok(Stance::Limp))
-        && crowd.look(id).is_ok_and(|look| look.skeleton() == body.puppet.pose.skeleton())
+        && crowd.look(id).is_ok_and(|look| look.skeleton() == body.pose_writer.pose.skeleton())
 }
 
 fn publish(crowd: &mut Crowd, id: CharacterId, body: &Body, world_from_meters: Affine3A) -> Result<()> {
     crowd.set_transform(id, world_from_meters * body.meters_from_model)?;
-    crowd.set_limp_pose(id, &body.puppet.pose)
+    crowd.set_limp_pose(id, &body.pose_writer.pose)
 }
 
 impl Default for Ragdolls {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    asset::{BoneId, Bounds, Hull, Joint, Model, Part, Shared, Skeleton, Skin},
+    asset::{BoneId, Bounds, Joint, Model, Part, PartBoxes, Shared, Skeleton, Skin},
     error::{ensure, quoted},
 };
 
@@ -114,7 +114,7 @@ fn own_size(parts: &[Part], skeleton: &Skeleton, bone: BoneId, offset: Affine3A)
     if has_scale || !scale.is_normal() || (scale - 1.0).abs() < 1e-4 {
         return 1.0;
     }
-    let prop = parts.iter().map(|part| Hull::of(part).bounds(part.skeleton())).fold(Bounds::EMPTY, Bounds::union);
+    let prop = parts.iter().map(|part| PartBoxes::of(part).bounds(part.skeleton())).fold(Bounds::EMPTY, Bounds::union);
     let share = prop.size().length() / size(skeleton);
     // A prop that was made in the bone's own units would otherwise be a hundred times too large or too small.
     let is_in_bone_units = !LIKELY_PROP.contains(&share) && LIKELY_PROP.contains(&(share * scale));

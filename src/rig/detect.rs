@@ -6,10 +6,10 @@ use super::{
     HumanBone,
     bone_map::BoneMap,
     copies::originals,
+    guess::guess_labels,
     human_bone::Side,
     label::{Kind, Label, read_labels},
     neutral::bind_poses,
-    shape::guess_labels,
     tree::{self, ancestors, common_ancestor, is_below, rest_position},
 };
 use crate::asset::{BoneId, Skeleton};

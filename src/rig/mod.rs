@@ -4,13 +4,14 @@
 mod aim;
 mod attach;
 mod axes;
-mod bake;
 mod body;
 mod bone_map;
 mod copies;
+mod derived_clip;
 mod detect;
 mod fit;
 mod foot;
+mod guess;
 mod human_bone;
 mod humanoid;
 mod label;
@@ -18,7 +19,6 @@ mod links;
 mod matching;
 mod neutral;
 mod retarget;
-mod shape;
 mod straighten;
 mod t_pose;
 #[cfg(test)]

@@ -4,8 +4,8 @@ use glam::{Affine3A, Mat2, Mat3, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizz
 
 use super::{
     HumanBone, Rig,
-    bake::{finish_like, sample_times},
     body::{Body, frames, reflection},
+    derived_clip::{finish_like, sample_times},
     foot::Step,
     links::{Link, Tether, links, tethers},
 };

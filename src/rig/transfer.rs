@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec4};
 
 use super::{
     Retarget, Rig,
-    bake::{finish_like, narrowed},
+    derived_clip::{finish_like, narrowed},
     matching::Matches,
     tree::{ancestors, size},
 };

@@ -1,6 +1,6 @@
 use glam::{Affine3A, Quat, Vec3};
 
-use super::{stature::body_bounds, stride::speed_of};
+use super::{body_bounds::body_bounds, stride::speed_of};
 use crate::{
     asset::{Bounds, Clip},
     look::Look,

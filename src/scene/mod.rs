@@ -1,6 +1,7 @@
 //! Ready-made arrangements of characters. With the `files` feature: scene files, and looks from an asset folder.
 #![forbid(unsafe_code)]
 
+mod body_bounds;
 mod describe;
 #[cfg(feature = "files")]
 mod disk;
@@ -16,7 +17,6 @@ mod member;
 mod orbit;
 mod plaza;
 mod rings;
-mod stature;
 mod stride;
 
 #[cfg(feature = "files")]

@@ -112,12 +112,12 @@ impl Offscreen {
             let written = vk::MemoryBarrier2::default()
                 .src_stage_mask(vk::PipelineStageFlags2::COPY)
                 .src_access_mask(vk::AccessFlags2::TRANSFER_WRITE);
-            let to_host =
+            let to_cpu =
                 [written.dst_stage_mask(vk::PipelineStageFlags2::HOST).dst_access_mask(vk::AccessFlags2::HOST_READ)];
             // SAFETY: the image is ready to be copied from, and the buffer is its size.
             unsafe {
                 gpu.raw().cmd_copy_image_to_buffer(commands, image.image, Use::COPIED_FROM.2, buffer, &[copy]);
-                gpu.raw().cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&to_host));
+                gpu.raw().cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&to_cpu));
             }
             Ok(None)
         })?;
@@ -182,7 +182,7 @@ impl Offscreen {
         self.renderer.set_settings(settings)
     }
 
-    /// The host time that the last frame took to record, without waiting or submitting.
+    /// The CPU time that the last frame took to record, without waiting or submitting.
     pub fn recording_time(&self) -> Duration {
         self.recording_time
     }

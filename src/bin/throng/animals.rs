@@ -2,7 +2,7 @@
 
 use throng::{Clip, Color, Fur, Look, builtin, scene::Member};
 
-use crate::{error::Result, options::ShowOptions};
+use crate::{error::Result, options::WorldOptions};
 
 /// One character in this many is an animal.
 const RARITY: usize = 4;
@@ -19,7 +19,7 @@ const COATS: [Option<[u32; 2]>; 7] = [
 ];
 
 /// Swaps some built-in people for foxes, and puts fur on winter coats. Options that only suit people turn it off.
-pub fn mingle(members: &mut [Member], clips: &[Clip], options: &ShowOptions) -> Result<()> {
+pub fn mingle(members: &mut [Member], clips: &[Clip], options: &WorldOptions) -> Result<()> {
     let dress = &options.dress;
     let names_things = [&options.clips, &dress.parts, &dress.attach].iter().any(|names| !names.is_empty());
     if options.input.is_some() || dress.clips_from.is_some() || names_things {

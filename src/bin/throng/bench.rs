@@ -16,7 +16,7 @@ use throng::{
 };
 
 use self::sweep::Sweep;
-use crate::{destination::Destination, error::Result, options::ShowOptions, output, parse::parse_share, show::Show};
+use crate::{destination::Destination, error::Result, options::WorldOptions, output, parse::parse_share, world::World};
 
 const FRAMES_PER_SECOND: f64 = 60.0;
 const TRANSFORM_BYTES: usize = 48;
@@ -51,7 +51,7 @@ pub struct Arguments {
     #[arg(long, num_args = 2, value_names = ["BEFORE", "AFTER"], action = clap::ArgAction::Set, conflicts_with_all = ["sweep", "csv", "plot", "input"])]
     compare: Vec<PathBuf>,
     #[command(flatten)]
-    show: ShowOptions,
+    world: WorldOptions,
 }
 
 pub fn run(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) -> Result<()> {
@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
         Some(sweep) => {
             for &value in &sweep.values {
                 let mut arguments = arguments.clone();
-                sweep.apply(&mut arguments.show, value)?;
+                sweep.apply(&mut arguments.world, value)?;
                 let mut run = measure(&arguments, &destinations, Instant::now(), log)?;
                 run["sweep"] = json!({"over": sweep.name(), "value": value});
                 runs.push(run);
@@ -88,9 +88,9 @@ pub fn run(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
     }
 }
 
-/// A show with the changes that a game would make to it each frame.
+/// A world with the changes that a game would make to it each frame.
 struct Workload {
-    show: Show,
+    world: World,
     frame: u32,
     start: f64,
     moved: Vec<CharacterId>,
@@ -104,11 +104,12 @@ struct Workload {
 
 impl Workload {
     fn new(arguments: &Arguments) -> Result<Self> {
-        let show = Show::new(&arguments.show)?;
+        let world = World::new(&arguments.world)?;
         // Spread through the crowd, which is harder than one run of rows.
         let share = |share: f32| {
             let taken = move |index: usize| (index as f64 * f64::from(share)) as usize;
-            show.crowd
+            world
+                .crowd
                 .ids()
                 .enumerate()
                 .filter(|&(index, _)| taken(index + 1) > taken(index))
@@ -116,14 +117,14 @@ impl Workload {
                 .collect::<Vec<_>>()
         };
         let (moved, redressed) = (share(arguments.moving), share(arguments.redress));
-        let home: Vec<_> = moved.iter().map(|&id| show.crowd.transform(id)).collect::<Result<_, _>>()?;
+        let home: Vec<_> = moved.iter().map(|&id| world.crowd.transform(id)).collect::<Result<_, _>>()?;
         let nudged =
             home.iter().map(|place| Affine3A { translation: place.translation + Vec3A::X * 0.01, ..*place }).collect();
         let (yardstick, copy_time) = ([1, 2].map(|byte| vec![byte; TRANSFORM_BYTES * moved.len()]), Duration::ZERO);
         Ok(Self {
-            show,
+            world,
             frame: 0,
-            start: arguments.show.time,
+            start: arguments.world.time,
             moved,
             places: [home, nudged],
             redressed,
@@ -132,21 +133,21 @@ impl Workload {
         })
     }
 
-    /// Returns the host's time.
+    /// Returns the CPU's time.
     fn step(&mut self, offscreen: &mut Offscreen) -> Result<Duration> {
         let (started, [from, to]) = (Instant::now(), black_box(&mut self.yardstick));
         to.copy_from_slice(from);
         self.copy_time += started.elapsed();
         let started = Instant::now();
-        self.show.set_time(self.start + f64::from(self.frame) / FRAMES_PER_SECOND)?;
-        self.show.crowd.set_transforms(&self.moved, &self.places[self.frame as usize % 2])?;
+        self.world.set_time(self.start + f64::from(self.frame) / FRAMES_PER_SECOND)?;
+        self.world.crowd.set_transforms(&self.moved, &self.places[self.frame as usize % 2])?;
         for (index, &id) in self.redressed.iter().enumerate() {
             let shade = 1.0 - 0.01 * ((index + self.frame as usize) % 20) as f32;
-            self.show.crowd.edit_look(id, |look| look.set_tint(Color::linear(1.0, shade, shade)))?;
+            self.world.crowd.edit_look(id, |look| look.set_tint(Color::linear(1.0, shade, shade)))?;
         }
         self.frame += 1;
         let updating = started.elapsed();
-        offscreen.draw(&self.show.crowd, &self.show.stage)?;
+        offscreen.draw(&self.world.crowd, &self.world.stage)?;
         Ok(updating + offscreen.recording_time())
     }
 }
@@ -157,12 +158,12 @@ fn measure(
     launched: Instant,
     log: &mut ValidationLog,
 ) -> Result<Value> {
-    let (options, mut workload) = (&arguments.show, Workload::new(arguments)?);
+    let (options, mut workload) = (&arguments.world, Workload::new(arguments)?);
     destinations.iter().try_for_each(|destination| destination.check_against(&options.dress.loading))?;
     let gpu = options.device.open(log)?;
     let mut offscreen = options.offscreen(&gpu)?;
     let progress = output::progress("Timing", Some(u64::from(arguments.warmup) + u64::from(arguments.frames)));
-    offscreen.draw(&workload.show.crowd, &workload.show.stage)?;
+    offscreen.draw(&workload.world.crowd, &workload.world.stage)?;
     offscreen.finish()?;
     let load_time = launched.elapsed();
     for _ in 0..arguments.warmup {
@@ -228,11 +229,11 @@ fn measure(
         "load_s": load_time.as_secs_f64(),
         "settings": {
             "arguments": std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>(),
-            "count": workload.show.crowd.len(),
+            "count": workload.world.crowd.len(),
             "size": options.size,
             "msaa": options.samples(),
             "lod_error": options.lod_error,
-            "shadows": workload.show.stage.shadow_distance.is_some(),
+            "shadows": workload.world.stage.shadow_distance.is_some(),
             "frames": arguments.frames,
             "warmup": arguments.warmup,
             "version": env!("CARGO_PKG_VERSION"),

@@ -37,7 +37,7 @@ use self::{
     interface::Interface,
     session::{Action, Session},
 };
-use crate::{error::Result, options::ShowOptions, output, show::Show};
+use crate::{error::Result, options::WorldOptions, output, world::World};
 
 /// A press that moves no further than this, in pixels, is a click.
 const CLICK_SLACK: f32 = 4.0;
@@ -53,15 +53,15 @@ pub struct Arguments {
     #[arg(long)]
     paused: bool,
     #[command(flatten)]
-    show: ShowOptions,
+    world: WorldOptions,
 }
 
 pub fn run(arguments: Arguments, log: &mut ValidationLog) -> Result<()> {
-    let show = Some(opening::open(arguments.show.clone())?);
+    let world = Some(opening::open(arguments.world.clone())?);
     let no_display =
         |error| format!("cannot open a window ({error}); `throng render --out crowd.png` needs no display");
     let events = EventLoop::new().map_err(no_display)?;
-    let mut demo = Demo { arguments, show, log, open: None, outcome: Ok(()) };
+    let mut demo = Demo { arguments, world, log, open: None, outcome: Ok(()) };
     events.run_app(&mut demo)?;
     demo.outcome
 }
@@ -69,7 +69,7 @@ pub fn run(arguments: Arguments, log: &mut ValidationLog) -> Result<()> {
 struct Demo<'a> {
     arguments: Arguments,
     /// Waits here until there is a window.
-    show: Option<Show>,
+    world: Option<World>,
     log: &'a mut ValidationLog,
     open: Option<Open>,
     outcome: Result<()>,
@@ -88,7 +88,7 @@ struct Open {
 
 impl Demo<'_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let (options, Some(show)) = (&self.arguments.show, self.show.take()) else { return Ok(()) };
+        let (options, Some(world)) = (&self.arguments.world, self.world.take()) else { return Ok(()) };
         let attributes =
             Window::default_attributes().with_title("throng").with_inner_size(PhysicalSize::<u32>::from(options.size));
         let window = Arc::new(events.create_window(attributes)?);
@@ -100,7 +100,7 @@ impl Demo<'_> {
             presenter.gpu().info().name
         ));
         let interface = Interface::new(window.clone(), presenter.gpu())?;
-        let mut session = Session::new(presenter, show, options)?;
+        let mut session = Session::new(presenter, world, options)?;
         session.is_paused = self.arguments.paused;
         session.shows_panel = f64::from(options.size[0]) / window.scale_factor() >= ROOM_FOR_PANEL;
         let (pointer, press, frames, title_set) = (Vec2::ZERO, None, 0, Instant::now());
@@ -112,8 +112,8 @@ impl Demo<'_> {
         let Some(open) = &mut self.open else { return Ok(()) };
         open.session.update();
         open.lay_out()?;
-        let Session { presenter, show, .. } = &mut open.session;
-        if !open.interface.present(presenter, show)? {
+        let Session { presenter, world, .. } = &mut open.session;
+        if !open.interface.present(presenter, world)? {
             // Not every system says when a minimised window comes back, so look again now and then.
             events.set_control_flow(ControlFlow::wait_duration(Duration::from_millis(200)));
             return Ok(());
@@ -125,7 +125,7 @@ impl Demo<'_> {
             open.window.set_title(&format!(
                 "throng: {} of {} in view, {} draw calls, {:.1} frames a second",
                 last.gpu.visible,
-                open.session.show.crowd.len(),
+                open.session.world.crowd.len(),
                 last.gpu.draw_calls,
                 open.session.meter.frames_a_second()
             ));
@@ -225,7 +225,7 @@ impl Open {
                     && click.is_none_or(|start| start.distance(pointer) > CLICK_SLACK)
                 {
                     let (moved, height) = (pointer - click.take().unwrap_or(last), self.window.inner_size().height);
-                    session.camera.drag(&mut session.show.stage, *button, moved, height as f32);
+                    session.camera.drag(&mut session.world.stage, *button, moved, height as f32);
                 }
             }
             WindowEvent::MouseWheel { delta, .. } if is_on_crowd => {
@@ -233,7 +233,7 @@ impl Open {
                     MouseScrollDelta::LineDelta(_, notches) => notches,
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 50.0,
                 };
-                session.camera.scroll(&mut session.show.stage, notches);
+                session.camera.scroll(&mut session.world.stage, notches);
             }
             _ => {}
         }

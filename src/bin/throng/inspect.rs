@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use throng::{AlphaMode, DetailLevel, Look, Material, Model, Part, Rig, TextureSlot};
 
 use crate::{
-    cast,
+    assets,
     error::Result,
     loading::{Loading, in_flags},
     output,
@@ -36,7 +36,7 @@ const SECTIONS: &[(&str, &[&str])] = &[
 pub fn run(arguments: &Arguments) -> Result<()> {
     let report = {
         let _progress = output::progress("Reading", None);
-        describe(&cast::open(&arguments.model, &arguments.loading)?)
+        describe(&assets::open(&arguments.model, &arguments.loading)?)
     };
     if arguments.json {
         return output::print(report);

@@ -3,8 +3,8 @@
 
 mod animals;
 mod animated;
+mod assets;
 mod bench;
-mod cast;
 mod demo;
 mod destination;
 mod devices;
@@ -17,7 +17,7 @@ mod output;
 mod parse;
 mod pose;
 mod render;
-mod show;
+mod world;
 
 use std::{process::ExitCode, time::Instant};
 

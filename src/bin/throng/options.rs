@@ -124,7 +124,7 @@ pub enum Skinning {
 }
 
 #[derive(Args, Clone)]
-pub struct ShowOptions {
+pub struct WorldOptions {
     /// A .glb, .gltf or .vrm model, or a .toml scene [default: the built-in cast]
     pub input: Option<PathBuf>,
     /// Characters [default: 400, or in `demo` what the device can animate; 1 for a model with no clips, unless it is a VRM]
@@ -192,7 +192,7 @@ pub struct ShowOptions {
     pub device: DeviceOptions,
 }
 
-impl ShowOptions {
+impl WorldOptions {
     /// The input, if it is a scene file.
     pub fn scene_file(&self) -> Option<&Path> {
         // Notepad adds `.txt` to a name.

@@ -7,7 +7,7 @@ use throng::{
 };
 
 use crate::{
-    cast::{self, Cast},
+    assets::{self, CharacterAssets},
     destination::Destination,
     error::Result,
     falling::FallOptions,
@@ -41,22 +41,22 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
     let out = Destination::text("--out", &arguments.out, "an OBJ file")?;
-    let cast = Cast::new(cast::load(&arguments.model, &arguments.dress.loading)?, &arguments.dress)?;
+    let assets = CharacterAssets::new(assets::load(&arguments.model, &arguments.dress.loading)?, &arguments.dress)?;
     out.check_against(&arguments.dress.loading)?;
-    let clips = cast.clip_source.clips();
+    let clips = assets.clip_source.clips();
     let clip = match (&arguments.clip, arguments.clip_index) {
-        (Some(name), _) => Some(cast.clip(name)?),
-        (_, Some(index)) => {
-            Some(cast.adapt(clips.get(index).ok_or(format!("there is no clip {index}; there are {}", clips.len()))?)?)
-        }
+        (Some(name), _) => Some(assets.clip(name)?),
+        (_, Some(index)) => Some(
+            assets.adapt(clips.get(index).ok_or(format!("there is no clip {index}; there are {}", clips.len()))?)?,
+        ),
         _ => None,
     };
     let mut crowd = Crowd::new();
-    let character = crowd.spawn(&cast.look()?, Affine3A::IDENTITY)?;
+    let character = crowd.spawn(&assets.look()?, Affine3A::IDENTITY)?;
     if let Some(clip) = &clip {
         crowd.play(character, Playback::new(clip).repeat(Repeat::Hold))?;
     }
-    match arguments.fall.falls(&crowd, &cast.clip_source)? {
+    match arguments.fall.falls(&crowd, &assets.clip_source)? {
         Some(mut falls) => falls.run_to(&mut crowd, &mut [], arguments.time)?,
         None => crowd.set_time(arguments.time)?,
     }

@@ -6,9 +6,9 @@ use crate::{
     animated::{Animation, Format},
     destination::Destination,
     error::Result,
-    options::ShowOptions,
+    options::WorldOptions,
     output,
-    show::Show,
+    world::World,
 };
 
 #[derive(clap::Args)]
@@ -23,29 +23,29 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 25, value_parser = clap::value_parser!(u16).range(1..=100))]
     fps: u16,
     #[command(flatten)]
-    show: ShowOptions,
+    world: WorldOptions,
 }
 
 pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
-    let Arguments { out, frames, fps, show: options } = arguments;
+    let Arguments { out, frames, fps, world: options } = arguments;
     let format = match out.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
         Some("png" | "apng") => Format::Png,
         Some("gif") => Format::Gif,
         _ => return Err(format!("{}: the name must end in .png or .gif", out.display()).into()),
     };
     let destination = Destination::picture("--out", out)?;
-    let mut show = Show::new(options)?;
+    let mut world = World::new(options)?;
     destination.check_against(&options.dress.loading)?;
     let mut offscreen = options.offscreen(&options.device.open(log)?)?;
     let progress = output::progress("Rendering", (*frames > 1).then_some((*frames).into()));
     if (*frames, format) == (1, Format::Png) {
-        return Ok(offscreen.render(&show.crowd, &show.stage)?.save_png(out)?);
+        return Ok(offscreen.render(&world.crowd, &world.stage)?.save_png(out)?);
     }
     let mut bytes = Vec::new();
     let mut animation = Animation::new(&mut bytes, format, options.size, *frames, *fps)?;
     for frame in 0..*frames {
-        show.set_time(options.time + f64::from(frame) / f64::from(*fps))?;
-        animation.add(&offscreen.render(&show.crowd, &show.stage)?)?;
+        world.set_time(options.time + f64::from(frame) / f64::from(*fps))?;
+        animation.add(&offscreen.render(&world.crowd, &world.stage)?)?;
         progress.inc(1);
     }
     animation.finish()?;

@@ -13,7 +13,7 @@ use crate::{
     error::quoted,
     look::{Look, asset_path::BUILTIN_PREFIX},
     rig::Rig,
-    scene::{Group, Library, Member, library::Fault},
+    scene::{Group, Library, Member, library::RecipeError},
 };
 
 /// More seeded looks than this in a group add no variety that anyone could see.
@@ -51,8 +51,9 @@ impl Scene {
         }
         let (mut looks, mut warnings) = (HashMap::new(), Vec::new());
         for (look_name, recipe) in &self.looks {
-            let blame =
-                |Fault { field, name, error }| self.origin.blame(Owner::Look(look_name.clone()), field, &name, error);
+            let blame = |RecipeError { field, name, error }| {
+                self.origin.blame(Owner::Look(look_name.clone()), field, &name, error)
+            };
             let (look, path) = (library.dress(recipe, false).map_err(blame)?, library.body_path(recipe).to_owned());
             warnings.extend(unseen_fur(look_name, &look));
             let dressed = Dressed { look, body: library.model(&path)?, is_builtin: path.starts_with(BUILTIN_PREFIX) };

@@ -54,7 +54,7 @@ impl Library {
         }
         self.make_room();
         let model = file.model()?;
-        Ok(self.models.keep(file.path, model))
+        Ok(self.models.insert(file.path, model))
     }
 
     /// A PNG, JPEG, WebP or KTX2 file, or a model's own image by its glTF index, as in `Models/hero.glb#image2`.
@@ -70,7 +70,7 @@ impl Library {
         }
         self.make_room();
         let image = key.1.map_or_else(|| file.image(), |index| file.embedded_image(index))?;
-        Ok(self.images.keep(key, image))
+        Ok(self.images.insert(key, image))
     }
 
     /// A material file. The paths in it are relative to the asset folder.
@@ -83,7 +83,7 @@ impl Library {
         let (bytes, options) = (disk::read(&file, &self.options)?, self.options.clone());
         let material = Material::from_toml_with(&bytes, &options, |image| self.image(image))
             .map_err(|error| error.in_file(&file))?;
-        Ok(self.materials.keep(file, material))
+        Ok(self.materials.insert(file, material))
     }
 
     /// The paths of the models in and below the [body folder](Self::with_body_folder), sorted. It loads none of them.

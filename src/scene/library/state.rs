@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::kept::Kept;
+use super::cache::Cache;
 use crate::{
     Error, Result,
     asset::{Confinement, Image, LoadOptions, Material, Model, Part, Skeleton, Warning},
@@ -47,14 +47,14 @@ pub struct Library {
     pub(super) named_models: HashMap<String, String>,
     /// Whether what a model names must be in the folder, and not just where the options allow.
     pub(super) confines_models: bool,
-    pub(super) models: Kept<PathBuf, Model>,
-    pub(super) images: Kept<(PathBuf, Option<usize>), Image>,
-    pub(super) materials: Kept<PathBuf, Material>,
-    pub(super) bare_looks: Kept<RigKey, Look>,
+    pub(super) models: Cache<PathBuf, Model>,
+    pub(super) images: Cache<(PathBuf, Option<usize>), Image>,
+    pub(super) materials: Cache<PathBuf, Material>,
+    pub(super) bare_looks: Cache<RigKey, Look>,
     /// By the attachment's text form. Each holds the model that it came from, which keeps that in use.
-    pub(super) attached: Kept<(Skeleton, String), (Model, Vec<Part>)>,
+    pub(super) attached: Cache<(Skeleton, String), (Model, Vec<Part>)>,
     /// By the body that is shown and the recipe's text form.
-    pub(super) looks: Kept<(Model, String), Look>,
+    pub(super) looks: Cache<(Model, String), Look>,
 }
 
 impl Library {
@@ -69,16 +69,16 @@ impl Library {
             mannequin: PERSON.into(),
             named_models: HashMap::new(),
             confines_models: true,
-            models: Kept::new(SPARE_FILES, |model| {
+            models: Cache::new(SPARE_FILES, |model| {
                 let has_clips_in_use = model.clips().iter().any(|clip| clip.0.is_held_elsewhere());
                 model.0.is_held_elsewhere() || are_in_use(model.parts()) || has_clips_in_use
             }),
-            images: Kept::new(SPARE_FILES, |image| image.0.is_held_elsewhere()),
-            materials: Kept::new(SPARE_FILES, |material| material.0.is_held_elsewhere()),
+            images: Cache::new(SPARE_FILES, |image| image.0.is_held_elsewhere()),
+            materials: Cache::new(SPARE_FILES, |material| material.0.is_held_elsewhere()),
             // A rig cannot say who holds it. One that is dropped is only worked out again.
-            bare_looks: Kept::new(SPARE_LOOKS, |_| false),
-            attached: Kept::new(SPARE_LOOKS, |(_, parts)| are_in_use(parts)),
-            looks: Kept::new(SPARE_LOOKS, |look| look.0.is_held_elsewhere()),
+            bare_looks: Cache::new(SPARE_LOOKS, |_| false),
+            attached: Cache::new(SPARE_LOOKS, |(_, parts)| are_in_use(parts)),
+            looks: Cache::new(SPARE_LOOKS, |look| look.0.is_held_elsewhere()),
         })
     }
 

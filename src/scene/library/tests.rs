@@ -19,7 +19,7 @@ fn library_with(model: &Model, paths: &[&str]) -> (TempDir, Library) {
     for path in paths.iter().map(|path| library.folder.join(path)) {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, []).unwrap();
-        library.models.keep(path, model.clone());
+        library.models.insert(path, model.clone());
     }
     (folder, library)
 }
@@ -29,7 +29,7 @@ fn every_setting_reaches_the_look() {
     let (_folder, mut library) = library_with(&builtin::person(), &["a.png", "b.png", "c.png"]);
     let [a, b, c] = ["a.png", "b.png", "c.png"].map(|path| {
         let image = Image::new([1, 1], vec![0; 4]).unwrap();
-        library.images.keep((library.folder.join(path), None), image.clone());
+        library.images.insert((library.folder.join(path), None), image.clone());
         image
     });
     let [own, all] = ["own.toml", "all.toml"].map(|path| {

@@ -1,6 +1,6 @@
 use std::str::FromStr;
 
-use crate::{cast, error::Result, options::ShowOptions};
+use crate::{assets, error::Result, options::WorldOptions};
 
 #[derive(Clone, Copy)]
 enum Axis {
@@ -37,14 +37,14 @@ impl Sweep {
         AXES[self.axis as usize].0
     }
 
-    pub fn apply(&self, show: &mut ShowOptions, value: u32) -> Result<()> {
+    pub fn apply(&self, world: &mut WorldOptions, value: u32) -> Result<()> {
         match self.axis {
-            Axis::Count => show.count = Some(value as usize),
-            Axis::Shells => show.dress.fur = Some(value),
+            Axis::Count => world.count = Some(value as usize),
+            Axis::Shells => world.dress.fur = Some(value),
             Axis::Parts => {
-                let names = &mut show.dress.parts;
+                let names = &mut world.dress.parts;
                 if names.is_empty() {
-                    let model = cast::load_or_person(show.input.as_deref(), &show.dress.loading)?;
+                    let model = assets::load_or_person(world.input.as_deref(), &world.dress.loading)?;
                     names.extend(model.parts().iter().map(|part| part.name().to_owned()));
                     names.dedup();
                 }

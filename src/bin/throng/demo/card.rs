@@ -24,7 +24,7 @@ pub fn show(context: &Context, session: &mut Session) -> Result<()> {
 }
 
 fn contents(ui: &mut Ui, session: &mut Session, id: CharacterId) -> Result<()> {
-    let before = session.show.crowd.look(id)?;
+    let before = session.world.crowd.look(id)?;
     ui.label(RichText::new(format!("Character {}", id.index() + 1)).heading().color(ACCENT));
     ui.horizontal(|ui| {
         let knock = ui.add_enabled(before.rig().is_humanoid(), Button::new("Knock over")).on_hover_text("K");
@@ -34,8 +34,8 @@ fn contents(ui: &mut Ui, session: &mut Session, id: CharacterId) -> Result<()> {
         session.actions.extend(is_dressed.then_some(Action::DressAtRandom));
     });
     ui.separator();
-    let Some((_, member)) = session.show.members().find(|(other, _)| *other == id) else { return Ok(()) };
-    let (mut look, worn, wardrobe) = (before.clone(), Recipe::new().matching(before)?, session.show.wardrobe(before));
+    let Some((_, member)) = session.world.members().find(|(other, _)| *other == id) else { return Ok(()) };
+    let (mut look, worn, wardrobe) = (before.clone(), Recipe::new().matching(before)?, session.world.wardrobe(before));
     let size = member.rest_bounds().size().max_element().max(f32::MIN_POSITIVE);
     let mut fur = Fur::for_size(size);
     fur.draw_distance *= member.scale().abs();
@@ -76,8 +76,8 @@ fn part_row(ui: &mut Ui, look: &mut Look, name: &str, worn: &Recipe, wardrobe: &
 
 /// An arrow over the character's head, behind the panels.
 fn point_at(context: &Context, session: &mut Session, id: CharacterId) -> Result<()> {
-    let (size, crowd) = (session.presenter.offscreen().size(), &session.show.crowd);
-    let (camera, place, parts) = (session.show.stage.camera(size), crowd.transform(id)?, crowd.posed_parts(id)?);
+    let (size, crowd) = (session.presenter.offscreen().size(), &session.world.crowd);
+    let (camera, place, parts) = (session.world.stage.camera(size), crowd.transform(id)?, crowd.posed_parts(id)?);
     let bounds = Bounds::of(parts.iter().flat_map(|part| &part.positions).map(|&point| place.transform_point3(point)));
     let top = Vec3::from(place.translation).with_y(bounds.max.y);
     let clip = camera.clip_from_view() * Mat4::from(camera.world_from_view().inverse()) * top.extend(1.0);

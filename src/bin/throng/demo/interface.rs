@@ -12,7 +12,7 @@ use throng::{
     },
 };
 
-use crate::{error::Result, show::Show};
+use crate::{error::Result, world::World};
 
 pub struct Interface {
     context: Context,
@@ -84,9 +84,9 @@ impl Interface {
     }
 
     /// As [`Presenter::present`].
-    pub fn present(&mut self, presenter: &mut Presenter, show: &Show) -> Result<bool> {
+    pub fn present(&mut self, presenter: &mut Presenter, world: &World) -> Result<bool> {
         let mut drawn = Ok(());
-        let is_shown = presenter.present_with_overlay(&show.crowd, &show.stage, |commands, size| {
+        let is_shown = presenter.present_with_overlay(&world.crowd, &world.stage, |commands, size| {
             drawn = self.renderer.cmd_draw(commands, size, self.context.pixels_per_point(), &self.primitives);
         })?;
         Ok(drawn.map(|()| is_shown)?)

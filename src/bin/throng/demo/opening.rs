@@ -7,31 +7,31 @@ use std::{
 
 use crate::{
     error::Result,
-    options::{FormationChoice, ShowOptions},
-    show::Show,
+    options::{FormationChoice, WorldOptions},
+    world::World,
 };
 
 /// A model's crowd is a plaza unless the options say otherwise.
-pub fn open(mut options: ShowOptions) -> Result<Show> {
+pub fn open(mut options: WorldOptions) -> Result<World> {
     if options.scene_file().is_none() {
         options.formation.get_or_insert(FormationChoice::Plaza);
     }
-    Show::new(&options)
+    World::new(&options)
 }
 
 pub struct Opening {
     pub name: String,
-    thread: JoinHandle<Result<Show, String>>,
+    thread: JoinHandle<Result<World, String>>,
 }
 
 impl Opening {
     /// With no path it opens the built-in cast. The options that were meant for the first input are left behind.
-    pub fn start(input: Option<PathBuf>, first: &ShowOptions, count: Option<usize>) -> Result<Self> {
+    pub fn start(input: Option<PathBuf>, first: &WorldOptions, count: Option<usize>) -> Result<Self> {
         let name = input.as_ref().map_or("the built-in cast".into(), |path| {
             path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
         });
         let (clips, scale, dress, fall, time) = Default::default();
-        let mut options = ShowOptions { input, count, clips, scale, dress, fall, time, ..first.clone() };
+        let mut options = WorldOptions { input, count, clips, scale, dress, fall, time, ..first.clone() };
         options.dress.loading = first.dress.loading.clone();
         if options.scene_file().is_some() {
             (options.count, options.formation, options.camera) = Default::default();
@@ -44,7 +44,7 @@ impl Opening {
         self.thread.is_finished()
     }
 
-    pub fn finish(self) -> Result<Show> {
+    pub fn finish(self) -> Result<World> {
         Ok(self.thread.join().map_err(|_| format!("{}: loading it went wrong", self.name))??)
     }
 }

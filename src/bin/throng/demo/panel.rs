@@ -57,7 +57,7 @@ fn controls(ui: &mut Ui, session: &mut Session) {
 }
 
 fn crowd_size(ui: &mut Ui, session: &mut Session) {
-    let (now, key) = (session.show.crowd.len(), Id::new("crowd size"));
+    let (now, key) = (session.world.crowd.len(), Id::new("crowd size"));
     let mut count = ui.data_mut(|data| data.remove_temp(key)).unwrap_or(now);
     let slider = Slider::new(&mut count, 1..=MOST_CHARACTERS.max(now)).logarithmic(true).update_while_editing(false);
     // A new crowd is too much work for every step of a drag.
@@ -83,7 +83,7 @@ fn cost(ui: &mut Ui, session: &mut Session) {
 
 fn quality(ui: &mut Ui, session: &mut Session) {
     let before = session.presenter.offscreen().renderer().settings();
-    let (mut settings, stage) = (before, &mut session.show.stage);
+    let (mut settings, stage) = (before, &mut session.world.stage);
     let slider = |value, most| Slider::new(value, 0.0..=most).clamping(egui::SliderClamping::Edits).fixed_decimals(1);
     ui.add(slider(&mut settings.lod_error, 8.0).text("error in pixels"));
     ui.add(slider(&mut settings.fur_quality, 2.0).text("fur quality"));

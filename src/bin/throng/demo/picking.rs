@@ -5,22 +5,22 @@ use throng::{
     glam::{Vec2, Vec3},
 };
 
-use crate::{error::Result, show::Show};
+use crate::{error::Result, world::World};
 
 struct Ray {
     origin: Vec3,
     direction: Vec3,
 }
 
-pub fn pick(show: &Show, size: [u32; 2], pixel: Vec2) -> Result<Option<CharacterId>> {
-    let (camera, screen) = (show.stage.camera(size), (pixel + 0.5) / Vec2::from(size.map(|side| side as f32)));
+pub fn pick(world: &World, size: [u32; 2], pixel: Vec2) -> Result<Option<CharacterId>> {
+    let (camera, screen) = (world.stage.camera(size), (pixel + 0.5) / Vec2::from(size.map(|side| side as f32)));
     let in_view = camera.clip_from_view().inverse().project_point3((2.0 * screen - 1.0).extend(0.5));
     let ray =
-        Ray { origin: show.stage.eye, direction: camera.world_from_view().transform_vector3(in_view).normalize() };
+        Ray { origin: world.stage.eye, direction: camera.world_from_view().transform_vector3(in_view).normalize() };
     let mut candidates = Vec::new();
-    for (id, member) in show.members() {
+    for (id, member) in world.members() {
         // The whole diagonal leaves room for any pose and for parts that were put on later.
-        let (place, bounds) = (show.crowd.transform(id)?, member.rest_bounds());
+        let (place, bounds) = (world.crowd.transform(id)?, member.rest_bounds());
         let radius = place.transform_vector3(bounds.size()).length();
         candidates.extend(ray.enters_sphere(place.transform_point3(bounds.center()), radius).map(|entry| (entry, id)));
     }
@@ -30,8 +30,8 @@ pub fn pick(show: &Show, size: [u32; 2], pixel: Vec2) -> Result<Option<Character
         if entry > nearest {
             break;
         }
-        let (place, look) = (show.crowd.transform(id)?, show.crowd.look(id)?);
-        let parts = show.crowd.posed_parts(id)?;
+        let (place, look) = (world.crowd.transform(id)?, world.crowd.look(id)?);
+        let parts = world.crowd.posed_parts(id)?;
         for posed in parts.iter().filter(|posed| look.visibility(&posed.part) == Visibility::Shown) {
             let corners = |triangle: &[u32; 3]| triangle.map(|at| place.transform_point3(posed.positions[at as usize]));
             let hits = posed.part.indices().as_chunks().0.iter().filter_map(|triangle| ray.meets(corners(triangle)));

@@ -14,7 +14,7 @@ use throng::{
 };
 
 use super::{camera::Camera, meter::Meter, opening::Opening, picking, sizing};
-use crate::{error::Result, options::ShowOptions, output, show::Show};
+use crate::{error::Result, options::WorldOptions, output, world::World};
 
 pub const MOST_CHARACTERS: usize = 100_000;
 /// Each with its label, and the key to its colours.
@@ -24,7 +24,7 @@ pub const DEBUG_VIEWS: [(DebugView, &str, &str); 4] = [
     (DebugView::ShellCount, "Shell count", "Grey is bare, blue one shell, red 64."),
     (DebugView::Region, "Region", "A colour for each region of an outfit."),
 ];
-/// After a longer frame the show runs slow, so that catching up does not make the next one longer still.
+/// After a longer frame the world runs slow, so that catching up does not make the next one longer still.
 const LONGEST_FRAME_SECONDS: f64 = 0.25;
 
 pub enum Action {
@@ -56,7 +56,7 @@ pub struct Notice {
 
 pub struct Session {
     pub presenter: Presenter,
-    pub show: Show,
+    pub world: World,
     pub camera: Camera,
     pub meter: Meter,
     /// To be done before the next layout.
@@ -69,7 +69,7 @@ pub struct Session {
     pub shows_panel: bool,
     /// Whether the comparison is out of date. The panel asks for it once the user has let go.
     pub wants_comparison: bool,
-    options: ShowOptions,
+    options: WorldOptions,
     /// The size that the user asked for, if any.
     chosen_count: Option<usize>,
     looks_dealt: u64,
@@ -77,10 +77,10 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(presenter: Presenter, show: Show, options: &ShowOptions) -> Result<Self> {
+    pub fn new(presenter: Presenter, world: World, options: &WorldOptions) -> Result<Self> {
         let mut session = Self {
             presenter,
-            show,
+            world,
             camera: Camera::default(),
             meter: Meter::default(),
             actions: Vec::new(),
@@ -102,7 +102,7 @@ impl Session {
         if options.msaa.is_none() && session.presenter.gpu().info().kind == PhysicalDeviceType::CPU {
             session.set_samples(1)?;
         }
-        make_ready(&mut session.show, session.presenter.offscreen_mut())?;
+        make_ready(&mut session.world, session.presenter.offscreen_mut())?;
         session.last_frame = Instant::now();
         Ok(session)
     }
@@ -115,9 +115,9 @@ impl Session {
         if let Some(opening) = self.opening.take_if(|opening| opening.is_finished()) {
             self.attempt(|session| session.adopt(opening));
         }
-        self.camera.advance(&mut self.show.stage, seconds as f32);
+        self.camera.advance(&mut self.world.stage, seconds as f32);
         if !self.is_paused {
-            self.attempt(|session| session.show.set_time(session.show.crowd.time() + seconds));
+            self.attempt(|session| session.world.set_time(session.world.crowd.time() + seconds));
         }
     }
 
@@ -147,7 +147,7 @@ impl Session {
         match action {
             Action::SetCount(count) => self.set_count(count)?,
             Action::ScaleCount(factor) => {
-                let count = self.show.crowd.len();
+                let count = self.world.crowd.len();
                 self.set_count(((count as f32 * factor) as usize).clamp(1, MOST_CHARACTERS.max(count)))?;
             }
             Action::SetSettings(settings) => {
@@ -162,38 +162,38 @@ impl Session {
                 self.presenter.offscreen_mut().set_settings(settings)?;
             }
             Action::Compare => {
-                let both = self.meter.compare(self.presenter.offscreen_mut(), &self.show)?;
+                let both = self.meter.compare(self.presenter.offscreen_mut(), &self.world)?;
                 let (batched, per_part) = (both.batched.gpu.draw_calls, both.per_part.gpu.draw_calls);
                 output::note(format_args!("Draw calls: {batched} batched, {per_part} part by part"));
             }
             Action::Select(pixel) => {
-                self.selected = picking::pick(&self.show, self.presenter.offscreen().size(), pixel)?
+                self.selected = picking::pick(&self.world, self.presenter.offscreen().size(), pixel)?
             }
-            Action::Dress(look) => self.show.crowd.set_look(selected?, &look)?,
+            Action::Dress(look) => self.world.crowd.set_look(selected?, &look)?,
             Action::DressAtRandom => {
                 self.looks_dealt += 1;
-                let look = random_look(self.show.crowd.look(selected?)?, self.looks_dealt)?;
-                self.show.crowd.set_look(selected?, &look)?;
+                let look = random_look(self.world.crowd.look(selected?)?, self.looks_dealt)?;
+                self.world.crowd.set_look(selected?, &look)?;
             }
             Action::KnockOver => {
-                let away = Vec3::from(self.show.crowd.transform(selected?)?.translation) - self.show.stage.eye;
-                if !self.show.crowd.look(selected?)?.rig().is_humanoid() {
+                let away = Vec3::from(self.world.crowd.transform(selected?)?.translation) - self.world.stage.eye;
+                if !self.world.crowd.look(selected?)?.rig().is_humanoid() {
                     return Err("only a humanoid can be knocked over".into());
                 }
-                self.show.knock_over(selected?, away.with_y(0.0).normalize_or(Vec3::NEG_Z))?;
+                self.world.knock_over(selected?, away.with_y(0.0).normalize_or(Vec3::NEG_Z))?;
             }
             // One that is still loading is left to finish unseen.
             Action::Open(path) => self.opening = Some(Opening::start(path, &self.options, self.chosen_count)?),
             Action::SaveScene => {
                 // A scene's paths are relative to its folder, so it is saved beside the one that was opened.
-                let scene = self.show.to_scene()?;
+                let scene = self.world.to_scene()?;
                 let path = unused_path(&scene.folder, "toml")?;
                 scene.save(&path)?;
                 self.announce(format!("Saved {}", path.display()), false);
             }
             Action::SaveScreenshot => {
                 let path = unused_path(Path::new(""), "png")?;
-                self.presenter.offscreen_mut().render(&self.show.crowd, &self.show.stage)?.save_png(&path)?;
+                self.presenter.offscreen_mut().render(&self.world.crowd, &self.world.stage)?.save_png(&path)?;
                 self.announce(format!("Saved {}", path.display()), false);
             }
             Action::SwitchCamera => self.camera.flies = !self.camera.flies,
@@ -204,11 +204,11 @@ impl Session {
     }
 
     fn set_count(&mut self, count: usize) -> Result<()> {
-        let before = self.show.crowd.len();
+        let before = self.world.crowd.len();
         (self.selected, self.wants_comparison) = (None, true);
-        self.show.set_count(count)?;
-        if let Err(error) = self.presenter.offscreen_mut().draw(&self.show.crowd, &self.show.stage) {
-            self.show.set_count(before)?;
+        self.world.set_count(count)?;
+        if let Err(error) = self.presenter.offscreen_mut().draw(&self.world.crowd, &self.world.stage) {
+            self.world.set_count(before)?;
             return Err(format!("{count} characters: {error}").into());
         }
         self.chosen_count = Some(count);
@@ -229,20 +229,20 @@ impl Session {
 
     fn adopt(&mut self, opening: Opening) -> Result<()> {
         let name = opening.name.clone();
-        let mut show = opening.finish()?;
-        make_ready(&mut show, self.presenter.offscreen_mut()).map_err(|error| format!("{name}: {error}"))?;
-        self.announce(format!("Opened {name}: a crowd of {}", show.crowd.len()), false);
-        (self.show, self.selected, self.wants_comparison) = (show, None, true);
+        let mut world = opening.finish()?;
+        make_ready(&mut world, self.presenter.offscreen_mut()).map_err(|error| format!("{name}: {error}"))?;
+        self.announce(format!("Opened {name}: a crowd of {}", world.crowd.len()), false);
+        (self.world, self.selected, self.wants_comparison) = (world, None, true);
         Ok(())
     }
 }
 
 /// Sizes a crowd whose size nobody has chosen, and makes sure that the device can draw it.
-fn make_ready(show: &mut Show, offscreen: &mut Offscreen) -> Result<()> {
-    if show.options().count.is_none() && show.options().scene_file().is_none() && show.crowd.len() > 1 {
-        sizing::fit(show, offscreen)?;
+fn make_ready(world: &mut World, offscreen: &mut Offscreen) -> Result<()> {
+    if world.options().count.is_none() && world.options().scene_file().is_none() && world.crowd.len() > 1 {
+        sizing::fit(world, offscreen)?;
     }
-    Ok(offscreen.draw(&show.crowd, &show.stage)?)
+    Ok(offscreen.draw(&world.crowd, &world.stage)?)
 }
 
 fn unused_path(folder: &Path, extension: &str) -> Result<PathBuf> {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use throng::standalone::Offscreen;
 
-use crate::{error::Result, show::Show};
+use crate::{error::Result, world::World};
 
 /// Fewer than this is no crowd.
 const FEWEST: usize = 32;
@@ -16,24 +16,24 @@ const SMOOTH_FRAME: Duration = Duration::from_millis(14);
 /// A device that is never smooth may take this much longer than it does for the fewest.
 const TOLERATED_SLOWDOWN: f64 = 1.3;
 
-pub fn fit(show: &mut Show, offscreen: &mut Offscreen) -> Result<()> {
-    let most = if show.options().fall.has_knock_down() { MOST_FALLING } else { MOST };
+pub fn fit(world: &mut World, offscreen: &mut Offscreen) -> Result<()> {
+    let most = if world.options().fall.has_knock_down() { MOST_FALLING } else { MOST };
     let count = choose(most, |count| {
-        show.set_count(count)?;
-        show.reset_stage()?;
+        world.set_count(count)?;
+        world.reset_stage()?;
         // The first frame uploads, and anything else on the machine only ever adds time, so the least is taken.
         let mut least = Duration::MAX;
         for _ in 0..3 {
             let started = Instant::now();
-            show.set_time(show.crowd.time() + 1.0 / 30.0)?;
-            offscreen.draw(&show.crowd, &show.stage)?;
+            world.set_time(world.crowd.time() + 1.0 / 30.0)?;
+            offscreen.draw(&world.crowd, &world.stage)?;
             offscreen.finish()?;
             least = least.min(started.elapsed());
         }
         Ok(least)
     })?;
-    show.set_count(count)?;
-    show.reset_stage()
+    world.set_count(count)?;
+    world.reset_stage()
 }
 
 fn choose(most: usize, mut frame_time: impl FnMut(usize) -> Result<Duration>) -> Result<usize> {

@@ -1,4 +1,4 @@
-//! A show as a scene file.
+//! A world as a scene file.
 
 use std::collections::HashMap;
 
@@ -7,11 +7,11 @@ use throng::{
     scene::{Scene, SceneCamera},
 };
 
-use super::{Show, plan::name_model};
-use crate::{cast, error::Result};
+use super::{World, plan::name_model};
+use crate::{assets, error::Result};
 
-impl Show {
-    /// Everyone as they are dressed now, and the camera. Opening it starts the show again.
+impl World {
+    /// Everyone as they are dressed now, and the camera. Opening it starts the world again.
     pub fn to_scene(&self) -> Result<Scene> {
         let (mut scene, mut names) = (self.plan.clone(), HashMap::new());
         let attachments = self.name_attachments(&mut scene)?;
@@ -49,7 +49,7 @@ impl Show {
     fn name_attachments(&self, scene: &mut Scene) -> Result<Vec<Attachment>> {
         let mut attachments = Vec::new();
         for text in &self.options.dress.attach {
-            let (path, bone) = cast::file_and_bone(text);
+            let (path, bone) = assets::file_and_bone(text);
             let mut names = (1..).map(|number| format!("attached{number}"));
             let name = names.find(|name| !scene.models.contains_key(name)).unwrap_or_default();
             name_model(scene, &name, path)?;

@@ -1,4 +1,4 @@
-//! Where and how a body lies, read from its trunk so that the rig's bone axes do not matter.
+//! Where and how a body lies, read from its torso so that the rig's bone axes do not matter.
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 
@@ -23,7 +23,7 @@ pub enum Facing {
 }
 
 /// The bones that tell how a humanoid lies.
-pub(super) struct Trunk {
+pub(super) struct Torso {
     pub hips: BoneId,
     /// The hips and the chest, each with the body's forward and up in its own space.
     axes: [(BoneId, [Vec3; 2]); 2],
@@ -33,7 +33,7 @@ pub(super) struct Trunk {
     corners: [BoneId; 4],
 }
 
-impl Trunk {
+impl Torso {
     pub fn of(rig: &Rig) -> Result<Self> {
         use HumanBone::*;
         let measure = || {
@@ -51,7 +51,7 @@ impl Trunk {
         measure().ok_or_else(|| Error::invalid("rig", "it is not a humanoid, so it has no trunk to get up with"))
     }
 
-    pub fn lie(&self, world_from_model: Affine3A, pose: &Pose) -> Lie {
+    pub fn posed(&self, world_from_model: Affine3A, pose: &Pose) -> TorsoPose {
         let bones = pose.model_matrices();
         let world = |bone: BoneId| world_from_model * bones[bone.index()];
         let hips = Vec3::from(world(self.hips).translation);
@@ -63,7 +63,7 @@ impl Trunk {
         });
         let corners = self.corners.map(|bone| Vec3::from(world(bone).translation));
         let middle = corners.iter().sum::<Vec3>() / 4.0;
-        Lie {
+        TorsoPose {
             hips,
             corners: corners.map(|corner| corner - middle),
             length: hips.distance(head),
@@ -73,8 +73,8 @@ impl Trunk {
     }
 }
 
-/// A trunk in the world.
-pub(super) struct Lie {
+/// A torso in the world.
+pub(super) struct TorsoPose {
     pub hips: Vec3,
     /// From the hips to the head.
     pub length: f32,
@@ -85,24 +85,24 @@ pub(super) struct Lie {
     frames: [[Vec3; 3]; 2],
 }
 
-impl Lie {
+impl TorsoPose {
     pub fn facing(&self) -> Facing {
         if self.frames[0][0].y + self.frames[1][0].y >= 0.0 { Facing::Up } else { Facing::Down }
     }
 
-    /// How far the corners of this trunk are from the other's, once it is laid there.
+    /// How far the corners of this torso are from the other's, once it is laid there.
     pub fn distance(&self, other: &Self) -> f32 {
         let laid = self.onto(other);
         self.corners.iter().zip(other.corners).map(|(&own, other)| laid.transform_vector3(own).distance(other)).sum()
     }
 
-    /// The angle about +Y from this heading to the other. `None` if either trunk is too upright to have one.
+    /// The angle about +Y from this heading to the other. `None` if either torso is too upright to have one.
     pub fn turn_to(&self, other: &Self) -> Option<f32> {
-        let are_lying = [self, other].iter().all(|lie| lie.heading.xz().length() > LEAST_LEAN);
+        let are_lying = [self, other].iter().all(|pose| pose.heading.xz().length() > LEAST_LEAN);
         are_lying.then(|| turn_between((self.heading, other.heading)).to_angle())
     }
 
-    /// The move over the ground and turn about +Y that put this trunk where the other is.
+    /// The move over the ground and turn about +Y that put this torso where the other is.
     pub fn onto(&self, other: &Self) -> Affine3A {
         let axes = self.frames.into_iter().flatten().zip(other.frames.into_iter().flatten());
         let angle = self.turn_to(other).unwrap_or_else(|| axes.map(turn_between).sum::<Vec2>().to_angle());

@@ -3,18 +3,18 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{
-    CharacterId, Crowd,
-    lying::{Facing, Trunk},
-    rejoining,
+    GetUp, blend,
+    torso::{Facing, Torso},
 };
 use crate::{
     Error, Result,
     animation::{Layer, Playback, Pose, Repeat, Source},
     asset::Clip,
+    crowd::{CharacterId, Crowd},
     error::{ensure, quoted},
 };
 
-/// A clip whose last pose stands further from the rest pose than this, in trunk lengths or radians, is moved.
+/// A clip whose last pose stands further from the rest pose than this, in torso lengths or radians, is moved.
 const MAX_END_OFFSET: f32 = 0.3;
 
 /// What is in charge of a character's pose.
@@ -27,39 +27,6 @@ pub enum Stance {
     Limp,
     /// A get-up clip, at whose end it is animated again.
     GettingUp,
-}
-
-/// How to get up. [`Crowd::get_up`] checks the numbers.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct GetUp {
-    clips: Vec<Clip>,
-    blend_seconds: f32,
-    return_seconds: f32,
-    reports_events: bool,
-}
-
-impl GetUp {
-    /// Chooses among clips that start lying and end standing. They may be for any humanoid.
-    pub fn new<'a>(clips: impl IntoIterator<Item = &'a Clip>) -> Self {
-        let clips = clips.into_iter().cloned().collect();
-        Self { clips, blend_seconds: 0.5, return_seconds: 0.3, reports_events: false }
-    }
-
-    /// Seconds in which every bone blends from where it lay to the playing clip. The default is 0.5.
-    pub fn blend(self, seconds: f32) -> Self {
-        Self { blend_seconds: seconds, ..self }
-    }
-
-    /// Seconds at the clip's end in which it fades to what the character played before. The default is 0.3.
-    pub fn fade_out(self, seconds: f32) -> Self {
-        Self { return_seconds: seconds, ..self }
-    }
-
-    /// Reports the clip's events and its end, on [`Layer::GET_UP`].
-    pub fn report_events(self) -> Self {
-        Self { reports_events: true, ..self }
-    }
 }
 
 /// What [`Crowd::get_up`] found and chose.
@@ -101,12 +68,12 @@ impl Crowd {
     /// lies where the body does. Its height stays, so that must already be right for standing here.
     pub fn get_up(&mut self, id: CharacterId, get_up: &GetUp) -> Result<Rising> {
         let (world_from_model, pose) = (self.transform(id)?, self.pose(id)?);
-        let trunk = Trunk::of(self.look(id)?.rig())?;
-        let lie = trunk.lie(world_from_model, &pose);
+        let torso = Torso::of(self.look(id)?.rig())?;
+        let lying = torso.posed(world_from_model, &pose);
         let mut nearest: Option<(f32, &Clip, Clip)> = None;
         for given in &get_up.clips {
-            let clip = self.fit_for_getting_up(id, given, &trunk)?;
-            let distance = trunk.lie(world_from_model, &clip.pose_at(0.0)).distance(&lie);
+            let clip = self.fit_for_getting_up(id, given, &torso)?;
+            let distance = torso.posed(world_from_model, &clip.pose_at(0.0)).distance(&lying);
             if nearest.as_ref().is_none_or(|nearest| distance < nearest.0) {
                 nearest = Some((distance, given, clip));
             }
@@ -114,10 +81,10 @@ impl Crowd {
         let (_, given, clip) = nearest.ok_or_else(|| Error::invalid("get-up", "it has no clips"))?;
 
         let first = clip.pose_at(0.0);
-        let placed = trunk.lie(world_from_model, &first).onto(&lie) * world_from_model;
+        let placed = torso.posed(world_from_model, &first).onto(&lying) * world_from_model;
         let new_from_old = placed.inverse() * world_from_model;
         ensure!(new_from_old.is_finite(), "transform", "it flattens the character, so there is nothing to get up");
-        let offset = rejoining::offset(pose, &first, &trunk, new_from_old)?;
+        let offset = blend::offset(pose, &first, &torso, new_from_old)?;
 
         let mut rise = Playback::new(&clip).layer(Layer::GET_UP).repeat(Repeat::Once).fade(get_up.return_seconds);
         rise.reports_events = get_up.reports_events;
@@ -134,35 +101,35 @@ impl Crowd {
         animator.play(Playback::pose(offset).additive().layer(Layer::LIMP), now);
         animator.play(release, now);
         let blended = |time: f32| animator.pose(clip.skeleton(), now.after(time.into()));
-        if let Some(steering) = rejoining::steering(&clip, blended, get_up.blend_seconds, &trunk, placed)? {
+        if let Some(steering) = blend::steering(&clip, blended, get_up.blend_seconds, &torso, placed)? {
             animator.play(Playback::new(&steering).additive().layer(Layer::HEADING).repeat(Repeat::Once), now);
         }
         self.set_transform(id, placed)?;
         self.character_mut(id)?.animator = animator;
         self.animation_changed(id.index());
-        Ok(Rising { facing: lie.facing(), clip: given.clone() })
+        Ok(Rising { facing: lying.facing(), clip: given.clone() })
     }
 
     /// The clip on the character's skeleton, ending about where the rest pose stands. If it ended anywhere else, the
     /// character would slide back from there.
-    fn fit_for_getting_up(&mut self, id: CharacterId, given: &Clip, trunk: &Trunk) -> Result<Clip> {
+    fn fit_for_getting_up(&mut self, id: CharacterId, given: &Clip, torso: &Torso) -> Result<Clip> {
         ensure!(given.duration() > 0.0, format_args!("clip {}", quoted(given.name())), "it has no length to get up in");
         let rig = self.look(id)?.rig().clone();
-        let clip = self.adapter.clip(given, &rig)?;
-        if let Some(centered) = self.adapter.centered(&clip) {
+        let clip = self.retarget_cache.clip(given, &rig)?;
+        if let Some(centered) = self.retarget_cache.centered(&clip) {
             return Ok(centered.clone());
         }
         let upright = Affine3A::from_quat(Quat::from_rotation_arc(rig.up().unwrap_or(Vec3::Y), Vec3::Y));
         let [last, rest] =
-            [clip.pose_at(clip.duration()), Pose::rest(rig.neutral())].map(|pose| trunk.lie(upright, &pose));
+            [clip.pose_at(clip.duration()), Pose::rest(rig.neutral())].map(|pose| torso.posed(upright, &pose));
         let shift = last.onto(&rest);
         let is_near = (last.hips - rest.hips).with_y(0.0).length() < MAX_END_OFFSET * rest.length
             && shift.x_axis.x > MAX_END_OFFSET.cos();
         if is_near || clip.0.root.is_some() {
             return Ok(clip);
         }
-        let centered = clip.displaced(trunk.hips, |_| upright.inverse() * shift * upright)?;
-        self.adapter.keep_centered(&clip, &centered);
+        let centered = clip.displaced(torso.hips, |_| upright.inverse() * shift * upright)?;
+        self.retarget_cache.keep_centered(&clip, &centered);
         Ok(centered)
     }
 }

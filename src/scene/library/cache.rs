@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, hash::Hash};
 
-pub(super) struct Kept<K, V> {
+pub(super) struct Cache<K, V> {
     /// Each with the time that it was last asked for.
     entries: HashMap<K, (V, u64)>,
     time: u64,
@@ -12,7 +12,7 @@ pub(super) struct Kept<K, V> {
     is_in_use: fn(&V) -> bool,
 }
 
-impl<K: Eq + Hash, V: Clone> Kept<K, V> {
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
     pub fn new(spares: usize, is_in_use: fn(&V) -> bool) -> Self {
         Self { entries: HashMap::new(), time: 0, spares, room: 2 * spares, is_in_use }
     }
@@ -24,7 +24,7 @@ impl<K: Eq + Hash, V: Clone> Kept<K, V> {
         Some(value.clone())
     }
 
-    pub fn keep(&mut self, key: K, value: V) -> V {
+    pub fn insert(&mut self, key: K, value: V) -> V {
         if self.is_full() {
             self.trim();
         }
@@ -76,9 +76,9 @@ mod tests {
 
     #[test]
     fn only_what_is_in_use_or_recent_survives_a_flood() {
-        let mut kept = Kept::new(16, |value| value % 1000 == 0);
+        let mut kept = Cache::new(16, |value| value % 1000 == 0);
         for number in 0..10_000 {
-            kept.keep(number, number);
+            kept.insert(number, number);
         }
         assert!(kept.entries.len() <= 10 + 2 * 16);
         assert!((0..10).all(|thousands| kept.get(&(thousands * 1000)).is_some()));

@@ -14,7 +14,7 @@ use throng::{
 use crate::{
     error::Result,
     loading::Loading,
-    options::{DressOptions, OutfitChoice, ShowOptions},
+    options::{DressOptions, OutfitChoice, WorldOptions},
     output,
 };
 
@@ -76,7 +76,7 @@ pub fn with_outfit(mut look: Look, options: &DressOptions, seed: usize) -> Resul
 }
 
 /// A model with the options' files read.
-pub struct Cast {
+pub struct CharacterAssets {
     pub model: Model,
     /// Where the clips come from.
     pub clip_source: Model,
@@ -84,7 +84,7 @@ pub struct Cast {
     options: DressOptions,
 }
 
-impl Cast {
+impl CharacterAssets {
     pub fn new(model: Model, options: &DressOptions) -> Result<Self> {
         let attached = attached_parts(model.skeleton(), options)?;
         let clip_source =
@@ -172,7 +172,7 @@ impl Cast {
     }
 
     /// What a crowd plays. One that is named twice is played twice as often.
-    pub fn crowd_clips(&self, options: &ShowOptions) -> Result<Vec<Clip>> {
+    pub fn crowd_clips(&self, options: &WorldOptions) -> Result<Vec<Clip>> {
         let wanted: &[&str] = if options.plain {
             &["walk", "run", "idle"]
         } else {
@@ -181,7 +181,7 @@ impl Cast {
         self.clips(&options.clips, wanted)
     }
 
-    pub fn members(&self, options: &ShowOptions, clips: &[Clip], count: usize) -> Result<Vec<Member>> {
+    pub fn members(&self, options: &WorldOptions, clips: &[Clip], count: usize) -> Result<Vec<Member>> {
         let (is_builtin, mut look) = (options.input.is_none(), self.look()?);
         let picks_looks = is_builtin && self.options.parts.is_empty();
         if !options.plain && self.options.parts.is_empty() {

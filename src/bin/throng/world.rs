@@ -15,10 +15,10 @@ use throng::{
 
 use crate::{
     animals,
-    cast::{self, Cast},
+    assets::{self, CharacterAssets},
     error::Result,
     falling::Falls,
-    options::{CameraChoice, ShowOptions},
+    options::{CameraChoice, WorldOptions},
     output,
 };
 
@@ -27,10 +27,10 @@ const DEFAULT_COUNT: usize = 400;
 const PLAZA_LOOKS: usize = 1000;
 const PLAIN_SHADOW_DISTANCE: f32 = 150.0;
 
-pub struct Show {
+pub struct World {
     pub crowd: Crowd,
     pub stage: Stage,
-    options: ShowOptions,
+    options: WorldOptions,
     /// The names behind `groups`, for saving, and each one's formation and share of the crowd.
     plan: Scene,
     groups: Vec<Group>,
@@ -41,8 +41,8 @@ pub struct Show {
     falls: Option<Falls>,
 }
 
-impl Show {
-    pub fn new(options: &ShowOptions) -> Result<Self> {
+impl World {
+    pub fn new(options: &WorldOptions) -> Result<Self> {
         let _progress = output::progress("Loading", None);
         match options.scene_file() {
             Some(path) => Self::of_scene(path, options),
@@ -50,65 +50,65 @@ impl Show {
         }
     }
 
-    fn unpeopled(options: &ShowOptions, plan: Scene, groups: Vec<Group>, body: Model, clip_source: Model) -> Self {
+    fn unpeopled(options: &WorldOptions, plan: Scene, groups: Vec<Group>, body: Model, clip_source: Model) -> Self {
         let (crowd, stage, options) = (Crowd::new(), Stage::new(Vec3::Z, Vec3::ZERO), options.clone());
         Self { crowd, stage, options, plan, groups, troupes: Vec::new(), body, clip_source, falls: None }
     }
 
-    fn of_scene(path: &Path, options: &ShowOptions) -> Result<Self> {
+    fn of_scene(path: &Path, options: &WorldOptions) -> Result<Self> {
         let (scene, groups) = scene_input::load(path, options)?;
-        let clip_source = cast::load_or_person(options.dress.clips_from.as_deref(), &options.dress.loading)?;
-        let mut show = Self::unpeopled(options, scene.clone(), groups, builtin::person(), clip_source);
-        show.spawn(&scene.groups)?;
+        let clip_source = assets::load_or_person(options.dress.clips_from.as_deref(), &options.dress.loading)?;
+        let mut world = Self::unpeopled(options, scene.clone(), groups, builtin::person(), clip_source);
+        world.spawn(&scene.groups)?;
         // Measured before anyone has moved, so that the camera is the same at any time.
-        let places = show.crowd.ids().filter_map(|id| show.crowd.transform(id).ok());
+        let places = world.crowd.ids().filter_map(|id| world.crowd.transform(id).ok());
         let ground = Bounds::of(places.map(|place| Vec3::from(place.translation)));
         let (center, size) = if ground.is_empty() { Default::default() } else { (ground.center(), ground.size()) };
         let camera = scene.camera.filter(|_| options.camera.is_none());
         let fitted = camera.map(|camera| {
             let mut stage = Stage::new(camera.eye, camera.target);
-            stage.fit_to(&show.crowd);
+            stage.fit_to(&world.crowd);
             stage
         });
-        show.set_time(options.time)?;
+        world.set_time(options.time)?;
         let (eye, target) = match camera {
             Some(camera) => (camera.eye, camera.target),
-            None => show.viewpoint(options, size.x.max(size.z) + 2.0, Affine3A::from_translation(center))?,
+            None => world.viewpoint(options, size.x.max(size.z) + 2.0, Affine3A::from_translation(center))?,
         };
-        show.stage = if options.plain {
+        world.stage = if options.plain {
             plain_stage(eye, target, options.shadows)
         } else {
             fitted.unwrap_or_else(|| Stage::new(eye, target))
         };
-        show.stage.wind = scene.wind;
+        world.stage.wind = scene.wind;
         if let Some(camera) = camera {
-            show.stage.field_of_view = camera.field_of_view_degrees.to_radians();
+            world.stage.field_of_view = camera.field_of_view_degrees.to_radians();
         }
         if !options.plain {
-            scene_input::relight(&mut show.stage.lighting, &scene.light);
+            scene_input::relight(&mut world.stage.lighting, &scene.light);
         }
-        Ok(show)
+        Ok(world)
     }
 
-    fn of_model(options: &ShowOptions) -> Result<Self> {
+    fn of_model(options: &WorldOptions) -> Result<Self> {
         let (model, mut options) =
-            (cast::load_or_person(options.input.as_deref(), &options.dress.loading)?, options.clone());
+            (assets::load_or_person(options.input.as_deref(), &options.dress.loading)?, options.clone());
         if borrows_clips(&model, &options) {
             options.dress.clips_from = Some("builtin:person".into());
         }
-        let (cast, options) = (Cast::new(model, &options.dress)?, &options);
+        let (assets, options) = (CharacterAssets::new(model, &options.dress)?, &options);
         if let Some(path) =
-            options.input.as_ref().filter(|_| cast.model.parts().is_empty() && options.dress.attach.is_empty())
+            options.input.as_ref().filter(|_| assets.model.parts().is_empty() && options.dress.attach.is_empty())
         {
             return Err(format!("{}: it has no mesh to draw; give it some with --attach", path.display()).into());
         }
-        let is_character =
-            !cast.clip_source.clips().is_empty() && cast.model.parts().iter().any(|part| part.rigid_bone().is_none());
+        let is_character = !assets.clip_source.clips().is_empty()
+            && assets.model.parts().iter().any(|part| part.rigid_bone().is_none());
         let mut group = SceneGroup::default();
         group.count = options.count.unwrap_or(if is_character { DEFAULT_COUNT } else { 1 });
         group.formation = options.formation().unwrap_or(Formation::Rings);
-        let (clips, is_plaza) = (cast.crowd_clips(options)?, group.formation == Formation::Plaza);
-        let mut members = cast.members(options, &clips, if is_plaza { PLAZA_LOOKS } else { group.count })?;
+        let (clips, is_plaza) = (assets.crowd_clips(options)?, group.formation == Formation::Plaza);
+        let mut members = assets.members(options, &clips, if is_plaza { PLAZA_LOOKS } else { group.count })?;
         if is_plaza {
             animals::mingle(&mut members, &clips, options)?;
         }
@@ -117,12 +117,12 @@ impl Show {
         if !options.plain && options.scale.is_some() && size.is_normal() {
             group.spacing *= size / 1.75;
         }
-        let plan = plan::plan_of_model(options, &cast, &members, &clips, group.clone())?;
+        let plan = plan::plan_of_model(options, &assets, &members, &clips, group.clone())?;
         let groups = vec![Group::new(members, group.count)];
-        let mut show = Self::unpeopled(options, plan, groups, cast.model, cast.clip_source);
-        show.set_count(group.count)?;
-        show.reset_stage()?;
-        Ok(show)
+        let mut world = Self::unpeopled(options, plan, groups, assets.model, assets.clip_source);
+        world.set_count(group.count)?;
+        world.reset_stage()?;
+        Ok(world)
     }
 
     /// Replaces the crowd, or else changes nothing. Those who were there before keep their looks.
@@ -140,7 +140,7 @@ impl Show {
         Ok(())
     }
 
-    /// Starts the show again with this many characters.
+    /// Starts the world again with this many characters.
     pub fn set_count(&mut self, count: usize) -> Result<()> {
         let mut plans = self.plan.groups.clone();
         scene_input::share_out(count, &mut plans)?;
@@ -164,7 +164,7 @@ impl Show {
         Ok(())
     }
 
-    pub fn options(&self) -> &ShowOptions {
+    pub fn options(&self) -> &WorldOptions {
         &self.options
     }
 
@@ -206,7 +206,7 @@ impl Show {
     }
 
     /// For a square crowd of people, `width` across and around the origin of its own space.
-    fn viewpoint(&self, options: &ShowOptions, width: f32, world_from_crowd: Affine3A) -> Result<(Vec3, Vec3)> {
+    fn viewpoint(&self, options: &WorldOptions, width: f32, world_from_crowd: Affine3A) -> Result<(Vec3, Vec3)> {
         let default = if options.plain {
             Some(CameraChoice::Overview)
         } else {
@@ -228,7 +228,7 @@ impl Show {
         Ok((world_from_crowd.transform_point3(eye), world_from_crowd.transform_point3(target)))
     }
 
-    fn close_up(&self, character: CharacterId, options: &ShowOptions) -> Result<(Vec3, Vec3)> {
+    fn close_up(&self, character: CharacterId, options: &WorldOptions) -> Result<(Vec3, Vec3)> {
         let (world_from_model, parts) = (self.crowd.transform(character)?, self.crowd.posed_parts(character)?);
         let look = self.crowd.look(character)?;
         let bounds = Bounds::of(
@@ -260,7 +260,7 @@ fn plain_stage(eye: Vec3, target: Vec3, shadows: bool) -> Stage {
 }
 
 /// A VRM never has clips of its own, and a crowd in T poses is not what anybody asks for.
-fn borrows_clips(model: &Model, options: &ShowOptions) -> bool {
+fn borrows_clips(model: &Model, options: &WorldOptions) -> bool {
     let is_vrm =
         options.input.as_ref().and_then(|path| path.extension()).is_some_and(|end| end.eq_ignore_ascii_case("vrm"));
     let has_clips = !model.clips().is_empty() || options.dress.clips_from.is_some();

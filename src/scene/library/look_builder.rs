@@ -17,13 +17,13 @@ const PLAIN_PARTS: [&str; 4] = ["Skin", "Top", "Bottom", "Shoes"];
 const MAX_PARTS: usize = 4096;
 
 /// An error, and the setting that caused it, by which a scene file finds the line.
-pub(in crate::scene) struct Fault {
+pub(in crate::scene) struct RecipeError {
     pub field: &'static str,
     pub name: String,
     pub error: Error,
 }
 
-struct Dresser<'a> {
+struct LookBuilder<'a> {
     library: &'a mut Library,
     look: Look,
     /// Every part that the recipe could wear. Settings for those that it does not wear are allowed.
@@ -32,12 +32,12 @@ struct Dresser<'a> {
     stands_in: bool,
 }
 
-fn blame<T>(field: &'static str, name: impl ToString, result: Result<T>) -> Result<T, Fault> {
-    result.map_err(|error| Fault { field, name: name.to_string(), error })
+fn blame<T>(field: &'static str, name: impl ToString, result: Result<T>) -> Result<T, RecipeError> {
+    result.map_err(|error| RecipeError { field, name: name.to_string(), error })
 }
 
 impl Library {
-    pub(in crate::scene) fn dress(&mut self, recipe: &Recipe, stands_in: bool) -> Result<Look, Fault> {
+    pub(in crate::scene) fn dress(&mut self, recipe: &Recipe, stands_in: bool) -> Result<Look, RecipeError> {
         let chosen = recipe.body.as_ref().filter(|_| !stands_in);
         let path = self.true_name(chosen.unwrap_or(&self.mannequin)).to_owned();
         let body = blame("body", "", self.model(&path))?;
@@ -50,25 +50,25 @@ impl Library {
         // Bone names belong to the body that the recipe chose.
         let look =
             self.bare_look(body.skeleton(), recipe.bones.clone().into_iter().filter(|_| !stands_in).collect())?;
-        let mut dresser = Dresser { library: self, look, wardrobe: body.parts().to_vec(), stands_in };
-        dresser.wear_body(recipe, &body, path == PERSON)?;
-        for worn in &mut dresser.look.0.make_mut().worn {
+        let mut builder = LookBuilder { library: self, look, wardrobe: body.parts().to_vec(), stands_in };
+        builder.wear_body(recipe, &body, path == PERSON)?;
+        for worn in &mut builder.look.0.make_mut().worn {
             let is_extra = path.starts_with(BUILTIN_PREFIX) && !PLAIN_PARTS.contains(&worn.part.name());
             worn.is_outfitted &= !keeps_textures && !is_extra;
         }
         for (index, attachment) in recipe.attachments.iter().enumerate() {
-            dresser.step("attach", index, |dresser| dresser.attach(attachment))?;
+            builder.step("attach", index, |builder| builder.attach(attachment))?;
         }
-        dresser.apply_settings(recipe)?;
-        let look = dresser.look;
-        Ok(self.looks.keep(key, look))
+        builder.apply_settings(recipe)?;
+        let look = builder.look;
+        Ok(self.looks.insert(key, look))
     }
 
     pub(in crate::scene) fn body_path<'a>(&'a self, recipe: &'a Recipe) -> &'a str {
         self.true_name(recipe.body.as_ref().unwrap_or(&self.mannequin))
     }
 
-    fn bare_look(&mut self, skeleton: &Skeleton, bones: Vec<(HumanBone, Option<String>)>) -> Result<Look, Fault> {
+    fn bare_look(&mut self, skeleton: &Skeleton, bones: Vec<(HumanBone, Option<String>)>) -> Result<Look, RecipeError> {
         let key = (skeleton.clone(), bones);
         if let Some(look) = self.bare_looks.get(&key) {
             return Ok(look);
@@ -80,7 +80,7 @@ impl Library {
                 None => look.rig().without_bone(role),
             };
         }
-        Ok(self.bare_looks.keep(key, look))
+        Ok(self.bare_looks.insert(key, look))
     }
 
     fn fur(&mut self, recipe: &FurRecipe) -> Result<Fur> {
@@ -94,18 +94,18 @@ impl Library {
     }
 }
 
-impl Dresser<'_> {
+impl LookBuilder<'_> {
     fn step(
         &mut self,
         field: &'static str,
         name: impl ToString,
         step: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), RecipeError> {
         let outcome = step(self);
         if self.stands_in { Ok(()) } else { blame(field, name, outcome) }
     }
 
-    fn wear_body(&mut self, recipe: &Recipe, body: &Model, is_person: bool) -> Result<(), Fault> {
+    fn wear_body(&mut self, recipe: &Recipe, body: &Model, is_person: bool) -> Result<(), RecipeError> {
         let is_usual = |part: &Part| !is_person || part.name() == "Face" || PLAIN_PARTS.contains(&part.name());
         let names = || recipe.parts.iter().flatten();
         for name in names().filter(|_| !self.stands_in) {
@@ -130,7 +130,7 @@ impl Dresser<'_> {
         let key = (skeleton.clone(), attachment.to_text());
         let (_, parts) = match self.library.attached.get(&key) {
             Some(mounted) => mounted,
-            None => self.library.attached.keep(key, (model.clone(), mount(attachment, &model, &skeleton)?)),
+            None => self.library.attached.insert(key, (model.clone(), mount(attachment, &model, &skeleton)?)),
         };
         let first = self.look.parts().len();
         ensure!(first + parts.len() <= MAX_PARTS, "attachments", "they take the look over {MAX_PARTS} parts");
@@ -141,7 +141,7 @@ impl Dresser<'_> {
         Ok(())
     }
 
-    fn apply_settings(&mut self, recipe: &Recipe) -> Result<(), Fault> {
+    fn apply_settings(&mut self, recipe: &Recipe) -> Result<(), RecipeError> {
         self.each_part("hidden", &recipe.visibilities, |this, name, shown| this.look.set_visibility(name, *shown))?;
         self.each_part("colors", &recipe.colors, |this, name, color| this.look.set_color(name, *color))?;
         self.each_part("materials", &recipe.materials, |this, name, path| {
@@ -184,7 +184,7 @@ impl Dresser<'_> {
         field: &'static str,
         settings: &BTreeMap<String, T>,
         set: impl Fn(&mut Self, &str, &T) -> Result<()>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), RecipeError> {
         let mut settings: Vec<_> = settings.iter().collect();
         // Material names go first, so that a part's own name wins.
         settings.sort_by_cached_key(|(name, _)| self.look.parts().any(|part| part.name() == *name));

@@ -10,30 +10,30 @@ impl Crowd {
     }
 
     /// Runs before finished fades are retired, since they had a share in the time that has passed.
-    pub(super) fn follow(&mut self, before: Fixed) {
-        if self.followed.is_empty() || before == self.now {
+    pub(super) fn tick(&mut self, before: Fixed) {
+        if self.ticking.is_empty() || before == self.now {
             return;
         }
-        let (mut followed, mut events) = (std::mem::take(&mut self.followed), std::mem::take(&mut self.events));
+        let (mut ticking, mut events) = (std::mem::take(&mut self.ticking), std::mem::take(&mut self.events));
         let known = events.len();
-        followed.retain(|&row| {
+        ticking.retain(|&row| {
             let (Some(id), Some(character)) = (self.id_at(row as usize), &self.rows[row as usize].character) else {
                 return false;
             };
-            let (animator, is_needed) = (&character.animator, character.animator.needs_following());
+            let (animator, is_needed) = (&character.animator, character.animator.needs_tick());
             if before < self.now {
                 animator.events(before, self.now, |entry, time, kind| events.extend(self.event(id, entry, time, kind)));
             }
             if animator.has_root_motion() {
-                self.carry(id, animator.travel(character.look.rig().hips_or_root(), before, self.now));
+                self.apply_root_motion(id, animator.travel(character.look.rig().hips_or_root(), before, self.now));
             }
             is_needed
         });
         events[known..].sort_by(|a, b| a.time.total_cmp(&b.time));
-        (self.followed, self.events) = (followed, events);
+        (self.ticking, self.events) = (ticking, events);
     }
 
-    fn carry(&mut self, id: CharacterId, travel: Travel) {
+    fn apply_root_motion(&mut self, id: CharacterId, travel: Travel) {
         if travel != Travel::default() {
             // A character that would leave the range of transforms stays where it is.
             self.transform(id).and_then(|transform| self.set_transform(id, transform * travel.matrix())).ok();
@@ -48,7 +48,7 @@ impl Crowd {
     }
 
     fn event(&self, character: CharacterId, entry: &Entry, time: f64, kind: ClipEventKind) -> Option<ClipEvent> {
-        let clip = self.adapter.original(entry.leading_clip()?).clone();
+        let clip = self.retarget_cache.original(entry.leading_clip()?).clone();
         Some(ClipEvent { character, layer: entry.playback.layer, clip, time, kind })
     }
 }

@@ -12,13 +12,13 @@ use throng::{
 
 use super::plan::{self, CLIP_SOURCE};
 use crate::{
-    cast::{self, MAX_LOOKS},
+    assets::{self, MAX_LOOKS},
     error::Result,
-    options::{DressOptions, OutfitChoice, ShowOptions},
+    options::{DressOptions, OutfitChoice, WorldOptions},
     output,
 };
 
-pub fn load(path: &Path, options: &ShowOptions) -> Result<(Scene, Vec<Group>)> {
+pub fn load(path: &Path, options: &WorldOptions) -> Result<(Scene, Vec<Group>)> {
     let mut scene = Scene::load_with(path, &options.dress.loading.options())?;
     if scene.groups.is_empty() {
         return Err(format!("{}: it has no characters; add a [[groups]] table", path.display()).into());
@@ -41,7 +41,7 @@ pub fn relight(lighting: &mut Lighting, light: &SceneLight) {
     lighting.tone_mapping = light.tone_mapping.unwrap_or(lighting.tone_mapping);
 }
 
-fn override_names(scene: &mut Scene, options: &ShowOptions) -> Result<()> {
+fn override_names(scene: &mut Scene, options: &WorldOptions) -> Result<()> {
     const PLAIN_PERSON: &str = "--parts";
     if let Some(count) = options.count {
         share_out(count, &mut scene.groups)?;
@@ -116,10 +116,10 @@ fn redress(groups: Vec<Group>, plans: &[SceneGroup], options: &DressOptions) -> 
             }
             look.wear(&*match attached.entry(look.skeleton().clone()) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(cast::attached_parts(look.skeleton(), options)?),
+                Entry::Vacant(entry) => entry.insert(assets::attached_parts(look.skeleton(), options)?),
             })?;
             if look.rig().is_humanoid() {
-                look = cast::with_outfit(look, options, seed)?;
+                look = assets::with_outfit(look, options, seed)?;
             }
             if options.variant.is_some() {
                 has_variant = Some(

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use super::{CharacterId, Crowd, adapting::pose_for};
+use super::{CharacterId, Crowd, retarget_cache::pose_for};
 use crate::{
     Error, Result,
     animation::{Entry, Fixed, Layer, Playback, Pose, Source},
@@ -25,7 +25,7 @@ impl Crowd {
     pub fn set_time(&mut self, seconds: f64) -> Result<()> {
         ensure!(seconds.abs() <= MAX_SECONDS, "time", "{seconds} is not finite, or is beyond {MAX_SECONDS} seconds");
         let before = std::mem::replace(&mut self.now, Fixed::new(seconds));
-        self.follow(before);
+        self.tick(before);
         while let Some(&Reverse((deadline, row))) = self.deadlines.peek()
             && deadline <= self.now
         {
@@ -63,7 +63,7 @@ impl Crowd {
     pub(super) fn play_on_any_layer(&mut self, id: CharacterId, playback: Playback) -> Result<()> {
         let (now, rig) = (self.now, self.look(id)?.rig().clone());
         playback.check()?;
-        let playback = self.adapter.playback(playback, &rig)?;
+        let playback = self.retarget_cache.playback(playback, &rig)?;
         if playback.reports_events {
             self.report_if_ended(id, &Entry::start(playback.clone(), now));
         }
@@ -156,8 +156,8 @@ impl Crowd {
             character.deadline = Some(deadline);
             self.deadlines.push(Reverse((deadline, row as u32)));
         }
-        if self.rows[row].character.as_ref().is_some_and(|character| character.animator.needs_following()) {
-            self.followed.insert(row as u32);
+        if self.rows[row].character.as_ref().is_some_and(|character| character.animator.needs_tick()) {
+            self.ticking.insert(row as u32);
         }
         self.touch(row);
     }

@@ -8,9 +8,9 @@ use throng::{
 };
 
 use crate::{
-    cast::{self, Cast},
+    assets::{self, CharacterAssets},
     error::Result,
-    options::ShowOptions,
+    options::WorldOptions,
 };
 
 /// What an option adds goes by the option's name, which errors then show.
@@ -19,15 +19,15 @@ const BODY: &str = "model";
 const ANIMAL: &str = "animal";
 
 pub fn name_model(scene: &mut Scene, name: &str, path: &Path) -> Result<()> {
-    let path = if cast::is_builtin(path) { path.into() } else { std::path::absolute(path)? };
+    let path = if assets::is_builtin(path) { path.into() } else { std::path::absolute(path)? };
     scene.models.insert(name.into(), path.to_string_lossy().into());
     Ok(())
 }
 
 /// The files and clips of a model's crowd. Its looks name only their bodies; the rest is read off the characters.
 pub fn plan_of_model(
-    options: &ShowOptions,
-    cast: &Cast,
+    options: &WorldOptions,
+    assets: &CharacterAssets,
     members: &[Member],
     clips: &[Clip],
     mut group: SceneGroup,
@@ -42,7 +42,7 @@ pub fn plan_of_model(
         group.clips_from = Some(CLIP_SOURCE.into());
     }
     let is_worn = |part: &Part| members.iter().take(1).flat_map(|first| first.look().parts()).any(|worn| worn == part);
-    for part in cast.attached.iter().filter(|part| !is_worn(part)) {
+    for part in assets.attached.iter().filter(|part| !is_worn(part)) {
         body.set_visibility(part.name(), Visibility::Hidden);
     }
     let mut animal = Recipe::new();

@@ -5,13 +5,13 @@ use glam::{Affine3A, Vec3};
 use super::{anatomy::Anatomy, physics::Place, start::Start};
 use crate::animation::Pose;
 
-pub(super) struct Puppet {
+pub(super) struct PoseWriter {
     pub pose: Pose,
-    ties: Vec<Tie>,
+    bindings: Vec<Binding>,
 }
 
 /// A bone that moves with another limb than its parent does. All other bones keep the pose that they went limp in.
-struct Tie {
+struct Binding {
     bone: usize,
     limb: usize,
     limb_from_bone: Affine3A,
@@ -20,7 +20,7 @@ struct Tie {
     parent_from_carrier: Affine3A,
 }
 
-impl Puppet {
+impl PoseWriter {
     pub fn new(anatomy: &Anatomy, start: &Start) -> Self {
         let (skeleton, bones) = (&anatomy.skeleton, &start.meters_from_bones);
         let mut is_above_body = vec![false; bones.len()];
@@ -29,7 +29,7 @@ impl Puppet {
                 is_above_body[parent.index()] |= is_above_body[bone.index()] || anatomy.owners[bone.index()].is_some();
             }
         }
-        let (mut owners, mut ties) = (anatomy.owners.clone(), Vec::new());
+        let (mut owners, mut bindings) = (anatomy.owners.clone(), Vec::new());
         for (bone, parent) in skeleton.bones().map(|bone| (bone.index(), skeleton.parent(bone))) {
             let carrier = parent.and_then(|parent| owners[parent.index()]);
             // IK targets and the like may hold props, so they go along with the nearest limb.
@@ -43,7 +43,7 @@ impl Puppet {
                 .map_or(Affine3A::from_translation(start.meters_from_model.translation.into()), |carrier| {
                     start.limbs[carrier].place.matrix()
                 });
-            ties.push(Tie {
+            bindings.push(Binding {
                 bone,
                 limb,
                 limb_from_bone: start.limbs[limb].place.matrix().inverse() * bones[bone],
@@ -51,16 +51,18 @@ impl Puppet {
                 parent_from_carrier: meters_from_parent.inverse() * meters_from_carrier,
             });
         }
-        Self { pose: start.pose.clone(), ties }
+        Self { pose: start.pose.clone(), bindings }
     }
 
     /// `root` is where the model's origin now is. It must not have turned.
     pub fn follow(&mut self, places: &[Place], root: Vec3) {
         let root = Place { position: root, rotation: glam::Quat::IDENTITY };
-        for tie in &self.ties {
-            let carrier_from_limb = places[tie.limb].relative_to(tie.carrier.map_or(root, |carrier| places[carrier]));
-            let local = &mut self.pose.locals[tie.bone];
-            let moved = local.moved_to(tie.parent_from_carrier * carrier_from_limb.matrix() * tie.limb_from_bone);
+        for binding in &self.bindings {
+            let carrier_from_limb =
+                places[binding.limb].relative_to(binding.carrier.map_or(root, |carrier| places[carrier]));
+            let local = &mut self.pose.locals[binding.bone];
+            let moved =
+                local.moved_to(binding.parent_from_carrier * carrier_from_limb.matrix() * binding.limb_from_bone);
             if moved.translation.is_finite() {
                 *local = moved;
             }

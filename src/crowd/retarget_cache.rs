@@ -10,13 +10,13 @@ use crate::{
 };
 
 /// Baked clips that nothing plays are dropped once there are more than this many.
-const KEPT_CLIPS: usize = 256;
+const CAPACITY: usize = 256;
 
 /// Two rigs with equal keys retarget alike.
 type RigKey = (Skeleton, Vec<Option<BoneId>>);
 
 #[derive(Default)]
-pub(super) struct Adapter {
+pub(super) struct RetargetCache {
     baked: HashMap<(Watch<ClipData>, RigKey), Clip>,
     /// What each baked clip was made from, so that errors do not pile up over many changes of body.
     originals: HashMap<Watch<ClipData>, Clip>,
@@ -24,7 +24,7 @@ pub(super) struct Adapter {
     centered: HashMap<Watch<ClipData>, Clip>,
 }
 
-impl Adapter {
+impl RetargetCache {
     /// Bakes each clip once for each rig.
     pub fn playback(&mut self, mut playback: Playback, to: &Rig) -> Result<Playback> {
         match &mut playback.source {
@@ -49,7 +49,7 @@ impl Adapter {
     }
 
     pub fn keep_centered(&mut self, clip: &Clip, centered: &Clip) {
-        if self.centered.len() >= KEPT_CLIPS {
+        if self.centered.len() >= CAPACITY {
             self.centered.retain(|_, centered| centered.0.is_held_elsewhere());
             self.originals.retain(|baked, _| baked.is_alive());
         }
@@ -71,7 +71,7 @@ impl Adapter {
             return Ok(baked.clone());
         }
         let baked = original.for_rig(to)?;
-        if self.baked.len() >= KEPT_CLIPS {
+        if self.baked.len() >= CAPACITY {
             self.baked.retain(|_, baked| baked.0.is_held_elsewhere());
             self.originals.retain(|baked, _| baked.is_alive());
         }

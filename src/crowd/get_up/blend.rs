@@ -5,7 +5,7 @@
 
 use glam::{Affine3A, Quat};
 
-use super::lying::Trunk;
+use super::torso::Torso;
 use crate::{
     Result,
     animation::Pose,
@@ -17,14 +17,14 @@ const MAX_STRAY: f32 = 0.1;
 const STEERING_KEYS: usize = 11;
 
 /// The additive pose that makes `first` into `lying`, once the character's root has moved.
-pub(super) fn offset(mut lying: Pose, first: &Pose, trunk: &Trunk, new_from_old: Affine3A) -> Result<Pose> {
+pub(super) fn offset(mut lying: Pose, first: &Pose, torso: &Torso, new_from_old: Affine3A) -> Result<Pose> {
     let (skeleton, old) = (first.skeleton(), lying.model_matrices());
     // The bones above the hips take the clip's values, or else the hips would swing round a turning parent.
-    for bone in skeleton.above(trunk.hips) {
+    for bone in skeleton.above(torso.hips) {
         let local = &mut lying.locals[bone.index()];
         *local = Transform { scale: local.scale, ..first.locals[bone.index()] };
     }
-    skeleton.beside(trunk.hips).try_for_each(|bone| lying.place(bone, new_from_old * old[bone.index()]))?;
+    skeleton.beside(torso.hips).try_for_each(|bone| lying.place(bone, new_from_old * old[bone.index()]))?;
     for ((local, first), bone) in lying.locals.iter_mut().zip(&first.locals).zip(skeleton.list()) {
         *local = Transform {
             translation: bone.rest.translation + (local.translation - first.translation),
@@ -41,18 +41,18 @@ pub(super) fn steering(
     clip: &Clip,
     blended: impl Fn(f32) -> Pose,
     seconds: f32,
-    trunk: &Trunk,
+    torso: &Torso,
     world_from_model: Affine3A,
 ) -> Result<Option<Clip>> {
     let times: Vec<f32> = (0..STEERING_KEYS).map(|key| seconds * key as f32 / (STEERING_KEYS - 1) as f32).collect();
     let correction = |&time: &f32| {
         let own = clip.pose_at(time);
-        let stray = trunk.lie(world_from_model, &blended(time)).turn_to(&trunk.lie(world_from_model, &own));
-        let hips = world_from_model * own.model_from_parent(trunk.hips) * own.locals[trunk.hips.index()].matrix();
+        let stray = torso.posed(world_from_model, &blended(time)).turn_to(&torso.posed(world_from_model, &own));
+        let hips = world_from_model * own.model_from_parent(torso.hips) * own.locals[torso.hips.index()].matrix();
         Transform::IDENTITY.moved_to(hips.inverse() * Affine3A::from_rotation_y(stray.unwrap_or(0.0)) * hips).rotation
     };
     let turns: Vec<Quat> = times.iter().map(correction).collect();
     let is_needed = turns.iter().any(|turn| turn.angle_between(Quat::IDENTITY) > MAX_STRAY);
-    let builder = Clip::builder("heading", clip.skeleton()).rotation(trunk.hips, Keys::linear(times, turns));
+    let builder = Clip::builder("heading", clip.skeleton()).rotation(torso.hips, Keys::linear(times, turns));
     is_needed.then(|| builder.build()).transpose()
 }
