@@ -1,4 +1,4 @@
-//! One running playback. `shaders/sample.comp` evaluates the same formulas.
+//! One running playback. `shaders/pose/local.glsl` evaluates the same formulas.
 
 use super::{Clock, Fixed, Playback, Repeat};
 

@@ -10,6 +10,7 @@ mod playback;
 mod pose;
 mod root_motion;
 mod sampler;
+mod stages;
 mod track;
 mod travel;
 
@@ -23,5 +24,6 @@ pub(crate) use playback::Source;
 pub use playback::{Layer, Playback, Repeat};
 pub use pose::Pose;
 pub use root_motion::RootMotion;
+pub(crate) use stages::PoseStages;
 pub(crate) use track::short_arc;
 pub(crate) use travel::Travel;

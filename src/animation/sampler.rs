@@ -1,4 +1,4 @@
-//! Evaluates a stack of playbacks on the CPU.
+//! The first [stage](super::stages) of a pose: samples a stack of playbacks, and blends them.
 
 use glam::Quat;
 
@@ -43,7 +43,7 @@ impl Animator {
         Pose { skeleton: skeleton.clone(), locals }
     }
 
-    pub(crate) fn local(&self, skeleton: &Skeleton, bone: BoneId, now: Fixed) -> Transform {
+    pub(super) fn local(&self, skeleton: &Skeleton, bone: BoneId, now: Fixed) -> Transform {
         let rest = skeleton.list()[bone.index()].rest;
         self.evaluate(rest, now, |entry, under| {
             let playback = &entry.playback;
@@ -64,7 +64,7 @@ impl Animator {
     }
 
     /// A clip with no track for the morph leaves it as the layers below have it.
-    pub(crate) fn morph_weight(&self, skin: &Skin, morph: usize, now: Fixed) -> f32 {
+    pub(super) fn morph_weight(&self, skin: &Skin, morph: usize, now: Fixed) -> f32 {
         self.evaluate(skin.default_morph_weights[morph], now, |entry, under| {
             let playback = &entry.playback;
             let change = |(clip, share): (&crate::Clip, f32)| {

@@ -12,7 +12,7 @@ use glam::{Affine3A, Vec3A};
 use super::{Changes, CharacterId, ClipEvent, Revision, retarget_cache::RetargetCache};
 use crate::{
     Error, Result,
-    animation::{Animator, Fixed},
+    animation::{Animator, Fixed, PoseStages},
     asset::{Material, MaterialBuilder, Watch},
     error::ensure,
     look::Look,
@@ -28,6 +28,17 @@ pub(crate) struct Character {
     pub(super) deadline: Option<Fixed>,
     /// When it last came to be where and as it is without moving there.
     pub cut: Revision,
+}
+
+impl Character {
+    pub fn pose_stages(&self, time: Fixed) -> PoseStages<'_> {
+        PoseStages {
+            animator: &self.animator,
+            skeleton: self.look.skeleton(),
+            morph_overrides: &self.look.0.morphs,
+            time,
+        }
+    }
 }
 
 #[derive(Default)]

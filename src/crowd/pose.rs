@@ -22,49 +22,22 @@ pub struct PosedPart {
 impl Crowd {
     /// A character's pose now, with every layer and fade applied.
     pub fn pose(&self, id: CharacterId) -> Result<Pose> {
-        let character = self.character(id)?;
-        Ok(character.animator.pose(character.look.skeleton(), self.now))
+        Ok(self.character(id)?.pose_stages(self.now).local_pose())
     }
 
     /// Where a bone is in the world now: the socket for an effect or a camera. Only its ancestors are sampled.
     pub fn bone_transform(&self, id: CharacterId, bone: BoneId) -> Result<Affine3A> {
-        let character = self.character(id)?;
-        let skeleton = character.look.skeleton();
-        skeleton.check(bone)?;
-        let chain = std::iter::successors(Some(bone), |&bone| skeleton.parent(bone));
-        let local = |bone| character.animator.local(skeleton, bone, self.now).matrix();
-        Ok(self.transform(id)? * chain.fold(Affine3A::IDENTITY, |below, bone| local(bone) * below))
+        let stages = self.character(id)?.pose_stages(self.now);
+        stages.skeleton.check(bone)?;
+        Ok(self.transform(id)? * stages.model_from_bone(bone))
     }
 
     /// Skins every worn part on the CPU.
     pub fn posed_parts(&self, id: CharacterId) -> Result<Vec<PosedPart>> {
-        let (character, bones) = (self.character(id)?, self.pose(id)?.model_matrices());
-        let pose = |part: &Part| {
-            let skin = part.skin();
-            let weight = |(morph, name)| {
-                character.look.morph(name).unwrap_or_else(|| character.animator.morph_weight(skin, morph, self.now))
-            };
-            let weights: Vec<f32> = part.mesh().morph_names().enumerate().map(weight).collect();
-            PosedPart { part: part.clone(), positions: skin.posed_positions(&bones, &weights) }
-        };
-        Ok(character.look.parts().map(pose).collect::<Vec<_>>())
-    }
-}
-
-impl crate::asset::SkinData {
-    pub(crate) fn posed_positions(&self, model_from_bone: &[Affine3A], morph_weights: &[f32]) -> Vec<Vec3> {
-        let mesh = &self.mesh.0;
-        let palette = self.palette(model_from_bone);
-        let pose = |(vertex, &rest): (usize, &Vec3)| {
-            let offsets = mesh
-                .morphs
-                .iter()
-                .zip(morph_weights)
-                .map(|(morph, weight)| morph.positions[vertex] * morph.applied(*weight));
-            let morphed = rest + offsets.sum::<Vec3>();
-            let influences = mesh.influences(vertex).iter();
-            influences.map(|one| palette[usize::from(one.joint)].transform_point3(morphed) * one.weight).sum()
-        };
-        mesh.positions.iter().enumerate().map(pose).collect()
+        let character = self.character(id)?;
+        let stages = character.pose_stages(self.now);
+        let bones = stages.model_space();
+        let posed = |part: &Part| PosedPart { part: part.clone(), positions: stages.positions(part.skin(), &bones) };
+        Ok(character.look.parts().map(posed).collect())
     }
 }

@@ -207,11 +207,7 @@ impl Look {
             .worn
             .iter()
             .filter(|worn| worn.visibility != Visibility::Hidden || !worn.part.is_hidden_by_default());
-        Bounds::of(
-            shown
-                .map(|worn| &worn.part)
-                .flat_map(|part| part.skin().posed_positions(rest, &part.skin().default_morph_weights)),
-        )
+        Bounds::of(shown.map(|worn| &worn.part).flat_map(|part| part.skin().default_positions(rest)))
     }
 
     pub(crate) fn morph(&self, name: &str) -> Option<f32> {

@@ -76,7 +76,7 @@ fn skin_points(anatomy: &Anatomy, look: &Look) -> Vec<Vec<Vec3>> {
             continue;
         }
         seen.push(skin);
-        let positions = skin.posed_positions(anatomy.neutral.rest_matrices(), &skin.default_morph_weights);
+        let positions = skin.default_positions(anatomy.neutral.rest_matrices());
         for (vertex, position) in positions.into_iter().enumerate() {
             let heaviest = skin.mesh.0.influences(vertex).first();
             if let Some(owner) =

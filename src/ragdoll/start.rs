@@ -44,7 +44,7 @@ impl Start {
             let (animator, time) = (&character.animator, crowd.now.after(seconds.into()));
             let root =
                 meters_from_model * animator.travel(character.look.rig().hips_or_root(), crowd.now, time).matrix();
-            Self::still(ragdoll, animator.pose(character.look.skeleton(), time), root)
+            Self::still(ragdoll, character.pose_stages(time).local_pose(), root)
         };
         let mut start = at(0.0);
         start.check()?;

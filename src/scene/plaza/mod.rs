@@ -203,9 +203,8 @@ fn footprint(member: &Member) -> f32 {
             .collect(),
         None => vec![member.look.skeleton().rest_matrices().to_vec()],
     };
-    let points = poses.iter().flat_map(|bones| {
-        member.look.parts().flat_map(|part| part.skin().posed_positions(bones, &part.skin().default_morph_weights))
-    });
+    let points =
+        poses.iter().flat_map(|bones| member.look.parts().flat_map(|part| part.skin().default_positions(bones)));
     let radius =
         points.map(|point| member.upright_from_model.transform_point3(point).xz().length()).fold(0.0, f32::max);
     // A clip that carries the character away must not empty the plaza.
