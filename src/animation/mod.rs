@@ -1,4 +1,11 @@
-//! What a character is playing, and the CPU sampler that gives the same pose as the shaders.
+//! What a character plays, and the poses that result.
+//!
+//! A [`Playback`] is a clip, a blend of two clips or a held [`Pose`], with a speed, a fade and a way to [`Repeat`]. Give
+//! it to [`Crowd::play`](crate::Crowd::play). A higher [`Layer`] replaces or adds to those below, on the bones that its
+//! [`BoneMask`] covers. A clip with [`RootMotion`] moves the character itself.
+//!
+//! The GPU samples and blends playbacks from their start times, so a character that you leave alone costs the CPU
+//! nothing. [`Crowd::pose`](crate::Crowd::pose) works out the same pose on the CPU when you ask.
 #![forbid(unsafe_code)]
 
 mod animator;

@@ -1,6 +1,11 @@
 //! Validated, immutable skeletons, meshes, materials and clips.
 //!
-//! Each is a cheap handle: a clone shares the data, and two are equal when one is a clone of the other.
+//! A [`Model`] is a [`Skeleton`] with its [`Part`]s and [`Clip`]s. A part is a [`Mesh`] and a [`Material`], skinned to
+//! the skeleton or fixed to one bone. With the `gltf` feature, `Model::load` reads one from a glTF or VRM file. To make
+//! one in code, start from [`Skeleton::builder`], [`Mesh::builder`], [`Material::builder`] and [`Clip::builder`].
+//!
+//! Each is checked once, when it is built, and is then a cheap handle: a clone shares the data, and two are equal when
+//! one is a clone of the other.
 #![forbid(unsafe_code)]
 
 mod bounds;

@@ -1,4 +1,10 @@
-//! The characters. A [`Crowd`] holds the truth, and a renderer only mirrors it.
+//! The characters, with their transforms, looks and playbacks.
+//!
+//! [`Crowd::spawn`] adds a character and returns its [`CharacterId`]. Move it with [`Crowd::set_transform`], dress it
+//! with [`Crowd::set_look`] and animate it with [`Crowd::play`]. [`Crowd::advance`] moves the clock that they all follow,
+//! and gathers [`ClipEvent`]s. A character that has fallen gets up as a [`GetUp`] says.
+//!
+//! A crowd needs no GPU. It holds the truth and a renderer only mirrors what has changed, so a lost device costs no data.
 #![forbid(unsafe_code)]
 
 mod changes;

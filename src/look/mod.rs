@@ -1,4 +1,10 @@
 //! What a character wears.
+//!
+//! A [`Look`] is a set of parts on one skeleton, each with its colour, material, [`Visibility`] and [`Fur`]. An
+//! [`Outfit`] paints clothes on a plain body. Any number of characters can share one look.
+//!
+//! A look holds loaded assets. A [`Recipe`] describes one by names and paths, so it can be saved as a line of text. To
+//! share recipes between machines, send [`LookMessage`]s and keep a [`Roster`] on each.
 #![forbid(unsafe_code)]
 
 mod appearance;

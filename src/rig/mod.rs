@@ -1,4 +1,11 @@
-//! Bone names, body regions, attaching parts by bone name, and retargeting.
+//! Which bones of a skeleton are a humanoid's, and what follows from knowing that.
+//!
+//! [`Rig::detect`] gives each [`HumanBone`] to a bone, by its name or by the skeleton's shape. That places each bone in a
+//! [`BodyZone`], which a look can hide, and in a [`Region`], which an outfit paints.
+//!
+//! [`Retarget`] carries poses and clips from one humanoid to another; a crowd does so by itself when a clip is for
+//! another skeleton. [`Model::parts_bound_to`](crate::Model::parts_bound_to) puts one model's parts on another's
+//! skeleton, matching bones by name.
 #![forbid(unsafe_code)]
 
 mod aim;
