@@ -1,6 +1,6 @@
 //! The handle of a character.
 
-/// A character in a [`Crowd`]. It is refused after the character is despawned, and by any other crowd.
+/// A character in a [`Crowd`](super::Crowd). It is refused after it is despawned, and by any other crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CharacterId {
     pub(super) index: u32,

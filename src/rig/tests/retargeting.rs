@@ -206,6 +206,6 @@ fn curled(skeleton: &Skeleton) -> Pose {
 fn an_absurdly_long_clip_bakes_in_bounded_memory() {
     let skeleton = build(&figure(), false);
     let clip = Clip::builder("", &skeleton).morph("blink", Keys::step(vec![f32::MAX], vec![1.0])).build().unwrap();
-    let times = crate::rig::bake::sample_times(&clip);
+    let times = crate::rig::derived_clip::sample_times(&clip);
     assert!(times.len() < 100_000 && times.is_sorted() && times.last() == Some(&f32::MAX));
 }
