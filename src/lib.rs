@@ -105,10 +105,26 @@ pub use renderer::*;
 #[doc(no_inline)]
 pub use rig::*;
 
-/// Compiles the manual's examples.
+/// Compiles the manual's examples, each page with the features that it needs.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/crowds.md")]
-#[doc = include_str!("../docs/embedding.md")]
-#[doc = include_str!("../docs/fur.md")]
-#[doc = include_str!("../docs/shaders.md")]
-struct Manual;
+mod manual {
+    #[doc = include_str!("../docs/animation.md")]
+    struct Animation;
+    #[doc = include_str!("../docs/crowds.md")]
+    struct Crowds;
+    #[cfg(feature = "files")]
+    #[doc = include_str!("../docs/dressing.md")]
+    struct Dressing;
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
+    #[doc = include_str!("../docs/fur.md")]
+    struct Fur;
+    #[cfg(feature = "gltf")]
+    #[doc = include_str!("../docs/models.md")]
+    struct Models;
+    #[cfg(feature = "ragdoll")]
+    #[doc = include_str!("../docs/ragdolls.md")]
+    struct Ragdolls;
+    #[doc = include_str!("../docs/shaders.md")]
+    struct Shaders;
+}
