@@ -1,4 +1,4 @@
-//! Interpolation of keys. `shaders/clip.glsl` does the same on the GPU.
+//! Interpolation of keys. `shaders/passes/posing/keys.glsl` does the same on the GPU.
 
 use glam::{Quat, Vec4};
 

@@ -1,6 +1,11 @@
 //! Validated, immutable skeletons, meshes, materials and clips.
 //!
-//! Each is a cheap handle: a clone shares the data, and two are equal when one is a clone of the other.
+//! A [`Model`] is a [`Skeleton`] with its [`Part`]s and [`Clip`]s. A part is a [`Mesh`] and a [`Material`], skinned to
+//! the skeleton or fixed to one bone. With the `gltf` feature, `Model::load` reads one from a glTF or VRM file. To make
+//! one in code, start from [`Skeleton::builder`], [`Mesh::builder`], [`Material::builder`] and [`Clip::builder`].
+//!
+//! Each is checked once, when it is built, and is then a cheap handle: a clone shares the data, and two are equal when
+//! one is a clone of the other.
 #![forbid(unsafe_code)]
 
 mod bounds;
@@ -34,7 +39,7 @@ pub use model::{Model, Warning};
 pub use part::Part;
 pub(crate) use part::{Joint, Skin, SkinData};
 pub(crate) use shared::{Shared, Watch};
-pub(crate) use skeleton::{BindPose, Hull};
+pub(crate) use skeleton::{BindPose, PartBoxes};
 pub use skeleton::{BoneId, Skeleton, SkeletonBuilder};
 pub(crate) use texture::{BlockFormat, ImageData};
 pub use texture::{Filter, Image, Sampler, Texture, UvSet, Wrap};

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use super::{
     HumanBone,
+    bone_map::BoneMap,
     copies::originals,
+    guess::guess_labels,
     human_bone::Side,
     label::{Kind, Label, read_labels},
-    map::BoneMap,
     neutral::bind_poses,
-    shape::guess_labels,
     tree::{self, ancestors, common_ancestor, is_below, rest_position},
 };
 use crate::asset::{BoneId, Skeleton};

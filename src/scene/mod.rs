@@ -1,6 +1,7 @@
 //! Ready-made arrangements of characters. With the `files` feature: scene files, and looks from an asset folder.
 #![forbid(unsafe_code)]
 
+mod body_bounds;
 mod describe;
 #[cfg(feature = "files")]
 mod disk;
@@ -9,12 +10,13 @@ mod document;
 #[cfg(feature = "files")]
 mod file;
 mod group;
+mod layout;
 #[cfg(feature = "files")]
 mod library;
 mod member;
+mod orbit;
 mod plaza;
 mod rings;
-mod stature;
 mod stride;
 
 #[cfg(feature = "files")]

@@ -1,8 +1,10 @@
 //! A ready-made host, for programs with no engine: a device, shadow maps, an offscreen target and a window.
 //!
-//! It uses only what the rest of the crate makes public, as any other host would.
+//! It uses only what the rest of the crate makes public, as any other host would, so its source is a guide to
+//! writing your own.
 
 mod backdrop;
+mod check;
 mod gpu;
 mod instance;
 mod offscreen;
@@ -23,9 +25,3 @@ pub use stage::{Backdrop, Stage};
 pub use window::Presenter;
 #[cfg(feature = "window")]
 pub use winit;
-
-use crate::{Error, Result};
-
-fn checked<T>(call: &'static str, result: ash::prelude::VkResult<T>) -> Result<T> {
-    result.map_err(|result| Error::Vulkan { call, result })
-}

@@ -3,26 +3,26 @@
 
 mod animals;
 mod animated;
+mod assets;
 mod bench;
-mod cast;
 mod demo;
 mod destination;
 mod devices;
+mod error;
 mod falling;
 mod inspect;
 mod loading;
 mod options;
 mod output;
+mod parse;
 mod pose;
 mod render;
-mod show;
+mod world;
 
 use std::{process::ExitCode, time::Instant};
 
 use clap::{Parser, Subcommand};
 use throng::standalone::ValidationLog;
-
-type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 /// Draws crowds of animated characters with Vulkan.
 #[derive(Parser)]

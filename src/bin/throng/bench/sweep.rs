@@ -1,7 +1,6 @@
 use std::str::FromStr;
 
-use super::Arguments;
-use crate::{Result, cast};
+use crate::{assets, error::Result, options::WorldOptions};
 
 #[derive(Clone, Copy)]
 enum Axis {
@@ -38,16 +37,14 @@ impl Sweep {
         AXES[self.axis as usize].0
     }
 
-    pub fn applied(&self, arguments: &Arguments, value: u32) -> Result<Arguments> {
-        let mut arguments = arguments.clone();
-        let show = &mut arguments.show;
+    pub fn apply(&self, world: &mut WorldOptions, value: u32) -> Result<()> {
         match self.axis {
-            Axis::Count => show.count = Some(value as usize),
-            Axis::Shells => show.dress.fur = Some(value),
+            Axis::Count => world.count = Some(value as usize),
+            Axis::Shells => world.dress.fur = Some(value),
             Axis::Parts => {
-                let names = &mut show.dress.parts;
+                let names = &mut world.dress.parts;
                 if names.is_empty() {
-                    let model = cast::load_or_person(show.input.as_deref(), &show.dress.loading)?;
+                    let model = assets::load_or_person(world.input.as_deref(), &world.dress.loading)?;
                     names.extend(model.parts().iter().map(|part| part.name().to_owned()));
                     names.dedup();
                 }
@@ -59,6 +56,6 @@ impl Sweep {
                 names.truncate(value as usize);
             }
         }
-        Ok(arguments)
+        Ok(())
     }
 }

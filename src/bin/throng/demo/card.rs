@@ -2,16 +2,15 @@
 
 use egui::{Align2, Button, Color32, Context, Grid, LayerId, RichText, Shape, Stroke, Ui, Window, pos2, vec2};
 use throng::{
-    Bounds, CharacterId, Color, Fur, Look, NamedColor, Outfit, Part, Recipe, Visibility, builtin,
+    Bounds, CharacterId, Color, Fur, Look, Part, Recipe, Visibility,
     glam::{Mat4, Vec3},
 };
 
 use super::{
-    interface::ACCENT,
-    panel::{MARGIN, scrolling},
     session::{Action, Session},
+    style::{ACCENT, MARGIN, scrolling},
 };
-use crate::{Result, output};
+use crate::{error::Result, output};
 
 const WIDTH: f32 = 215.0;
 
@@ -24,22 +23,8 @@ pub fn show(context: &Context, session: &mut Session) -> Result<()> {
     shown.and_then(|shown| shown.inner).unwrap_or(Ok(()))
 }
 
-/// New clothes for a built-in person, an outfit for any other humanoid, and a tint for the rest.
-pub fn random_look(look: &Look, seed: u64) -> Result<Look> {
-    // Far from the seeds that the crowd already wears.
-    let (mut look, seed) = (look.clone(), seed + (1 << 32));
-    if look.skeleton() == builtin::person().skeleton() {
-        look = builtin::look(seed);
-    } else if look.rig().is_humanoid() {
-        look.set_outfit(Some(Outfit::from_seed(seed)))?;
-    } else {
-        look.set_tint(NamedColor::CLOTH[seed as usize % NamedColor::CLOTH.len()].color())?;
-    }
-    Ok(look)
-}
-
 fn contents(ui: &mut Ui, session: &mut Session, id: CharacterId) -> Result<()> {
-    let before = session.show.crowd.look(id)?;
+    let before = session.world.crowd.look(id)?;
     ui.label(RichText::new(format!("Character {}", id.index() + 1)).heading().color(ACCENT));
     ui.horizontal(|ui| {
         let knock = ui.add_enabled(before.rig().is_humanoid(), Button::new("Knock over")).on_hover_text("K");
@@ -49,8 +34,8 @@ fn contents(ui: &mut Ui, session: &mut Session, id: CharacterId) -> Result<()> {
         session.actions.extend(is_dressed.then_some(Action::DressAtRandom));
     });
     ui.separator();
-    let Some((_, member)) = session.show.members().find(|(other, _)| *other == id) else { return Ok(()) };
-    let (mut look, worn, wardrobe) = (before.clone(), Recipe::new().matching(before)?, session.show.wardrobe(before));
+    let Some((_, member)) = session.world.members().find(|(other, _)| *other == id) else { return Ok(()) };
+    let (mut look, worn, wardrobe) = (before.clone(), Recipe::new().matching(before)?, session.world.wardrobe(before));
     let size = member.rest_bounds().size().max_element().max(f32::MIN_POSITIVE);
     let mut fur = Fur::for_size(size);
     fur.draw_distance *= member.scale().abs();
@@ -91,8 +76,8 @@ fn part_row(ui: &mut Ui, look: &mut Look, name: &str, worn: &Recipe, wardrobe: &
 
 /// An arrow over the character's head, behind the panels.
 fn point_at(context: &Context, session: &mut Session, id: CharacterId) -> Result<()> {
-    let (size, crowd) = (session.presenter.offscreen().size(), &session.show.crowd);
-    let (camera, place, parts) = (session.show.stage.camera(size), crowd.transform(id)?, crowd.posed_parts(id)?);
+    let (size, crowd) = (session.presenter.offscreen().size(), &session.world.crowd);
+    let (camera, place, parts) = (session.world.stage.camera(size), crowd.transform(id)?, crowd.posed_parts(id)?);
     let bounds = Bounds::of(parts.iter().flat_map(|part| &part.positions).map(|&point| place.transform_point3(point)));
     let top = Vec3::from(place.translation).with_y(bounds.max.y);
     let clip = camera.clip_from_view() * Mat4::from(camera.world_from_view().inverse()) * top.extend(1.0);

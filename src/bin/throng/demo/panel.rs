@@ -1,22 +1,14 @@
 //! The panel of controls, and the messages over the crowd.
 
 use egui::{Align2, Area, CollapsingHeader, Color32, Context, Frame, Id, Key, RichText, Slider, TextEdit, Ui, Window};
-use throng::{DebugView, Wind, glam::Vec3};
+use throng::{Wind, glam::Vec3};
 
 use super::{
     card, graph,
-    interface::ACCENT,
-    session::{Action, MOST_CHARACTERS, Session},
+    session::{Action, DEBUG_VIEWS, MOST_CHARACTERS, Session},
+    style::{ACCENT, MARGIN, scrolling},
 };
 
-pub const MARGIN: f32 = 10.0;
-/// Each with its label, and the key to its colours.
-pub const DEBUG_VIEWS: [(DebugView, &str, &str); 4] = [
-    (DebugView::Off, "Colours", ""),
-    (DebugView::DetailLevel, "Detail level", "Red is full detail, blue coarse, pink an impostor."),
-    (DebugView::ShellCount, "Shell count", "Grey is bare, blue one shell, red 64."),
-    (DebugView::Region, "Region", "A colour for each region of an outfit."),
-];
 const WIDTH: f32 = 280.0;
 const NOTICE_SECONDS: u64 = 5;
 const WIND_DIRECTION: Vec3 = Vec3::new(0.8, 0.0, 0.6);
@@ -32,13 +24,6 @@ pub fn show(context: &Context, session: &mut Session) {
     }
     session.attempt(|session| card::show(context, session));
     messages(context, session);
-}
-
-/// As tall as its contents, or as the window allows.
-pub fn scrolling<T>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> T) -> T {
-    let height = (ui.ctx().content_rect().height() - 4.0 * MARGIN).max(1.0);
-    ui.set_width(width);
-    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents).inner
 }
 
 fn controls(ui: &mut Ui, session: &mut Session) {
@@ -72,7 +57,7 @@ fn controls(ui: &mut Ui, session: &mut Session) {
 }
 
 fn crowd_size(ui: &mut Ui, session: &mut Session) {
-    let (now, key) = (session.show.crowd.len(), Id::new("crowd size"));
+    let (now, key) = (session.world.crowd.len(), Id::new("crowd size"));
     let mut count = ui.data_mut(|data| data.remove_temp(key)).unwrap_or(now);
     let slider = Slider::new(&mut count, 1..=MOST_CHARACTERS.max(now)).logarithmic(true).update_while_editing(false);
     // A new crowd is too much work for every step of a drag.
@@ -98,7 +83,7 @@ fn cost(ui: &mut Ui, session: &mut Session) {
 
 fn quality(ui: &mut Ui, session: &mut Session) {
     let before = session.presenter.offscreen().renderer().settings();
-    let (mut settings, stage) = (before, &mut session.show.stage);
+    let (mut settings, stage) = (before, &mut session.world.stage);
     let slider = |value, most| Slider::new(value, 0.0..=most).clamping(egui::SliderClamping::Edits).fixed_decimals(1);
     ui.add(slider(&mut settings.lod_error, 8.0).text("error in pixels"));
     ui.add(slider(&mut settings.fur_quality, 2.0).text("fur quality"));
