@@ -5,6 +5,8 @@
 
 layout(local_size_x = 1) in;
 
+ARRAY(Layouts, Layout, 4, readonly);
+
 #define MENTION(ARRAY) ARRAY(frame.records).at[0];
 
 void main() {
@@ -12,6 +14,6 @@ void main() {
     MENTION(MeshSets) MENTION(Joints) MENTION(SkinnedMeshes) MENTION(Geometries) MENTION(SkinVertices) MENTION(MorphDeltas)
     MENTION(Looks) MENTION(Parts) MENTION(Batches) MENTION(Slots) MENTION(Materials)
     MENTION(Jobs) MENTION(DrawItems) MENTION(Chunks) MENTION(Instances) MENTION(Commands)
-    MENTION(SmallParts) MENTION(DrawVertices) MENTION(Furs) MENTION(Billboards) MENTION(Surfels) MENTION(Impostors) MENTION(Pasts)
+    MENTION(SmallParts) MENTION(DrawVertices) MENTION(Furs) MENTION(Billboards) MENTION(Surfels) MENTION(Impostors) MENTION(Pasts) MENTION(Layouts)
     counters.visible = 0;
 }

@@ -5,7 +5,7 @@
 //! | 1. Local pose | Samples and blends the playbacks | `shaders/passes/posing/local.glsl` |
 //! | 2. Modifiers | Overrides morph weights from the look, and snaps binary morphs | `shaders/passes/posing/modifiers.glsl` |
 //! | 3. Model space | Multiplies each bone by its ancestors | `shaders/passes/posing/model_space.glsl` |
-//! | 4. Palette | Makes a matrix for each joint of a skin | `shaders/passes/posing/palette.glsl` |
+//! | 4. Palette | Makes a matrix for each joint of a skin | `shaders/passes/posing/palette.comp` |
 
 use glam::{Affine3A, Vec3};
 

@@ -22,7 +22,7 @@ pub struct Target {
     pub(crate) subpass: u32,
 }
 
-/// What a colour attachment holds. Each is numbered as its location in `shaders/crowd.frag`.
+/// What a colour attachment holds. Each is numbered as its location in `shaders/passes/drawing/crowd.frag`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Output {
     Color,
