@@ -8,6 +8,7 @@ mod harness;
 mod memory;
 
 mod drawing {
+    #[allow(dead_code, reason = "the golden tests use the rest")]
     pub mod common;
     mod crowds;
     mod cutouts;

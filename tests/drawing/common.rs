@@ -9,6 +9,7 @@ use throng::{
 pub struct Studio {
     pub offscreen: Offscreen,
     pub stage: Stage,
+    device_name: String,
     _silence: Silence,
 }
 
@@ -36,7 +37,12 @@ impl Studio {
         (light.sun_direction, light.sun_color, light.sky_color, light.ground_color) =
             (Vec3::NEG_Z, Color::WHITE, Color::BLACK, Color::BLACK);
         (light.fog_density, light.tone_mapping) = (0.0, false);
-        Self { offscreen: Offscreen::new(&gpu, size, samples).unwrap(), stage, _silence: Silence(gpu.validation_log()) }
+        let (offscreen, device_name) = (Offscreen::new(&gpu, size, samples).unwrap(), gpu.info().name.clone());
+        Self { offscreen, stage, device_name, _silence: Silence(gpu.validation_log()) }
+    }
+
+    pub fn is_lavapipe(&self) -> bool {
+        self.device_name.starts_with("llvmpipe")
     }
 
     pub fn aim(&mut self, eye: Vec3, target: Vec3) {

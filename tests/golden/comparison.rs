@@ -1,0 +1,103 @@
+//! Holds a picture against its golden one with FLIP (Andersson et al., 2020), which scores each pixel from 0 to 1 by
+//! how plainly it differs.
+
+use std::{
+    env,
+    fs::{self, File},
+    io::BufReader,
+    path::{Path, PathBuf},
+};
+
+use nv_flip::{FlipImageFloat, FlipImageRgb8, FlipPool};
+use throng::standalone::Picture;
+
+use super::shot::SIZE;
+use crate::common::Studio;
+
+/// The mean catches a faint change all over, and the 99.9th percentile a plain one in about 40 pixels.
+#[derive(Debug)]
+struct Score {
+    mean: f32,
+    percentile: f32,
+}
+
+/// Lavapipe drew the goldens, so only its rounding on another CPU is allowed for.
+const LAVAPIPE_LIMIT: Score = Score { mean: 0.002, percentile: 0.08 };
+/// Other drivers filter textures, place samples and round edges in their own ways.
+const OTHER_LIMIT: Score = Score { mean: 0.03, percentile: 0.4 };
+
+/// Fails if the picture differs from the golden one of this name. With `THRONG_UPDATE_GOLDENS=1` it replaces it first.
+#[track_caller]
+pub fn assert_golden(studio: &Studio, picture: &Picture, name: &str) {
+    if env::var_os("THRONG_UPDATE_GOLDENS").is_some_and(|value| value == "1") {
+        assert!(studio.is_lavapipe(), "golden pictures are drawn on lavapipe: see scripts/vulkan");
+        picture.save_png(golden_path(name)).unwrap();
+    }
+    if let Err(message) = compare(studio, picture, name, name) {
+        panic!("{message}");
+    }
+}
+
+/// Fails unless a picture with this deliberate `flaw` is told from the golden one, and is left to be looked at.
+#[track_caller]
+pub fn assert_caught(studio: &Studio, picture: &Picture, name: &str, flaw: &str) {
+    let label = format!("{name}-with-{flaw}");
+    let paths = failure_paths(&label);
+    paths.iter().for_each(|path| _ = fs::remove_file(path));
+    let Err(message) = compare(studio, picture, name, &label) else { panic!("{label} passed for {name}") };
+    assert!(paths.iter().all(|path| path.exists() && message.contains(path.to_str().unwrap())), "{message}");
+}
+
+/// On a mismatch it saves the picture and a map of the difference under `label`, and says where.
+fn compare(studio: &Studio, picture: &Picture, name: &str, label: &str) -> Result<(), String> {
+    let golden = golden_path(name);
+    let (size, expected) = read_png(&golden);
+    assert_eq!([size, picture.size()], [SIZE; 2]);
+    let [expected, actual] = [expected.as_chunks().0, picture.pixels()].map(without_alpha);
+    let errors = nv_flip::flip(expected, actual, nv_flip::DEFAULT_PIXELS_PER_DEGREE);
+    let mut pool = FlipPool::from_image(&errors);
+    let score = Score { mean: pool.mean(), percentile: pool.get_percentile(0.999, false) };
+    let limit = if studio.is_lavapipe() { LAVAPIPE_LIMIT } else { OTHER_LIMIT };
+    println!("{label}: {score:.4?}");
+    if score.mean <= limit.mean && score.percentile <= limit.percentile {
+        return Ok(());
+    }
+    let [actual, difference] = failure_paths(label);
+    fs::create_dir_all(actual.parent().unwrap()).unwrap();
+    picture.save_png(&actual).unwrap();
+    save_heat_map(&errors, &difference);
+    let [golden, actual, difference] = [&golden, &actual, &difference].map(|path| path.display());
+    Err(format!(
+        "{name} has changed: {score:.4?} is over {limit:?}\n  golden: {golden}\n  actual: {actual}\n  \
+         difference: {difference}\nIf the change is meant, run this test again with THRONG_UPDATE_GOLDENS=1"
+    ))
+}
+
+fn golden_path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/golden/{name}.png"))
+}
+
+fn failure_paths(label: &str) -> [PathBuf; 2] {
+    ["actual", "difference"]
+        .map(|kind| Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("golden/{label}.{kind}.png")))
+}
+
+fn without_alpha(pixels: &[[u8; 4]]) -> FlipImageRgb8 {
+    let bytes: Vec<u8> = pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    FlipImageRgb8::with_data(SIZE[0], SIZE[1], &bytes)
+}
+
+fn save_heat_map(errors: &FlipImageFloat, path: &Path) {
+    let mut encoder = png::Encoder::new(File::create(path).unwrap(), errors.width(), errors.height());
+    encoder.set_color(png::ColorType::Rgb);
+    let colors = errors.apply_color_lut(&nv_flip::magma_lut()).to_vec();
+    encoder.write_header().unwrap().write_image_data(&colors).unwrap();
+}
+
+fn read_png(path: &Path) -> ([u32; 2], Vec<u8>) {
+    let file = File::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    let mut reader = png::Decoder::new(BufReader::new(file)).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut bytes).unwrap();
+    ([frame.width, frame.height], bytes)
+}
