@@ -48,8 +48,9 @@ fn people_fall_the_same_wherever_a_giant_is_listed() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn a_vrm_makes_a_crowd_that_moves() {
-    let Some(corpus) = crate::corpus::folder() else { return };
+    let corpus = crate::corpus::folder();
     let arguments = "bench chill_penguin.vrm --size 64x36 --msaa 1 --frames 1 --warmup 0 --no-cull --json";
     let folder = corpus.join("assets/polygonal-mind");
     let report: serde_json::Value = serde_json::from_str(&succeed(&folder, arguments)).unwrap();

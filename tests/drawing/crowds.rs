@@ -58,8 +58,9 @@ fn a_vertex_is_skinned_once_whatever_the_views() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn parts_that_share_vertices_share_their_skinning() {
-    let Some(corpus) = crate::corpus::folder() else { return };
+    let corpus = crate::corpus::folder();
     let path = corpus.join("assets/khronos/MorphPrimitivesTest/MorphPrimitivesTest.gltf");
     let mut json: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
     let folder = tempfile::tempdir().unwrap();
@@ -110,18 +111,22 @@ fn the_least_capable_device_draws_the_same_picture() {
 
 #[test]
 fn culling_changes_no_pixel() {
-    let mut models = vec![builtin::person(), builtin::animal()];
+    assert_culling_changes_no_pixel(&[builtin::person(), builtin::animal()]);
+}
+
+#[test]
+#[ignore = "needs THRONG_CORPUS"]
+fn culling_changes_no_pixel_of_models_with_awkward_bounds() {
     let cases = ["leaves-rest-bounds", "cubic-and-step", "sparse-morphs-and-skin", "mirrored-prop"];
-    models.extend(
-        cases
-            .iter()
-            .filter_map(|name| Some(crate::corpus::folder()?.join(format!("cases/valid/{name}.gltf"))))
-            .map(|path| Model::load(path).unwrap()),
-    );
+    let folder = crate::corpus::folder().join("cases/valid");
+    assert_culling_changes_no_pixel(&cases.map(|name| Model::load(folder.join(format!("{name}.gltf"))).unwrap()));
+}
+
+fn assert_culling_changes_no_pixel(models: &[Model]) {
     let mut studio = plaza([80, 60]);
     studio.aim(Vec3::new(0.3, 3.0, 1.0), Vec3::new(0.0, 0.5, -4.0));
     for model in models {
-        let (mut crowd, look, clips) = (Crowd::new(), Look::new(&model), model.clips());
+        let (mut crowd, look, clips) = (Crowd::new(), Look::new(model), model.clips());
         for n in 0..144 {
             let place = Affine3A::from_translation(Vec3::new((n % 12) as f32 - 6.0, 0.0, 3.0 - (n / 12) as f32) * 2.0);
             let id = crowd.spawn(&look, place * Affine3A::from_rotation_y(n as f32)).unwrap();

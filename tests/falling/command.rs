@@ -3,8 +3,9 @@
 use std::{path::Path, process::Command};
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn pose_shows_the_knight_down_and_then_up_where_it_fell() {
-    let Some(corpus) = crate::corpus::folder() else { return };
+    let corpus = crate::corpus::folder();
     let folder = tempfile::tempdir().unwrap();
     // The middle of the head.
     let head_at = |time: &str| {

@@ -198,8 +198,8 @@ mod corpus {
 
     use super::*;
 
-    fn load(file: &str) -> Option<Model> {
-        Some(Model::load(crate::corpus::folder()?.join("assets").join(file)).unwrap())
+    fn load(file: &str) -> Model {
+        Model::load(crate::corpus::folder().join("assets").join(file)).unwrap()
     }
 
     fn clips(model: &Model, names: &[&str]) -> Vec<Clip> {
@@ -207,8 +207,9 @@ mod corpus {
     }
 
     #[test]
+    #[ignore = "needs THRONG_CORPUS"]
     fn a_hundred_knights_fall_and_get_up_from_their_side() {
-        let Some(knight) = load("kaykit/Knight.glb") else { return };
+        let knight = load("kaykit/Knight.glb");
         let (look, get_ups) = (Look::new(&knight), clips(&knight, &["Lie_StandUp"]));
         let clips = clips(&knight, &["Idle", "Walking_A", "Running_A", "Cheer"]);
         let chosen = Trial { look: &|_| look.clone(), clips, get_ups, transform: Affine3A::IDENTITY }.run(100);
@@ -216,17 +217,19 @@ mod corpus {
     }
 
     #[test]
+    #[ignore = "needs THRONG_CORPUS"]
     fn a_robot_keeps_the_feet_that_are_not_children_of_its_legs() {
-        let Some(robot) = load("quaternius/RobotExpressive.glb") else { return };
+        let robot = load("quaternius/RobotExpressive.glb");
         let (look, clips) = (Look::new(&robot), clips(&robot, &["Idle", "Walking"]));
         let transform = Affine3A::from_scale(Vec3::splat(0.4));
         Trial { look: &|_| look.clone(), clips, get_ups: get_up_clips(), transform }.run(12);
     }
 
     #[test]
+    #[ignore = "needs THRONG_CORPUS"]
     fn other_rigs_fall_and_get_up() {
         for file in ["quaternius/outfits/Superhero_Male_FullBody.gltf", "khronos/CesiumMan.glb"] {
-            let Some(model) = load(file) else { return };
+            let model = load(file);
             let look = Look::new(&model);
             person_trial(&|_| look.clone(), Affine3A::IDENTITY).run(6);
         }

@@ -121,8 +121,9 @@ fn a_model_may_not_read_outside_the_folder() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn the_mage_lends_only_his_hat() {
-    let Some(corpus) = crate::corpus::folder() else { return };
+    let corpus = crate::corpus::folder();
     let mut library = Library::new(corpus).unwrap().with_body_folder("assets/kaykit").unwrap();
     assert_eq!(library.bodies().unwrap().len(), 3);
     let text = "look1|assets/kaykit/Knight.glb|Knight_Head|||||assets/kaykit/Mage.glb=bound,Mage_Hat";

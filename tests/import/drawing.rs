@@ -70,8 +70,9 @@ fn ktx2_stays_compressed_with_its_own_mipmaps_where_the_device_allows() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn variants_match_the_plain_knight_in_picture() {
-    let Some(corpus) = crate::corpus::folder() else { return };
+    let corpus = crate::corpus::folder();
     let models = VARIANTS.map(|name| Model::load(corpus.join(format!("assets/variants/Knight-{name}"))).unwrap());
     let stage = stage(Vec3::new(1.2, 1.8, 3.6), Vec3::Y * 1.15);
     on_both_devices([192, 224], |offscreen, required_only| {

@@ -28,8 +28,9 @@ fn the_humanoid_map_wins_over_names() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn a_real_avatar_retargets_the_same_with_every_node_renamed() {
-    let Some(corpus) = crate::corpus::folder() else { return };
+    let corpus = crate::corpus::folder();
     let mut file =
         File::from_glb(&std::fs::read(corpus.join("assets/polygonal-mind/chill_penguin.vrm")).unwrap()).unwrap();
     let named = load(&file);

@@ -6,17 +6,10 @@ use glam::{Affine3A, Quat, Vec3};
 
 use crate::{HumanBone, Rig, Skeleton, Transform};
 
-/// A file under the corpus's `assets` folder.
-pub fn corpus(file: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os("THRONG_CORPUS");
-    if folder.is_none() {
-        // The test harness would hide `eprintln!`.
-        let _ = std::io::Write::write_all(
-            &mut std::io::stderr(),
-            format!("THRONG_CORPUS is not set, so {file} was left out\n").as_bytes(),
-        );
-    }
-    Some(PathBuf::from(folder?).join("assets").join(file))
+/// A file under the corpus's `assets` folder. Mark a test that calls this `#[ignore = "needs THRONG_CORPUS"]`.
+pub fn corpus(file: &str) -> PathBuf {
+    let folder = std::env::var_os("THRONG_CORPUS").expect("THRONG_CORPUS must name the folder of third-party models");
+    PathBuf::from(folder).join("assets").join(file)
 }
 
 #[cfg(feature = "gltf")]
@@ -32,8 +25,8 @@ pub mod files {
     pub const CESIUM_MAN: &str = "khronos/CesiumMan.glb";
     pub const RIGGED_FIGURE: &str = "khronos/RiggedFigure.glb";
 
-    pub fn load(file: &str) -> Option<crate::Model> {
-        Some(crate::Model::load(super::corpus(file)?).unwrap())
+    pub fn load(file: &str) -> crate::Model {
+        crate::Model::load(super::corpus(file)).unwrap()
     }
 }
 

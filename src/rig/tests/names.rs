@@ -53,8 +53,8 @@ const RIGIFY_LIMBS: &str =
     "DEF-shoulder.# DEF-upper_arm.# DEF-forearm.# DEF-hand.# DEF-thigh.# DEF-shin.# DEF-foot.# DEF-toe.#";
 const RIGIFY_FINGERS: &str = "DEF-thumb.01.R DEF-f_index.03.R DEF-f_middle.02.R";
 
-fn listed_rigs() -> Option<Vec<(String, Rig)>> {
-    let file: serde_json::Value = serde_json::from_slice(&std::fs::read(corpus("rig-names.json")?).unwrap()).unwrap();
+fn listed_rigs() -> Vec<(String, Rig)> {
+    let file: serde_json::Value = serde_json::from_slice(&std::fs::read(corpus("rig-names.json")).unwrap()).unwrap();
     let rig = |bones: &serde_json::Value| {
         let parent = |name: &str| bones[name].as_str().map(String::from);
         let mut rows: Vec<Row> = (bones.as_object().unwrap().keys())
@@ -63,12 +63,13 @@ fn listed_rigs() -> Option<Vec<(String, Rig)>> {
         rows.sort_by_key(|row| std::iter::successors(parent(&row.0), |name| parent(name)).count());
         Rig::detect(&build(&rows, false))
     };
-    Some(file.as_object().unwrap().iter().map(|(name, entry)| (name.clone(), rig(&entry["bones"]))).collect())
+    file.as_object().unwrap().iter().map(|(name, entry)| (name.clone(), rig(&entry["bones"]))).collect()
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn listed_rigs_map_to_the_right_bones() {
-    let Some(rigs) = listed_rigs() else { return };
+    let rigs = listed_rigs();
     assert_eq!(rigs.len(), LISTED.len());
     for (name, rig) in rigs {
         let [_, trunk, limbs, fingers] = LISTED.iter().find(|row| row[0] == name).unwrap();
@@ -85,6 +86,7 @@ fn listed_rigs_map_to_the_right_bones() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn every_listed_bone_has_the_right_zone_and_region() {
     use {BodyZone::*, Region::*};
     // The first fragment that the rig's and the bone's names hold decides. Each gives the region without sleeves.
@@ -98,7 +100,7 @@ fn every_listed_bone_has_the_right_zone_and_region() {
         ("hips pelvis leg thigh calf shin /def-spine$", Some((Legs, Bottom))),
         ("spine chest clavicle shoulder breast bust", Some((Torso, Top))),
     ];
-    for (name, rig) in listed_rigs().unwrap_or_default() {
+    for (name, rig) in listed_rigs() {
         for bone in rig.skeleton().bones() {
             let text = format!("{name}/{}$", rig.skeleton().name(bone).unwrap()).to_lowercase();
             let (_, expected) = rules.iter().find(|rule| rule.0.split(' ').any(|part| text.contains(part))).unwrap();

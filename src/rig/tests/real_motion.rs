@@ -98,6 +98,7 @@ fn measure(source: &Model, clip: &str, target: &Model) -> Errors {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn walks_carry_over() {
     // The numbers bound the twist and the depth. Limbs that rest bent are rolled on purpose, which reads as twist here,
     // and the robot's feet are far longer than their bones.
@@ -111,7 +112,7 @@ fn walks_carry_over() {
         (KNIGHT, "Walking_A", MESH2MOTION, 2.0, 0.03),
     ];
     for (source, clip, target, twist, depth) in table {
-        let (Some(from), Some(to)) = (load(source), load(target)) else { return };
+        let (from, to) = (load(source), load(target));
         let errors = measure(&from, clip, &to);
         println!("{clip} on {target}: {errors:.3?}");
         assert!(errors.direction < 1.5 && errors.twist < twist && errors.stretch < 0.01, "{target}");
@@ -120,8 +121,9 @@ fn walks_carry_over() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn a_fist_closes_on_another_hand() {
-    let (Some(library), Some(penguin)) = (load(LIBRARY), load(PENGUIN)) else { return };
+    let (library, penguin) = (load(LIBRARY), load(PENGUIN));
     let pose = library.clip("Punch_Cross").unwrap().for_skeleton(penguin.skeleton()).unwrap().pose_at(0.3);
     let rig = Rig::detect(penguin.skeleton());
     let view = View::new(&rig, &pose);
@@ -130,9 +132,10 @@ fn a_fist_closes_on_another_hand() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn the_same_rig_in_another_file_gets_the_same_tracks() {
     for (source, target) in [("kaykit/Mage.glb", KNIGHT), (FOX, FOX), (ROBOT, ROBOT), (RIGGED_FIGURE, RIGGED_FIGURE)] {
-        let (Some(from), Some(to)) = (load(source), load(target)) else { return };
+        let (from, to) = (load(source), load(target));
         for clip in from.clips() {
             let copy = clip.for_skeleton(to.skeleton()).unwrap();
             assert_eq!(copy.duration(), clip.duration());
@@ -144,8 +147,9 @@ fn the_same_rig_in_another_file_gets_the_same_tracks() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn a_fox_s_clip_is_refused_for_a_knight() {
-    let (Some(fox), Some(knight)) = (load(FOX), load(KNIGHT)) else { return };
+    let (fox, knight) = (load(FOX), load(KNIGHT));
     let message = fox.clips()[0].for_skeleton(knight.skeleton()).unwrap_err().to_string();
     assert!(message.contains("not a humanoid") && message.contains("`b_Tail01_012` is missing"), "{message}");
 }

@@ -5,14 +5,15 @@ use glam::Vec3;
 use super::fixtures::{files::*, *};
 use crate::{BodyZone, HumanBone, Rig};
 
-fn rig(file: &str) -> Option<Rig> {
-    Some(Rig::detect(load(file)?.skeleton()))
+fn rig(file: &str) -> Rig {
+    Rig::detect(load(file).skeleton())
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn humanoids_stand_up_and_face_their_own_way() {
     for file in [KNIGHT, LIBRARY, MESH2MOTION, BODY, ROBOT, PENGUIN, CESIUM_MAN, RIGGED_FIGURE] {
-        let Some(rig) = rig(file) else { return };
+        let rig = rig(file);
         assert!(rig.is_humanoid() && rig.bone(HumanBone::Head).is_some(), "{file}");
         assert_eq!(rig.up(), Some(Vec3::Y), "{file}");
         assert_eq!(rig.forward(), Some(if file == PENGUIN { Vec3::NEG_Z } else { Vec3::Z }), "{file}");
@@ -20,6 +21,7 @@ fn humanoids_stand_up_and_face_their_own_way() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn unusual_rigs_map_as_far_as_they_go() {
     let table = [
         (KNIGHT, "hips spine chest - - head", "- upperarm.l lowerarm.l hand.l upperleg.l lowerleg.l foot.l toes.l"),
@@ -34,15 +36,16 @@ fn unusual_rigs_map_as_far_as_they_go() {
         ),
     ];
     for (file, trunk, left) in table {
-        let Some(rig) = rig(file) else { return };
+        let rig = rig(file);
         assert_roles(&rig, TRUNK, trunk);
         assert_roles(&rig, LEFT, left);
     }
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn palms_without_a_hand_bone_are_hands() {
-    let Some(rig) = rig(ROBOT) else { return };
+    let rig = rig(ROBOT);
     let zone = |name| rig.zone(rig.skeleton().bone(name).unwrap());
     assert_eq!(
         [zone("Palm2.R"), zone("Thumb.L"), zone("PoleTarget.L")],

@@ -11,6 +11,7 @@ fn furthest_move(old: &Part, new: &Part, shift: glam::Vec3) -> f32 {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn parts_stay_where_they_were_on_a_like_body() {
     let table = [
         ("kaykit/Mage.glb", KNIGHT, 1e-4),
@@ -20,7 +21,7 @@ fn parts_stay_where_they_were_on_a_like_body() {
         ("quaternius/outfits/Hair_Beard.gltf", MESH2MOTION, 0.1),
     ];
     for (file, body, tolerance) in table {
-        let (Some(model), Some(body)) = (load(file), load(body)) else { return };
+        let (model, body) = (load(file), load(body));
         let bound = model.parts_bound_to(body.skeleton(), MissingBones::Refuse).unwrap();
         assert_eq!(bound.len(), model.parts().len());
         for (old, new) in model.parts().iter().zip(&bound) {
@@ -32,8 +33,9 @@ fn parts_stay_where_they_were_on_a_like_body() {
 }
 
 #[test]
+#[ignore = "needs THRONG_CORPUS"]
 fn a_hat_sits_on_its_socket() {
-    let (Some(hat), Some(body)) = (load("greenman/greenman_hat.glb"), load(GREENMAN)) else { return };
+    let (hat, body) = (load("greenman/greenman_hat.glb"), load(GREENMAN));
     let socket = body.skeleton().bone("socket_hat").unwrap();
     let fixed = hat.parts_fixed_to(body.skeleton(), socket, Affine3A::IDENTITY).unwrap();
     assert!(furthest_move(&hat.parts()[0], &fixed[0], glam::Vec3::new(0.0, 1.862, -0.003)) < 1e-3);
