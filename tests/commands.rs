@@ -1,18 +1,18 @@
 //! The `throng` command, as a user runs it.
 
-#[path = "support/corpus.rs"]
-mod corpus;
+mod support;
 
 mod commands {
     mod outputs;
     mod scenes;
+    #[cfg(target_os = "linux")]
+    mod window;
 }
 
 use std::{
-    io::{BufRead, BufReader},
+    io::BufReader,
     path::Path,
-    process::{Child, Command, Output, Stdio},
-    time::{Duration, Instant},
+    process::{Command, Output},
 };
 
 use serde_json::Value;
@@ -145,73 +145,4 @@ fn mistakes_get_a_message_and_the_right_exit_status() {
         assert!(output.status.code() == Some(status) && message.contains(words), "{arguments}: {message}");
     }
     assert!(!folder.path().join("a.png").exists());
-}
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
-    }
-}
-
-fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(found) = poll() {
-            return found;
-        }
-        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(100));
-    }
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn the_window_draws_orbits_zooms_resizes_hides_and_quits() {
-    const ADVICE: &str = "this test needs Xvfb, xdotool and xwd, which scripts/test installs";
-    let xvfb = Command::new("Xvfb")
-        .args(["-displayfd", "1", "-screen", "0", "640x480x24"])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn();
-    let mut xvfb = Running(xvfb.expect(ADVICE));
-    let display = format!(":{}", BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-    let run = |line: &str| {
-        let mut words = line.split_whitespace();
-        Command::new(words.next().unwrap()).args(words).env("DISPLAY", &display).output().expect(ADVICE).stdout
-    };
-    let mut demo = Command::new(env!("CARGO_BIN_EXE_throng"));
-    demo.args(["demo", "--plain", "--count", "4", "--size", "320x240", "--validate"])
-        .env("DISPLAY", &display)
-        .env_remove("WAYLAND_DISPLAY");
-    let mut demo = Running(demo.spawn().unwrap());
-    // The title gains its counts once frames are being drawn.
-    let window = wait_for("the window", || {
-        Some(String::from_utf8(run("xdotool search --name draw.calls")).unwrap()).filter(|id| !id.is_empty())
-    });
-    let screenshot = || {
-        // The header starts with its own length, and holds the title, which keeps changing.
-        let file = run(&format!("xwd -silent -id {window}"));
-        file.first_chunk().map_or(Vec::new(), |length| file[u32::from_be_bytes(*length) as usize..].to_vec())
-    };
-    let next_still = |last: &[u8]| {
-        wait_for("a new, still picture", || {
-            let picture = screenshot();
-            std::thread::sleep(Duration::from_millis(700));
-            (!picture.is_empty() && picture != last && picture == screenshot()).then_some(picture)
-        })
-    };
-    run(&format!("xdotool mousemove 100 100 windowfocus --sync {window} sleep 0.5 key p"));
-    let mut last = next_still(&[]);
-    for input in
-        ["mousedown 1 mousemove 220 120 mouseup 1", "click --repeat 3 4", &format!("windowsize {window} 400 200")]
-    {
-        run(&format!("xdotool {input}"));
-        last = next_still(&last);
-    }
-    run(&format!("xdotool windowunmap --sync {window} sleep 0.5 windowmap --sync {window}"));
-    wait_for("the picture to come back", || (screenshot() == last).then_some(()));
-    run(&format!("xdotool windowfocus --sync {window} sleep 0.5 key Escape"));
-    assert!(wait_for("the demo to quit", || demo.0.try_wait().unwrap()).success());
 }

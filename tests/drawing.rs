@@ -1,15 +1,8 @@
 //! Tests that draw. Each opens a device with validation on, and fails on any message.
 
-#[path = "support/corpus.rs"]
-mod corpus;
-#[allow(dead_code, reason = "the stress tests use the rest")]
-mod harness;
-#[path = "support/memory.rs"]
-mod memory;
+mod support;
 
 mod drawing {
-    #[allow(dead_code, reason = "the golden tests use the rest")]
-    pub mod common;
     mod crowds;
     mod cutouts;
     mod dressing;

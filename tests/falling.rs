@@ -1,11 +1,6 @@
 //! Ragdolls, and getting up.
 
-#[cfg(all(feature = "gltf", feature = "ragdoll"))]
-#[path = "support/corpus.rs"]
-mod corpus;
-#[allow(dead_code, reason = "each test binary uses its own share of it")]
-#[path = "support/dice.rs"]
-mod dice;
+mod support;
 
 mod falling {
     mod cast;

@@ -1,8 +1,7 @@
 //! Loading models: what opens, what is refused, and what it costs.
 #![cfg(feature = "gltf")]
 
-#[path = "support/corpus.rs"]
-mod corpus;
+mod support;
 
 mod import {
     mod builders;
@@ -18,6 +17,5 @@ mod import {
     mod mutation;
     mod paths;
     mod refusals;
-    mod support;
     mod vrm;
 }

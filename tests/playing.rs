@@ -1,8 +1,6 @@
 //! Layered playback, root motion and events.
 
-#[allow(dead_code, reason = "each test binary uses its own share of it")]
-#[path = "support/dice.rs"]
-mod dice;
+mod support;
 
 mod playing {
     #[cfg(feature = "standalone")]

@@ -1,12 +1,5 @@
 //! The GPU under stress. Each test runs with validation on, and fails on any message or leak.
 
-#[allow(dead_code, reason = "the drawing tests use the rest")]
-#[path = "drawing/common.rs"]
-mod common;
-#[allow(dead_code, unused_imports, reason = "the drawing tests use the rest")]
-mod harness;
-#[allow(dead_code, reason = "the import tests use the rest")]
-#[path = "import/support/mod.rs"]
 mod support;
 
 mod stress {

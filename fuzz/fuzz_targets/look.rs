@@ -1,8 +1,11 @@
 //! Reads a look's text, and checks that whatever is accepted reads the same after being written.
 #![no_main]
 
+mod seeds;
+
 use libfuzzer_sys::fuzz_target;
-use throng_fuzz::{round_trip, write_seeds};
+use seeds::write_seeds;
+use support::round_trip;
 
 const SAMPLE: &[u8] = include_bytes!("../../tests/samples/look-1.txt");
 

@@ -1,8 +1,11 @@
 //! Reads a material file, and checks that whatever is accepted reads the same as UTF-16.
 #![no_main]
 
+mod seeds;
+
 use libfuzzer_sys::fuzz_target;
-use throng_fuzz::{round_trip, write_seeds};
+use seeds::write_seeds;
+use support::round_trip;
 
 const SAMPLE: &[u8] = include_bytes!("../../tests/samples/material-1.toml");
 

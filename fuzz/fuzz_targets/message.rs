@@ -1,9 +1,12 @@
 //! Reads a look message, and checks that whatever is accepted reads the same after being written.
 #![no_main]
 
+mod seeds;
+
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
+use seeds::write_seeds;
+use support::round_trip;
 use throng::LookMessage;
-use throng_fuzz::{round_trip, write_seeds};
 
 const HEADER_LEN: usize = 12;
 

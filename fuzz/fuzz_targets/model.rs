@@ -1,19 +1,21 @@
 //! Loads a glTF file, then builds its detail levels and samples its clips.
 #![no_main]
 
-#[allow(dead_code, reason = "the import tests use the rest")]
-#[path = "../../tests/import/support/mod.rs"]
-mod support;
+mod seeds;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
+use seeds::write_seeds;
 use support::{
-    exercise::exercise,
-    file::File,
-    mutate::{Random, mutate_binary, mutate_json},
-    samples,
+    gltf::{
+        exercise::exercise,
+        file::File,
+        mutate::{mutate_binary, mutate_json},
+        samples,
+    },
+    random::Random,
 };
 
-fuzz_target!(init: throng_fuzz::write_seeds(samples::all()), |bytes: &[u8]| {
+fuzz_target!(init: write_seeds(samples::all()), |bytes: &[u8]| {
     exercise(bytes);
 });
 

@@ -1,22 +1,17 @@
 //! What the command shows by default, and pairs of scenes that must give the same picture.
 
-use std::{fs, io::Cursor};
+use std::fs;
 
-use crate::succeed;
+use crate::{
+    succeed,
+    support::{corpus, drawing::differing_bytes, files::read_png},
+};
 
 fn render(name: &str, scene: &str, options: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(name), format!("version = 1\n{scene}")).unwrap();
     succeed(folder.path(), &format!("render {name} --size 128x72 --msaa 1 --validate --out a.png {options}"));
-    let mut reader =
-        png::Decoder::new(Cursor::new(fs::read(folder.path().join("a.png")).unwrap())).read_info().unwrap();
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    reader.next_frame(&mut pixels).unwrap();
-    pixels
-}
-
-fn differing(a: &[u8], b: &[u8]) -> usize {
-    a.iter().zip(b).filter(|(a, b)| a.abs_diff(**b) > 8).count()
+    read_png(&folder.path().join("a.png")).1
 }
 
 #[test]
@@ -28,9 +23,9 @@ fn how_far_away_the_cameras_target_is_makes_no_difference() {
         render("scene.toml.txt", &format!("{camera}\ngroups.count = {count}"), "")
     };
     let usual = looking(9, 5.0);
-    assert!(differing(&usual, &looking(1, 5.0)) > 1000);
+    assert!(differing_bytes(&usual, &looking(1, 5.0)) > 1000);
     for distance in [0.1, 20_000.0] {
-        let changed = differing(&usual, &looking(9, distance));
+        let changed = differing_bytes(&usual, &looking(9, distance));
         assert!(changed < 20, "{distance}: {changed}");
     }
 }
@@ -43,14 +38,14 @@ fn people_fall_the_same_wherever_a_giant_is_listed() {
         render("scene.toml", &scene, &format!("--knock-down 0 --time {time}"))
     };
     let last = falling(format!("{people}, {giant}"), 0.5);
-    assert!(differing(&last, &falling(format!("{people}, {giant}"), 0.0)) > 500);
-    assert!(differing(&last, &falling(format!("{giant}, {people}"), 0.5)) < 50);
+    assert!(differing_bytes(&last, &falling(format!("{people}, {giant}"), 0.0)) > 500);
+    assert!(differing_bytes(&last, &falling(format!("{giant}, {people}"), 0.5)) < 50);
 }
 
 #[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn a_vrm_makes_a_crowd_that_moves() {
-    let corpus = crate::corpus::folder();
+    let corpus = corpus::folder();
     let arguments = "bench chill_penguin.vrm --size 64x36 --msaa 1 --frames 1 --warmup 0 --no-cull --json";
     let folder = corpus.join("assets/polygonal-mind");
     let report: serde_json::Value = serde_json::from_str(&succeed(&folder, arguments)).unwrap();

@@ -2,10 +2,8 @@
 
 use std::{
     fs::{self, File},
-    io::{BufRead, BufReader},
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
-    time::{Duration, Instant},
+    process::Command,
 };
 
 use tempfile::TempDir;
@@ -22,20 +20,14 @@ use x11rb::{
     wrapper::ConnectionExt as _,
 };
 
-const ADVICE: &str = "this test needs Xvfb and xdotool, which scripts/test installs";
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
-    }
-}
+use crate::support::{
+    display::Display,
+    process::{Running, poll},
+};
 
 pub struct Desktop {
     demo: Running,
-    _server: Running,
-    display: String,
+    display: Display,
     window: String,
     folder: TempDir,
     /// How much of the demo's standard error has been looked at.
@@ -45,20 +37,14 @@ pub struct Desktop {
 impl Desktop {
     /// Runs the demo under validation, in an empty folder, and waits for it to draw.
     pub fn start(arguments: &str) -> Self {
-        let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-noreset", "-screen", "0", "800x600x24"]);
-        let mut server = Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect(ADVICE));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let (display, folder) = (format!(":{number}"), tempfile::tempdir().unwrap());
+        let (display, folder) = (Display::new([800, 600]), tempfile::tempdir().unwrap());
         let mut demo = Command::new(env!("CARGO_BIN_EXE_throng"));
         demo.args(["demo", "--validate"]).args(arguments.split_whitespace()).current_dir(&folder);
-        demo.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY");
-        let demo = Running(demo.stderr(File::create(folder.path().join("log")).unwrap()).spawn().unwrap());
-        let mut desktop = Self { demo, _server: server, display, window: String::new(), folder, heard: 0 };
+        demo.env("WINIT_X11_SCALE_FACTOR", "1");
+        let demo = display.spawn(demo.stderr(File::create(folder.path().join("log")).unwrap()));
+        let mut desktop = Self { demo, display, window: String::new(), folder, heard: 0 };
         // The title gains its counts once frames are being drawn.
-        desktop.window = desktop.wait_for("the window", |desktop| {
-            Some(desktop.xdotool("search --name draw.calls")).filter(|id| !id.is_empty())
-        });
+        desktop.window = desktop.wait_for("the window", |desktop| desktop.display.find_window("--name draw.calls"));
         desktop.xdotool(&format!("windowfocus --sync {} sleep 0.3", desktop.window));
         desktop
     }
@@ -68,8 +54,7 @@ impl Desktop {
     }
 
     pub fn xdotool(&self, line: &str) -> String {
-        let output = Command::new("xdotool").args(line.split_whitespace()).env("DISPLAY", &self.display).output();
-        String::from_utf8(output.expect(ADVICE).stdout).unwrap().trim().into()
+        self.display.xdotool(line)
     }
 
     /// Holds the demo still meanwhile, so that all the input falls between two frames, as on a slow device.
@@ -89,15 +74,8 @@ impl Desktop {
         fs::read_to_string(self.path("log")).unwrap()
     }
 
-    pub fn wait_for<T>(&mut self, what: &str, mut poll: impl FnMut(&mut Self) -> Option<T>) -> T {
-        let started = Instant::now();
-        loop {
-            if let Some(found) = poll(self) {
-                return found;
-            }
-            assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting for {what}:\n{}", self.log());
-            std::thread::sleep(Duration::from_millis(50));
-        }
+    pub fn wait_for<T>(&mut self, what: &str, mut look: impl FnMut(&mut Self) -> Option<T>) -> T {
+        poll(|| look(self)).unwrap_or_else(|| panic!("gave up waiting for {what}:\n{}", self.log()))
     }
 
     /// Waits for the next line of standard error that has these words, and returns what follows them.
@@ -124,7 +102,7 @@ impl Desktop {
 
     /// Plays a file manager's side of the XDND protocol.
     pub fn drop_file(&mut self, path: &Path) {
-        let (x, screen) = x11rb::connect(Some(&self.display)).unwrap();
+        let (x, screen) = x11rb::connect(Some(&self.display.name)).unwrap();
         let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
         let (source, target) = (x.generate_id().unwrap(), self.window.parse().unwrap());
         let root = x.setup().roots[screen].root;

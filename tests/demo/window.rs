@@ -1,4 +1,4 @@
-use std::{fs, io::Cursor, path::Path, process::Command};
+use std::{fs, path::Path, process::Command};
 
 use throng::{
     Recipe,
@@ -6,17 +6,12 @@ use throng::{
 };
 
 use super::desktop::Desktop;
+use crate::support::{drawing::differing_bytes, files::read_png, gltf::samples};
 
 /// Places in a window of 800x600.
 const SIZE_SLIDER: &str = "50 52";
 const PATH_FIELD: &str = "150 151";
 const KNOCK_OVER_BUTTON: &str = "600 52";
-
-const TRIANGLE: &str = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
-    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
-    "bufferViews": [{"buffer": 0, "byteLength": 36}],
-    "buffers": [{"byteLength": 36, "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}]}"#;
 
 fn save(desktop: &mut Desktop) -> Scene {
     desktop.xdotool("key F5");
@@ -27,19 +22,11 @@ fn save(desktop: &mut Desktop) -> Scene {
 fn screenshot(desktop: &mut Desktop) -> Vec<u8> {
     desktop.xdotool("key F12");
     let name = desktop.hear("Saved ");
-    pixels(&desktop.path(&name))
-}
-
-fn pixels(path: &Path) -> Vec<u8> {
-    let mut reader = png::Decoder::new(Cursor::new(fs::read(path).unwrap())).read_info().unwrap();
-    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
-    reader.next_frame(&mut bytes).unwrap();
-    bytes
+    read_png(&desktop.path(&name)).1
 }
 
 fn share_changed(before: &[u8], after: &[u8]) -> f32 {
-    assert_eq!(before.len(), after.len());
-    before.iter().zip(after).filter(|(a, b)| a.abs_diff(**b) > 8).count() as f32 / before.len() as f32
+    differing_bytes(before, after) as f32 / before.len() as f32
 }
 
 fn first_look(scene: &Scene) -> Recipe {
@@ -109,7 +96,7 @@ fn a_clicked_character_is_dressed_saved_and_knocked_over() {
     render.args(["render", "throng-2.toml", "--size", "800x600", "--msaa", "1", "--out", "again.png"]);
     assert!(render.current_dir(desktop.path("")).status().unwrap().success());
     // The pose starts again, so only the clothes on the chest are the same.
-    let (again, chest) = (pixels(&desktop.path("again.png")), 4 * (260 * 800 + 400));
+    let (again, chest) = (read_png(&desktop.path("again.png")).1, 4 * (260 * 800 + 400));
     let distance = |other: &[u8]| (chest..chest + 3).map(|at| u32::from(again[at].abs_diff(other[at]))).sum::<u32>();
     assert!(4 * distance(&redressed) < distance(&picture));
 
@@ -130,7 +117,7 @@ fn dropped_and_typed_files_are_opened_and_bad_ones_reported() {
     let mut desktop = Desktop::start("--size 800x600 --count 6");
     let [bad, good] = ["bad.glb", "good.gltf"].map(|name| desktop.path(name));
     fs::write(&bad, b"glTF\x02\0\0\0").unwrap();
-    fs::write(&good, TRIANGLE).unwrap();
+    fs::write(&good, samples::square().gltf()).unwrap();
     desktop.drop_file(&bad);
     assert!(desktop.hear("error: ").contains("bad.glb"));
     assert!(save(&mut desktop).models.is_empty());

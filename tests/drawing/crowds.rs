@@ -3,7 +3,7 @@ use throng::{
     glam::{Affine3A, Vec3},
 };
 
-use super::common::*;
+use crate::support::{corpus, drawing::*, random::Random};
 
 #[test]
 fn crowds_and_renderers_cross_threads() {
@@ -60,7 +60,7 @@ fn a_vertex_is_skinned_once_whatever_the_views() {
 #[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn parts_that_share_vertices_share_their_skinning() {
-    let corpus = crate::corpus::folder();
+    let corpus = corpus::folder();
     let path = corpus.join("assets/khronos/MorphPrimitivesTest/MorphPrimitivesTest.gltf");
     let mut json: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
     let folder = tempfile::tempdir().unwrap();
@@ -118,7 +118,7 @@ fn culling_changes_no_pixel() {
 #[ignore = "needs THRONG_CORPUS"]
 fn culling_changes_no_pixel_of_models_with_awkward_bounds() {
     let cases = ["leaves-rest-bounds", "cubic-and-step", "sparse-morphs-and-skin", "mirrored-prop"];
-    let folder = crate::corpus::folder().join("cases/valid");
+    let folder = corpus::folder().join("cases/valid");
     assert_culling_changes_no_pixel(&cases.map(|name| Model::load(folder.join(format!("{name}.gltf"))).unwrap()));
 }
 
@@ -179,23 +179,20 @@ fn the_coarsest_levels_do_not_thin_a_character() {
 #[test]
 fn a_crowd_that_was_changed_in_flight_draws_as_a_fresh_renderer_draws_it() {
     let (mut studio, mut crowd, person) = (plaza([160, 90]), Crowd::new(), builtin::person());
-    let mut state = 1u64;
-    let mut random = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % bound
-    };
+    let mut random = Random(1);
     let mut ids = Vec::new();
     for frame in 0..40 {
         for _ in 0..40 {
-            let place =
-                Affine3A::from_translation(Vec3::new(random(1000) as f32 - 500.0, 0.0, -(random(1000) as f32)) / 50.0);
-            let (look, index) = (builtin::look(random(50) as u64), random(ids.len().max(1)));
-            match (random(6), ids.get(index).copied()) {
+            let place = Affine3A::from_translation(
+                Vec3::new(random.below(1000) as f32 - 500.0, 0.0, -(random.below(1000) as f32)) / 50.0,
+            );
+            let (look, index) = (builtin::look(random.below(50) as u64), random.below(ids.len().max(1)));
+            match (random.below(6), ids.get(index).copied()) {
                 (0 | 1, _) | (_, None) => ids.push(crowd.spawn(&look, place).unwrap()),
                 (2, Some(_)) => crowd.despawn(ids.swap_remove(index)).unwrap(),
                 (3, Some(id)) => crowd.set_transform(id, place).unwrap(),
                 (4, Some(id)) => crowd.set_look(id, &look).unwrap(),
-                (_, Some(id)) => crowd.play(id, Playback::new(&person.clips()[random(5)]).fade(0.3)).unwrap(),
+                (_, Some(id)) => crowd.play(id, Playback::new(&person.clips()[random.below(5)]).fade(0.3)).unwrap(),
             }
         }
         crowd.set_time(f64::from(frame) / 20.0).unwrap();

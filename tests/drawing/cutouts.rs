@@ -5,7 +5,7 @@ use throng::{
     glam::{Affine3A, Vec3},
 };
 
-use super::common::*;
+use crate::support::drawing::*;
 
 const GOLD: [u8; 4] = [240, 190, 60, 255];
 

@@ -4,7 +4,7 @@ use throng::{
     standalone::Picture,
 };
 
-use super::common::*;
+use crate::support::drawing::*;
 
 const COLORS: [Color; 4] = [
     Color::linear(1.0, 0.0, 0.0),

@@ -14,7 +14,7 @@ mod targets;
 
 use throng::{Color, Crowd, Texture, TextureSlot};
 
-use super::common::*;
+use crate::support::drawing::*;
 
 /// A square: half green above, and red below.
 fn flag() -> Crowd {

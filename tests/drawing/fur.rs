@@ -4,7 +4,8 @@ use throng::{
     standalone::Picture,
 };
 
-use super::{common::*, shadows::is_lit};
+use super::shadows::is_lit;
+use crate::support::drawing::*;
 
 /// Long, coarse hair that stands straight.
 fn coarse() -> Fur {

@@ -5,7 +5,7 @@ use throng::{
     standalone::Picture,
 };
 
-use super::common::*;
+use crate::support::drawing::*;
 
 /// A crowd of 400 at about 14 pixels each.
 fn distant() -> Studio {

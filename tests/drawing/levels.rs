@@ -8,7 +8,7 @@ use throng::{
     standalone::Picture,
 };
 
-use super::common::*;
+use crate::support::drawing::*;
 
 /// A straight tube that is two units long, with a joint in the middle, a clip that bends it and a morph that kinks it.
 fn limb() -> Model {

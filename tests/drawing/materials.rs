@@ -5,7 +5,7 @@ use throng::{
     glam::{Affine2, Affine3A, Vec2, Vec3, Vec4},
 };
 
-use super::common::*;
+use crate::support::drawing::*;
 
 const RED: Color = Color::linear(1.0, 0.0, 0.0);
 const GREEN: Color = Color::linear(0.0, 1.0, 0.0);

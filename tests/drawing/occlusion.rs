@@ -3,7 +3,7 @@ use throng::{
     glam::{Affine3A, Vec3},
 };
 
-use super::common::*;
+use crate::support::drawing::*;
 
 /// A crowd that reaches from large triangles to impostors, with a wall across half of it.
 fn walled() -> Crowd {

@@ -5,7 +5,7 @@ use throng::{
     glam::{Affine3A, Vec3},
 };
 
-use super::common::*;
+use crate::support::drawing::*;
 
 /// A floor under an overhead sun, with `caster` flat at this height. Says if the middle, then a corner, is lit.
 pub fn is_lit(studio: &mut Studio, caster: &Look, height: f32) -> [bool; 2] {

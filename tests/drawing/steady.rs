@@ -1,7 +1,6 @@
 use throng::{Material, Morph, builtin, glam::Vec3};
 
-use super::common::*;
-use crate::memory;
+use crate::support::{drawing::*, memory};
 
 #[test]
 fn a_steady_frame_allocates_nothing() {

@@ -2,10 +2,12 @@
 
 use std::{path::Path, process::Command};
 
+use crate::support::corpus;
+
 #[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn pose_shows_the_knight_down_and_then_up_where_it_fell() {
-    let corpus = crate::corpus::folder();
+    let corpus = corpus::folder();
     let folder = tempfile::tempdir().unwrap();
     // The middle of the head.
     let head_at = |time: &str| {

@@ -9,7 +9,7 @@ use super::{
     cast::{get_up_clips, idle_person, joint, jump, world_bones},
     rise::Rise,
 };
-use crate::dice::Dice;
+use crate::support::random::Random;
 
 /// Lays the rest pose on its back with the hips at `place`, then rolls it about its length and turns it about +Y.
 fn lay_down(crowd: &mut Crowd, id: CharacterId, place: Vec3, roll: f32, turn: f32) {
@@ -26,12 +26,12 @@ fn any_lying_pose_gets_up_where_it_lies_whatever_the_bone_axes() {
     let (clips, mut rise) = (get_up_clips(), Rise::default());
     let looks = [builtin::look(0), Look::new(&builtin::brute())];
     for seed in 0..40 {
-        let (mut dice, mut crowd) = (Dice(seed), Crowd::new());
+        let (mut random, mut crowd) = (Random(seed), Crowd::new());
         let id = idle_person(&mut crowd, Affine3A::from_rotation_translation(Quat::from_rotation_y(2.0), Vec3::X));
-        crowd.set_look(id, dice.pick(&looks)).unwrap();
-        let is_face_down = dice.chance(0.5);
-        let roll = dice.between(-1.3, 1.3) + if is_face_down { std::f32::consts::PI } else { 0.0 };
-        lay_down(&mut crowd, id, dice.vector(5.0), roll, dice.between(-3.2, 3.2));
+        crowd.set_look(id, &random.pick(&looks)).unwrap();
+        let is_face_down = random.chance(0.5);
+        let roll = random.between(-1.3, 1.3) + if is_face_down { std::f32::consts::PI } else { 0.0 };
+        lay_down(&mut crowd, id, random.vector(5.0), roll, random.between(-3.2, 3.2));
         assert_eq!(crowd.stance(id).unwrap(), Stance::Limp);
 
         let lying = world_bones(&crowd, id);

@@ -14,7 +14,7 @@ use super::{
     cast::{FRAME, get_up_clips, joint, jump, world_bones},
     rise::{Rise, over_ground, raise},
 };
-use crate::dice::Dice;
+use crate::support::random::Random;
 
 /// Each hinge, and 1 if it folds forward.
 const HINGES: [([HumanBone; 3], f32); 4] = [
@@ -47,16 +47,16 @@ impl Trial<'_> {
     fn run(&self, seeds: u64) -> BTreeMap<String, u32> {
         let (mut fall, mut rise, mut chosen) = (Fall::default(), Rise::default(), BTreeMap::new());
         for seed in 0..seeds {
-            let (mut dice, mut crowd, mut ragdolls, look) =
-                (Dice(seed), Crowd::new(), Ragdolls::new(), (self.look)(seed));
-            let turn = Quat::from_rotation_y(dice.between(-3.2, 3.2));
-            let placed = Affine3A::from_rotation_translation(turn, dice.vector(20.0).with_y(0.0)) * self.transform;
+            let (mut random, mut crowd, mut ragdolls, look) =
+                (Random(seed), Crowd::new(), Ragdolls::new(), (self.look)(seed));
+            let turn = Quat::from_rotation_y(random.between(-3.2, 3.2));
+            let placed = Affine3A::from_rotation_translation(turn, random.vector(20.0).with_y(0.0)) * self.transform;
             let id = crowd.spawn(&look, placed).unwrap();
-            crowd.play(id, Playback::new(dice.pick(&self.clips)).phase(dice.between(0.0, 1.0))).unwrap();
+            crowd.play(id, Playback::new(&random.pick(&self.clips)).phase(random.between(0.0, 1.0))).unwrap();
             let height = Ragdoll::new(&look).unwrap().height() * placed.y_axis.length();
-            let way = Quat::from_rotation_y(dice.between(-3.2, 3.2)) * Vec3::new(0.0, dice.between(-0.2, 0.6), 1.0);
-            let point = joint(&crowd, id, *dice.pick(&[Head, Head, Spine, LeftUpperArm, RightLowerLeg]));
-            let hit = Hit::new().impulse(way * dice.between(0.0, 250.0), point + dice.vector(0.05 * height));
+            let way = Quat::from_rotation_y(random.between(-3.2, 3.2)) * Vec3::new(0.0, random.between(-0.2, 0.6), 1.0);
+            let point = joint(&crowd, id, random.pick(&[Head, Head, Spine, LeftUpperArm, RightLowerLeg]));
+            let hit = Hit::new().impulse(way * random.between(0.0, 250.0), point + random.vector(0.05 * height));
             fall.watch(&mut crowd, &mut ragdolls, id, hit, height);
 
             let lying = world_bones(&crowd, id);
@@ -199,7 +199,7 @@ mod corpus {
     use super::*;
 
     fn load(file: &str) -> Model {
-        Model::load(crate::corpus::folder().join("assets").join(file)).unwrap()
+        Model::load(crate::support::corpus::folder().join("assets").join(file)).unwrap()
     }
 
     fn clips(model: &Model, names: &[&str]) -> Vec<Clip> {

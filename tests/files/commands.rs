@@ -2,7 +2,8 @@
 
 use std::{fs, path::Path, process::Command};
 
-use super::support::{SCENE, assets, write};
+use super::fixtures::{SCENE, assets};
+use crate::support::files::write;
 
 fn run(command: &str, scene: &Path, options: &[&str]) -> Result<String, String> {
     let mut throng = Command::new(env!("CARGO_BIN_EXE_throng"));

@@ -2,10 +2,8 @@
 
 use throng::scene::{Library, Scene};
 
-use super::{
-    round_trip,
-    support::{LOOK, MATERIAL, MESSAGE, Random, SCENE, assets},
-};
+use super::fixtures::{LOOK, MATERIAL, MESSAGE, SCENE, assets};
+use crate::support::{random::Random, round_trip};
 
 const SPLINTERS: &str = "| ; = , % %- %0A . .. / \\ \" ' [ ] { } # \n \r \0 - 0 9 e38 1e99 nan inf é \u{feff} 0x false";
 

@@ -1,6 +1,7 @@
 use throng::{Attachment, Color, Look, MissingBones, Recipe, Transform, builtin, scene::Library};
 
-use super::support::{assert_refused, assets, card, part_names, write};
+use super::fixtures::{assets, card, part_names};
+use crate::support::{corpus, files::write, refusal::assert_refused};
 
 fn make(library: &mut Library, text: &str) -> throng::Result<Look> {
     library.look(&text.parse()?).map(|(look, _)| look)
@@ -123,7 +124,7 @@ fn a_model_may_not_read_outside_the_folder() {
 #[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn the_mage_lends_only_his_hat() {
-    let corpus = crate::corpus::folder();
+    let corpus = corpus::folder();
     let mut library = Library::new(corpus).unwrap().with_body_folder("assets/kaykit").unwrap();
     assert_eq!(library.bodies().unwrap().len(), 3);
     let text = "look1|assets/kaykit/Knight.glb|Knight_Head|||||assets/kaykit/Mage.glb=bound,Mage_Hat";
@@ -141,7 +142,7 @@ fn files_that_nobody_uses_are_let_go() {
             write(&folder, &format!("{number}.gltf"), &heavy);
             make(&mut library, &format!("look1|{number}.gltf")).unwrap();
         }
-        crate::memory::held()
+        crate::support::memory::held()
     };
     let [start, few, many] = [0..0, 0..4, 4..100].map(&mut heap_after);
     assert!(few - start > 400_000 && many - start < 4 * (few - start), "{start}, {few}, {many}");

@@ -4,7 +4,8 @@ use throng::{
     scene::Library,
 };
 
-use super::support::{BLUE, MATERIAL, RED, assert_refused, assets, pixel};
+use super::fixtures::{BLUE, MATERIAL, RED, assets, pixel};
+use crate::support::refusal::assert_refused;
 
 fn read(text: impl AsRef<[u8]>) -> throng::Result<Material> {
     Material::from_toml(text.as_ref(), |_| Ok(pixel(RED)))

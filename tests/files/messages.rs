@@ -1,6 +1,7 @@
 use throng::{LookMessage, Recipe, Roster, Sender, Visibility};
 
-use super::support::{MESSAGE, Random, assert_refused};
+use super::fixtures::MESSAGE;
+use crate::support::{random::Random, refusal::assert_refused};
 
 #[test]
 fn the_frozen_message_reads_and_writes_the_same() {

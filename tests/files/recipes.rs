@@ -4,7 +4,8 @@ use throng::{
     glam::{Quat, Vec3},
 };
 
-use super::support::{LOOK, RED, Random, assert_refused, pixel};
+use super::fixtures::{LOOK, RED, pixel};
+use crate::support::{random::Random, refusal::assert_refused};
 
 /// What the sample look says, by the setters.
 pub fn guard() -> throng::Result<Recipe> {

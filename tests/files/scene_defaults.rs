@@ -8,7 +8,8 @@ use throng::{
     scene::{Group, Member, Scene},
 };
 
-use super::support::{assert_refused, assets, part_names, write};
+use super::fixtures::{assets, part_names};
+use crate::support::{files::write, refusal::assert_refused};
 
 fn spawned(scene: &Scene) -> Crowd {
     let mut crowd = Crowd::new();

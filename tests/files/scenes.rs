@@ -7,9 +7,10 @@ use throng::{
 };
 
 use super::{
+    fixtures::{LOOK, SCENE, assets, part_names},
     recipes::guard,
-    support::{LOOK, Random, SCENE, assert_refused, assets, part_names, write},
 };
+use crate::support::{files::write, random::Random, refusal::assert_refused};
 
 fn read(text: &str) -> throng::Result<Scene> {
     Scene::from_toml(text.as_bytes())

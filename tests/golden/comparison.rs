@@ -4,7 +4,6 @@
 use std::{
     env,
     fs::{self, File},
-    io::BufReader,
     path::{Path, PathBuf},
 };
 
@@ -12,7 +11,7 @@ use nv_flip::{FlipImageFloat, FlipImageRgb8, FlipPool};
 use throng::standalone::Picture;
 
 use super::shot::SIZE;
-use crate::common::Studio;
+use crate::support::{drawing::Studio, files::read_png};
 
 /// The mean catches a faint change all over, and the 99.9th percentile a plain one in about 40 pixels.
 #[derive(Debug)]
@@ -92,12 +91,4 @@ fn save_heat_map(errors: &FlipImageFloat, path: &Path) {
     encoder.set_color(png::ColorType::Rgb);
     let colors = errors.apply_color_lut(&nv_flip::magma_lut()).to_vec();
     encoder.write_header().unwrap().write_image_data(&colors).unwrap();
-}
-
-fn read_png(path: &Path) -> ([u32; 2], Vec<u8>) {
-    let file = File::open(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    let mut reader = png::Decoder::new(BufReader::new(file)).read_info().unwrap();
-    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
-    let frame = reader.next_frame(&mut bytes).unwrap();
-    ([frame.width, frame.height], bytes)
 }

@@ -9,7 +9,7 @@ use super::{
     comparison::{assert_caught, assert_golden},
     shot::{outdoors, ran},
 };
-use crate::common::{prop, square, walkers};
+use crate::support::drawing::{prop, square, walkers};
 
 fn townsfolk(count: usize) -> Crowd {
     walkers(count, |n| builtin::look(n as u64))
@@ -67,7 +67,8 @@ fn outfits_dyes_and_tints() {
     }
     let [skin, top, bottom, shoes] = [0xc68642, 0xd02030, 0x2040b0, 0xf0d020].map(Color::hex);
     let outfit = Outfit::new(skin, top, bottom, shoes);
-    let edits: [&dyn Fn(&mut Look) -> throng::Result<()>; 5] = [
+    type Edit<'a> = &'a dyn Fn(&mut Look) -> throng::Result<()>;
+    let edits: [Edit<'_>; 5] = [
         &|look| look.set_outfit(Some(outfit.with_sleeves(true))),
         &|look| look.set_outfit(Some(outfit.with_sleeves(false))),
         &|look| look.set_outfit(Some(Outfit::from_seed(7))),

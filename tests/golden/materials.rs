@@ -11,7 +11,7 @@ use super::{
     comparison::{assert_caught, assert_golden},
     shot::{outdoors, ran},
 };
-use crate::common::{CORNERS, Studio, image, prop, square};
+use crate::support::drawing::{CORNERS, Studio, image, prop, square};
 
 /// So that a change to the levels of detail, which the crowds show, leaves these pictures alone.
 fn in_full_detail(samples: u32, eye: [f32; 3], target: [f32; 3]) -> Studio {

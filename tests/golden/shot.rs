@@ -2,7 +2,7 @@
 
 use throng::{Statistics, glam::Vec3, standalone::Stage};
 
-use crate::common::Studio;
+use crate::support::drawing::Studio;
 
 pub const SIZE: [u32; 2] = [256, 144];
 

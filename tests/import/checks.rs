@@ -7,7 +7,7 @@ use throng::{
     glam::{Affine3A, Vec3},
 };
 
-use super::support::file::File;
+use crate::support::gltf::file::File;
 
 pub const VARIANTS: [&str; 10] = [
     "plain.glb",
@@ -65,8 +65,7 @@ pub fn assert_color(actual: &[u8], expected: [u8; 4], tolerance: u8) {
 
 #[track_caller]
 pub fn assert_refused<T: Debug>(result: throng::Result<T>, cause: &str) {
-    let message = result.expect_err(cause).to_string();
-    assert!(message.contains(cause), "{message:?} does not say {cause:?}");
+    crate::support::refusal::assert_refused(result, &[cause]);
 }
 
 #[track_caller]

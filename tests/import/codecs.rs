@@ -2,10 +2,8 @@ use bytemuck::cast_slice;
 use serde_json::json;
 use throng::{Model, glam::Vec3};
 
-use super::{
-    checks::*,
-    support::{file::*, samples::*},
-};
+use super::checks::*;
+use crate::support::gltf::{file::*, samples::*};
 
 const MESHOPT: &str = "KHR_meshopt_compression";
 

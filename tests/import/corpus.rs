@@ -9,10 +9,8 @@ use std::{
 use serde_json::{Value, json};
 use throng::{Bounds, Look, Model, PosedPart, glam::Vec3};
 
-use super::{
-    checks::*,
-    support::{file::File, memory},
-};
+use super::checks::*;
+use crate::support::{gltf::file::File, memory};
 
 fn files_below(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -57,7 +55,7 @@ fn morphed(model: &Model, index: usize) -> PosedPart {
 #[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn poses_match_the_references() {
-    let corpus = crate::corpus::folder();
+    let corpus = crate::support::corpus::folder();
     let (mut models, mut worst) = (0, 0f32);
     for path in ["assets", "cases"].iter().flat_map(|folder| files_below(&corpus.join(folder))) {
         let is_model =
@@ -97,7 +95,7 @@ fn poses_match_the_references() {
 #[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn broken_files_are_refused_with_their_causes() {
-    let corpus = crate::corpus::folder();
+    let corpus = crate::support::corpus::folder();
     for path in files_below(&corpus.join("cases/broken")) {
         let name = path.file_name().unwrap().to_str().unwrap();
         let cause = match name {
@@ -130,7 +128,7 @@ fn stray(from: &[Vec3], to: &[Vec3], reach: f32) -> f32 {
 #[ignore = "needs THRONG_CORPUS"]
 fn variants_match_the_plain_knight_in_pose() {
     const TOLERANCE: f32 = 0.004;
-    let corpus = crate::corpus::folder();
+    let corpus = crate::support::corpus::folder();
     let models = VARIANTS.map(|name| Model::load(corpus.join(format!("assets/variants/Knight-{name}"))).unwrap());
     let moments = [None, Some(("Walking_A", 0.3)), Some(("Lie_StandUp", 1.1))];
     for (name, model) in VARIANTS.iter().zip(&models) {
@@ -187,7 +185,7 @@ fn repeated(one: &File, copies: usize) -> File {
 #[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn ten_knights_cost_about_ten_times_one() {
-    let corpus = crate::corpus::folder();
+    let corpus = crate::support::corpus::folder();
     let knight = File::from_glb(&fs::read(corpus.join("assets/kaykit/Knight.glb")).unwrap()).unwrap();
     let [one, ten] = [1, 10].map(|copies| {
         let bytes = repeated(&knight, copies).glb();

@@ -2,36 +2,25 @@
 
 use serde_json::json;
 use throng::{
-    Color, Look, Model, Settings,
+    Color, Look, Model,
     glam::Vec3,
-    standalone::{Backdrop, Gpu, GpuOptions, Offscreen, Picture, Stage},
+    standalone::{Offscreen, Picture, Stage},
 };
 
-use super::{
-    checks::*,
-    support::{pictures, samples, vrm},
+use super::checks::*;
+use crate::support::{
+    corpus,
+    drawing::{Studio, bare_stage},
+    gltf::{pictures, samples, vrm},
 };
 
 /// Calls `draw` for each set of features, with whether it is the required ones only.
 fn on_both_devices(size: [u32; 2], mut draw: impl FnMut(&mut Offscreen, bool)) {
     for required_only in [false, true] {
-        let mut options = GpuOptions::default();
-        (options.validate, options.required_features_only) = (true, required_only);
-        let gpu = Gpu::with_options(&options).unwrap();
-        let (log, mut offscreen) = (gpu.validation_log(), Offscreen::new(&gpu, size, 1).unwrap());
-        let mut settings = Settings::default();
-        settings.lod_error = 0.0;
-        offscreen.set_settings(settings).unwrap();
-        draw(&mut offscreen, required_only);
-        drop((offscreen, gpu));
-        assert_eq!(log.messages(), [""; 0]);
+        let mut studio = Studio::with(size, 1, required_only);
+        studio.set(|settings| settings.lod_error = 0.0);
+        draw(&mut studio.offscreen, required_only);
     }
-}
-
-fn stage(eye: Vec3, target: Vec3) -> Stage {
-    let mut stage = Stage::new(eye, target);
-    (stage.backdrop, stage.shadow_distance) = (Backdrop::Flat(Color::BLACK), None);
-    stage
 }
 
 /// Over the pixels that are lit in either: the mean of the largest channel difference, and the share that is over 24.
@@ -47,7 +36,7 @@ fn difference(a: &Picture, b: &Picture) -> (f32, f32) {
 #[test]
 fn ktx2_stays_compressed_with_its_own_mipmaps_where_the_device_allows() {
     let (red, green) = ([200, 40, 10, 255], [30, 180, 60, 255]);
-    let stage = stage(Vec3::new(0.5, 0.5, 1.5), Vec3::new(0.5, 0.5, 0.0));
+    let stage = bare_stage(Vec3::new(0.5, 0.5, 1.5), Vec3::new(0.5, 0.5, 0.0));
     on_both_devices([32, 32], |offscreen, required_only| {
         let mut draw = |image: &[u8]| {
             let mut file = samples::textured(image);
@@ -72,9 +61,9 @@ fn ktx2_stays_compressed_with_its_own_mipmaps_where_the_device_allows() {
 #[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn variants_match_the_plain_knight_in_picture() {
-    let corpus = crate::corpus::folder();
+    let corpus = corpus::folder();
     let models = VARIANTS.map(|name| Model::load(corpus.join(format!("assets/variants/Knight-{name}"))).unwrap());
-    let stage = stage(Vec3::new(1.2, 1.8, 3.6), Vec3::Y * 1.15);
+    let stage = bare_stage(Vec3::new(1.2, 1.8, 3.6), Vec3::Y * 1.15);
     on_both_devices([192, 224], |offscreen, required_only| {
         let pictures = models.each_ref().map(|model| {
             let crowd = staged(&Look::new(model), Some((model.clip("Walking_A").unwrap(), 0.3)));
@@ -96,7 +85,7 @@ fn middle(offscreen: &mut Offscreen, look: &Look, stage: &Stage) -> [u8; 4] {
 
 #[test]
 fn mtoon_is_its_base_colour_in_the_sun_and_its_shade_colour_out_of_it() {
-    let mut stage = stage(Vec3::new(0.5, 0.5, 3.0), Vec3::new(0.5, 0.5, 0.0));
+    let mut stage = bare_stage(Vec3::new(0.5, 0.5, 3.0), Vec3::new(0.5, 0.5, 0.0));
     let light = &mut stage.lighting;
     (light.sun_color, light.sky_color, light.ground_color) = (Color::WHITE, Color::BLACK, Color::BLACK);
     (light.fog_density, light.tone_mapping) = (0.0, false);
@@ -114,7 +103,7 @@ fn mtoon_is_its_base_colour_in_the_sun_and_its_shade_colour_out_of_it() {
 
 #[test]
 fn a_binary_expression_is_all_or_nothing_on_the_device_too() {
-    let stage = stage(Vec3::new(0.5, 0.5, 3.0), Vec3::new(0.5, 0.5, 0.0));
+    let stage = bare_stage(Vec3::new(0.5, 0.5, 3.0), Vec3::new(0.5, 0.5, 0.0));
     on_both_devices([32, 32], |offscreen, _| {
         let mut look = Look::new(&load(&vrm::avatar(1)));
         let [open, nearly, just, shut] = [0.0, 0.45, 0.55, 1.0].map(|weight| {
@@ -127,7 +116,7 @@ fn a_binary_expression_is_all_or_nothing_on_the_device_too() {
 
 #[test]
 fn a_variant_is_drawn_with_its_own_material() {
-    let mut stage = stage(Vec3::new(0.5, 0.5, 3.0), Vec3::new(0.5, 0.5, 0.0));
+    let mut stage = bare_stage(Vec3::new(0.5, 0.5, 3.0), Vec3::new(0.5, 0.5, 0.0));
     (stage.lighting.fog_density, stage.lighting.tone_mapping) = (0.0, false);
     let mut look = Look::new(&load(&samples::with_variants()));
     on_both_devices([32, 32], |offscreen, _| {

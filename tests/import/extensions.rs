@@ -3,10 +3,8 @@
 use serde_json::json;
 use throng::{AlphaMode, Color, Look, TextureSlot, UvSet, Visibility};
 
-use super::{
-    checks::*,
-    support::{file::*, pictures::png, samples::*},
-};
+use super::checks::*;
+use crate::support::gltf::{file::*, pictures::png, samples::*};
 
 #[test]
 fn an_animation_pointer_moves_a_node_and_its_morphs() {

@@ -1,10 +1,8 @@
 use serde_json::json;
 use throng::{Look, Model, glam::Vec3};
 
-use super::{
-    checks::*,
-    support::{file::*, samples::*},
-};
+use super::checks::*;
+use crate::support::gltf::{file::*, samples::*};
 
 #[test]
 fn skins_morphs_and_clips_move_vertices() {

@@ -5,9 +5,10 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use throng::{LoadOptions, Model};
 
-use super::{
-    checks::*,
-    support::{file::*, memory, pictures, samples::*},
+use super::checks::*;
+use crate::support::{
+    gltf::{file::*, pictures, samples::*},
+    memory,
 };
 
 /// Under the default limits, the refusal must cost little more than parsing the JSON does.

@@ -5,10 +5,8 @@ use throng::{
     glam::{Affine2, Vec2},
 };
 
-use super::{
-    checks::*,
-    support::{pictures::*, samples::*},
-};
+use super::checks::*;
+use crate::support::gltf::{pictures::*, samples::*};
 
 const RED: [u8; 4] = [200, 40, 10, 255];
 const BLUE: [u8; 4] = [10, 40, 200, 128];

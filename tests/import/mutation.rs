@@ -1,6 +1,6 @@
 //! A short, seeded form of the `model` fuzz target.
 
-use super::support::{exercise::exercise, file::File, mutate::damaged, samples};
+use crate::support::gltf::{exercise::exercise, file::File, mutate::damaged, samples};
 
 #[test]
 fn damaged_files_are_refused_or_usable() {

@@ -4,10 +4,8 @@ use serde_json::json;
 use tempfile::TempDir;
 use throng::{Image, LoadOptions, Model, TextureSlot};
 
-use super::{
-    checks::*,
-    support::{file::File, pictures::png, samples::*},
-};
+use super::checks::*;
+use crate::support::gltf::{file::File, pictures::png, samples::*};
 
 const COLOR: [u8; 4] = [1, 2, 3, 4];
 
@@ -23,10 +21,7 @@ impl Folder {
     }
 
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, bytes).unwrap();
-        path
+        crate::support::files::write(&self.0, name, bytes)
     }
 
     fn load(&self, file: &File, options: &LoadOptions) -> throng::Result<Model> {
@@ -184,7 +179,7 @@ fn the_file_limit_covers_named_files_and_counts_each_once() {
 
     let huge = folder.path("huge.glb");
     fs::File::create(&huge).unwrap().set_len((1 << 30) + 1).unwrap();
-    let (result, peak) = super::support::memory::peak(|| Model::load(&huge));
+    let (result, peak) = crate::support::memory::peak(|| Model::load(&huge));
     assert_refused(result, "huge.glb: bytes of files");
     assert!(peak < 10_000);
 }

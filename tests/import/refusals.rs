@@ -3,10 +3,8 @@
 use serde_json::json;
 use throng::Model;
 
-use super::{
-    checks::*,
-    support::{file::*, pictures::png, samples::*},
-};
+use super::checks::*;
+use crate::support::gltf::{file::*, pictures::png, samples::*};
 
 #[test]
 fn other_formats_are_refused_by_name() {

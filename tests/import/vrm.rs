@@ -5,9 +5,10 @@ use throng::{
     scene::{Group, Member},
 };
 
-use super::{
-    checks::*,
-    support::{file::*, vrm::*},
+use super::checks::*;
+use crate::support::{
+    corpus,
+    gltf::{file::*, vrm::*},
 };
 
 fn both() -> [Model; 2] {
@@ -30,7 +31,7 @@ fn the_humanoid_map_wins_over_names() {
 #[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn a_real_avatar_retargets_the_same_with_every_node_renamed() {
-    let corpus = crate::corpus::folder();
+    let corpus = corpus::folder();
     let mut file =
         File::from_glb(&std::fs::read(corpus.join("assets/polygonal-mind/chill_penguin.vrm")).unwrap()).unwrap();
     let named = load(&file);

@@ -1,52 +1,36 @@
 //! The GPU's skinned vertices against the CPU's, for seeded stacks of playbacks.
 
 use throng::{
-    BoneMask, CharacterId, Clip, Color, Crowd, GetUp, HumanBone, Keys, Layer, Look, Playback, Pose, Repeat, Transform,
+    BoneMask, CharacterId, Clip, Crowd, GetUp, HumanBone, Keys, Layer, Look, Playback, Pose, Repeat, Transform,
     builtin,
     glam::{Affine3A, Quat, Vec3},
-    standalone::{Backdrop, Gpu, GpuOptions, Offscreen, Stage},
 };
 
 use super::stage::{clip, playing};
-use crate::dice::Dice;
+use crate::support::{
+    drawing::{Studio, bare_stage},
+    random::Random,
+};
 
 /// In metres. The built-in morphs move vertices by several millimetres.
 const TOLERANCE: f32 = 1e-4;
 const WEEK: f64 = 7.0 * 24.0 * 3600.0;
 
-/// Any validation message fails the test.
-fn with_offscreen(test: impl FnOnce(&mut Offscreen)) {
-    let mut options = GpuOptions::default();
-    options.validate = true;
-    let gpu = Gpu::with_options(&options).unwrap();
-    let log = gpu.validation_log();
-    test(&mut Offscreen::new(&gpu, [16, 16], 1).unwrap());
-    drop(gpu);
-    assert_eq!(log.messages(), Vec::<String>::new());
-}
-
-fn bare_stage(eye: Vec3, target: Vec3) -> Stage {
-    let mut stage = Stage::new(eye, target);
-    (stage.backdrop, stage.shadow_distance) = (Backdrop::Flat(Color::BLACK), None);
-    stage
-}
-
 /// Gives `test` a function that compares a character's two poses.
 fn on_gpu(test: impl FnOnce(&mut dyn FnMut(&Crowd, CharacterId, &str))) {
     let (stage, mut worst) = (bare_stage(Vec3::Z * 1e4, Vec3::Z * 2e4), 0.0f32);
-    with_offscreen(|offscreen| {
-        test(&mut |crowd, id, case| {
-            let (drawn, sampled) = (offscreen.capture(crowd, &stage, id).unwrap(), crowd.posed_parts(id).unwrap());
-            assert_eq!(drawn.len(), sampled.len());
-            for (drawn, sampled) in drawn.iter().zip(&sampled) {
-                assert_eq!(drawn.part, sampled.part);
-                for &index in drawn.part.indices() {
-                    let error = drawn.positions[index as usize].distance(sampled.positions[index as usize]);
-                    assert!(error < TOLERANCE, "{case}: {} is {error} m out", drawn.part.name());
-                    worst = worst.max(error);
-                }
+    let mut studio = Studio::new([16, 16]);
+    test(&mut |crowd, id, case| {
+        let (drawn, sampled) = (studio.offscreen.capture(crowd, &stage, id).unwrap(), crowd.posed_parts(id).unwrap());
+        assert_eq!(drawn.len(), sampled.len());
+        for (drawn, sampled) in drawn.iter().zip(&sampled) {
+            assert_eq!(drawn.part, sampled.part);
+            for &index in drawn.part.indices() {
+                let error = drawn.positions[index as usize].distance(sampled.positions[index as usize]);
+                assert!(error < TOLERANCE, "{case}: {} is {error} m out", drawn.part.name());
+                worst = worst.max(error);
             }
-        });
+        }
     });
     println!("at most {worst} m apart");
 }
@@ -60,27 +44,27 @@ fn small_look() -> Look {
     look
 }
 
-fn turn(dice: &mut Dice) -> Quat {
-    Quat::from_scaled_axis(dice.vector(0.5))
+fn turn(random: &mut Random) -> Quat {
+    Quat::from_scaled_axis(random.vector(0.5))
 }
 
-fn host_pose(dice: &mut Dice) -> Pose {
+fn host_pose(random: &mut Random) -> Pose {
     let mut pose = Pose::rest(builtin::person().skeleton());
     for bone in pose.skeleton().bones() {
         let rest = pose.locals()[bone.index()];
-        let (translation, scale) = (rest.translation + dice.vector(0.02), rest.scale + dice.vector(0.1));
-        pose.set(bone, Transform { translation, rotation: rest.rotation * turn(dice), scale }).unwrap();
+        let (translation, scale) = (rest.translation + random.vector(0.02), rest.scale + random.vector(0.1));
+        pose.set(bone, Transform { translation, rotation: rest.rotation * turn(random), scale }).unwrap();
     }
     pose
 }
 
 /// Has what the built-in clips lack: cubic and stepped keys, and scale.
-fn odd_clip(dice: &mut Dice) -> Clip {
+fn odd_clip(random: &mut Random) -> Clip {
     let (person, times) = (builtin::person(), vec![0.1, 0.5, 1.3]);
     let mut builder = Clip::builder("odd", person.skeleton());
     for bone in person.skeleton().bones().step_by(3) {
-        let rotations = (0..3).map(|_| [turn(dice) * 0.2, turn(dice), turn(dice) * 0.2]).collect();
-        let scales = (0..3).map(|_| Vec3::ONE + dice.vector(0.1)).collect();
+        let rotations = (0..3).map(|_| [turn(random) * 0.2, turn(random), turn(random) * 0.2]).collect();
+        let scales = (0..3).map(|_| Vec3::ONE + random.vector(0.1)).collect();
         builder = builder
             .rotation(bone, Keys::cubic(times.clone(), rotations))
             .scale(bone, Keys::step(times.clone(), scales));
@@ -88,35 +72,35 @@ fn odd_clip(dice: &mut Dice) -> Clip {
     builder.morph("smile", Keys::linear(times, vec![0.2, 2.0, -1.0])).build().unwrap()
 }
 
-fn playback(dice: &mut Dice, clips: &[Clip], layer: Layer) -> Playback {
-    let mut playback = match *dice.pick(&[0, 0, 1, 2]) {
-        0 => Playback::new(dice.pick(clips)),
-        1 => Playback::blend(dice.pick(clips), dice.pick(clips), dice.between(0.0, 1.0)),
-        _ => Playback::pose(host_pose(dice)),
+fn playback(random: &mut Random, clips: &[Clip], layer: Layer) -> Playback {
+    let mut playback = match random.pick(&[0, 0, 1, 2]) {
+        0 => Playback::new(&random.pick(clips)),
+        1 => Playback::blend(&random.pick(clips), &random.pick(clips), random.between(0.0, 1.0)),
+        _ => Playback::pose(host_pose(random)),
     };
-    if dice.chance(0.4) {
+    if random.chance(0.4) {
         let skeleton = clips[0].skeleton();
         let bones: Vec<_> = skeleton.bones().collect();
-        let mask = BoneMask::empty(skeleton).with_branch(*dice.pick(&bones[..6]), dice.between(0.3, 1.0)).unwrap();
-        playback = playback.mask(&mask.with_bone(*dice.pick(&bones), 1.0).unwrap());
+        let mask = BoneMask::empty(skeleton).with_branch(random.pick(&bones[..6]), random.between(0.3, 1.0)).unwrap();
+        playback = playback.mask(&mask.with_bone(random.pick(&bones), 1.0).unwrap());
     }
-    if dice.chance(0.25) {
+    if random.chance(0.25) {
         playback = playback.additive();
     }
-    let [weight, fade, speed] = [dice.between(0.0, 1.0), dice.between(0.1, 1.5), dice.between(-2.0, 2.0)];
+    let [weight, fade, speed] = [random.between(0.0, 1.0), random.between(0.1, 1.5), random.between(-2.0, 2.0)];
     playback
         .layer(layer)
-        .weight(*dice.pick(&[1.0, weight]))
-        .fade(*dice.pick(&[0.0, fade, fade]))
-        .speed(*dice.pick(&[1.0, 0.0, speed, speed]))
-        .phase(dice.between(0.0, 1.0))
-        .repeat(*dice.pick(&[Repeat::Loop, Repeat::Loop, Repeat::Once, Repeat::Hold]))
+        .weight(random.pick(&[1.0, weight]))
+        .fade(random.pick(&[0.0, fade, fade]))
+        .speed(random.pick(&[1.0, 0.0, speed, speed]))
+        .phase(random.between(0.0, 1.0))
+        .repeat(random.pick(&[Repeat::Loop, Repeat::Loop, Repeat::Once, Repeat::Hold]))
 }
 
-fn meddle(dice: &mut Dice, crowd: &mut Crowd, id: CharacterId, clips: &[Clip]) {
-    let (layer, share) = (Layer(*dice.pick(&[0, 0, 1, 5])), dice.between(0.0, 1.0));
+fn meddle(random: &mut Random, crowd: &mut Crowd, id: CharacterId, clips: &[Clip]) {
+    let (layer, share) = (Layer(random.pick(&[0, 0, 1, 5])), random.between(0.0, 1.0));
     let is_playing = crowd.phase(id, layer).unwrap().is_some();
-    match dice.between(0.0, 14.0) as u32 {
+    match random.between(0.0, 14.0) as u32 {
         0 if is_playing => crowd.set_speed(id, layer, 4.0 * share - 2.0),
         1 if is_playing => crowd.seek(id, layer, share),
         // Only a blend has a mix.
@@ -125,9 +109,9 @@ fn meddle(dice: &mut Dice, crowd: &mut Crowd, id: CharacterId, clips: &[Clip]) {
         4 => crowd.stop(id, layer, share),
         5 => crowd.edit_look(id, |look| look.set_morph("blink", (share < 0.7).then_some(2.0 * share))),
         6 => crowd
-            .play(id, Playback::pose(host_pose(dice)).layer(layer).fade(share))
-            .and_then(|()| crowd.set_pose(id, layer, &host_pose(dice))),
-        _ => crowd.play(id, playback(dice, clips, layer)),
+            .play(id, Playback::pose(host_pose(random)).layer(layer).fade(share))
+            .and_then(|()| crowd.set_pose(id, layer, &host_pose(random))),
+        _ => crowd.play(id, playback(random, clips, layer)),
     }
     .unwrap();
 }
@@ -136,13 +120,13 @@ fn meddle(dice: &mut Dice, crowd: &mut Crowd, id: CharacterId, clips: &[Clip]) {
 fn seeded_stacks_agree_at_once_and_a_week_later() {
     let (look, mut crowd) = (small_look(), Crowd::new());
     let mut clips = builtin::person().clips().to_vec();
-    clips.extend([odd_clip(&mut Dice(1)), odd_clip(&mut Dice(2))]);
+    clips.extend([odd_clip(&mut Random(1)), odd_clip(&mut Random(2))]);
     on_gpu(|compare| {
         for seed in 0..200 {
-            let (mut dice, id) = (Dice(seed), crowd.spawn(&look, Affine3A::IDENTITY).unwrap());
+            let (mut random, id) = (Random(seed), crowd.spawn(&look, Affine3A::IDENTITY).unwrap());
             for step in 0..10 {
-                meddle(&mut dice, &mut crowd, id, &clips);
-                crowd.advance(f64::from(dice.between(0.0, 0.5)) + if step == 6 { WEEK } else { 0.0 }).unwrap();
+                meddle(&mut random, &mut crowd, id, &clips);
+                crowd.advance(f64::from(random.between(0.0, 0.5)) + if step == 6 { WEEK } else { 0.0 }).unwrap();
                 compare(&crowd, id, &format!("seed {seed}, step {step}"));
             }
             crowd.despawn(id).unwrap();
@@ -171,15 +155,14 @@ fn culling_follows_a_body_that_has_left_its_root() {
     let (mut pose, far) = (clip("get_up_back").pose_at(0.0), Vec3::X * 50.0);
     let hips = crowd.look(id).unwrap().rig().bone(HumanBone::Hips).unwrap();
     pose.place(hips, Affine3A::from_translation(far) * pose.model_matrices()[hips.index()]).unwrap();
-    with_offscreen(|offscreen| {
-        let mut is_seen = |crowd: &Crowd| {
-            offscreen.render(crowd, &bare_stage(far + Vec3::ONE * 2.0, far)).unwrap();
-            offscreen.renderer().statistics().unwrap().visible == 1
-        };
-        assert!(!is_seen(&crowd));
-        crowd.set_limp_pose(id, &pose).unwrap();
-        assert!(is_seen(&crowd));
-        crowd.get_up(id, &GetUp::new([&clip("get_up_front")])).unwrap();
-        assert!(is_seen(&crowd));
-    });
+    let mut studio = Studio::new([16, 16]);
+    let mut is_seen = |crowd: &Crowd| {
+        studio.offscreen.render(crowd, &bare_stage(far + Vec3::ONE * 2.0, far)).unwrap();
+        studio.offscreen.renderer().statistics().unwrap().visible == 1
+    };
+    assert!(!is_seen(&crowd));
+    crowd.set_limp_pose(id, &pose).unwrap();
+    assert!(is_seen(&crowd));
+    crowd.get_up(id, &GetUp::new([&clip("get_up_front")])).unwrap();
+    assert!(is_seen(&crowd));
 }

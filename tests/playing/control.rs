@@ -6,20 +6,20 @@ use throng::{
 };
 
 use super::stage::{clip, gap, playing};
-use crate::dice::Dice;
+use crate::support::random::Random;
 
 #[test]
 fn interrupted_fades_do_not_pop() {
     let clips = ["idle", "walk", "wave", "cheer"].map(clip);
     for seed in 0..20 {
-        let (mut dice, (mut crowd, id)) = (Dice(seed), playing(&clips[0]));
+        let (mut random, (mut crowd, id)) = (Random(seed), playing(&clips[0]));
         for frame in 0..720 {
             let before = crowd.pose(id).unwrap();
-            if dice.chance(0.03) {
-                let (layer, fade) = (Layer(*dice.pick(&[0, 0, 1])), dice.between(0.3, 1.0));
-                let repeat = *dice.pick(&[Repeat::Loop, Repeat::Once, Repeat::Hold]);
-                let next = Playback::new(dice.pick(&clips)).layer(layer).fade(fade).repeat(repeat);
-                if dice.chance(0.2) { crowd.stop(id, layer, fade) } else { crowd.play(id, next) }.unwrap();
+            if random.chance(0.03) {
+                let (layer, fade) = (Layer(random.pick(&[0, 0, 1])), random.between(0.3, 1.0));
+                let repeat = random.pick(&[Repeat::Loop, Repeat::Once, Repeat::Hold]);
+                let next = Playback::new(&random.pick(&clips)).layer(layer).fade(fade).repeat(repeat);
+                if random.chance(0.2) { crowd.stop(id, layer, fade) } else { crowd.play(id, next) }.unwrap();
                 assert!(gap(&before, &crowd.pose(id).unwrap()) < 1e-3, "seed {seed} pops at the call in frame {frame}");
             }
             crowd.advance(1.0 / 240.0).unwrap();

@@ -3,7 +3,7 @@
 use throng::{Clip, ClipEventKind, Crowd, Layer, Look, Playback, Repeat, builtin};
 
 use super::stage::{clip, playing};
-use crate::dice::Dice;
+use crate::support::random::Random;
 
 /// Two seconds long.
 fn marked() -> Clip {
@@ -24,10 +24,10 @@ fn heard(crowd: &mut Crowd) -> String {
 #[test]
 fn each_event_comes_once_however_time_is_cut() {
     for seed in 0..30 {
-        let (mut dice, (mut crowd, _)) = (Dice(seed), playing(Playback::new(&marked()).report_events()));
+        let (mut random, (mut crowd, _)) = (Random(seed), playing(Playback::new(&marked()).report_events()));
         while crowd.time() < 4.25 {
             // Quarters land exactly on the events.
-            let step = if seed % 2 == 0 { *dice.pick(&[0.0, 0.25, 0.5]) } else { dice.between(0.0, 3.0) };
+            let step = if seed % 2 == 0 { random.pick(&[0.0, 0.25, 0.5]) } else { random.between(0.0, 3.0) };
             crowd.set_time((crowd.time() + f64::from(step)).min(4.25)).unwrap();
         }
         let expected = "start 0.00, clap 0.50, end 2.00, start 2.00, clap 2.50, end 4.00, start 4.00";

@@ -9,7 +9,7 @@ use throng::{
 };
 
 use super::stage::{clip, playing};
-use crate::dice::Dice;
+use crate::support::random::Random;
 
 fn hips() -> BoneId {
     builtin::look(0).rig().bone(HumanBone::Hips).unwrap()
@@ -59,9 +59,9 @@ fn the_body_goes_where_the_original_clip_takes_it() {
 #[test]
 fn loops_add_up_however_time_is_cut() {
     let curve = quarter_circle().with_root_motion(hips(), RootMotion::TravelAndTurn).unwrap();
-    let (mut dice, (mut crowd, id)) = (Dice(0), playing(&curve));
+    let (mut random, (mut crowd, id)) = (Random(0), playing(&curve));
     while crowd.time() < 5.5 {
-        crowd.advance(dice.between(0.0, 0.4).into()).unwrap();
+        crowd.advance(random.between(0.0, 0.4).into()).unwrap();
     }
     for (time, expected) in [(6.0, 4.0 * Vec3::X), (401.0, Vec3::new(2.0, 0.0, 2.0)), (-1.0, Vec3::new(2.0, 0.0, -2.0))]
     {

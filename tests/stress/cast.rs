@@ -5,7 +5,7 @@ use throng::{
     glam::{Affine3A, Vec3},
 };
 
-use crate::{common::*, harness::SIDE};
+use crate::support::{drawing::*, harness::SIDE};
 
 pub const KINDS: usize = 6;
 

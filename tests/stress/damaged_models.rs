@@ -7,9 +7,9 @@ use throng::{
 };
 
 use super::setting;
-use crate::{
+use crate::support::{
+    gltf::{exercise::tight_limits, file::File, mutate::damaged, samples},
     harness::{Bench, PLAIN, front, with_guarded_memory, with_host},
-    support::{exercise::tight_limits, file::File, mutate::damaged, samples},
 };
 
 /// One near and one far.

@@ -6,8 +6,8 @@ use throng::{
 };
 
 use super::cast::{self, overview};
-use crate::{
-    common::*,
+use crate::support::{
+    drawing::*,
     harness::{Bench, PLAIN, front, with_guarded_memory, with_host},
 };
 

@@ -5,8 +5,8 @@ use throng::{
     glam::{Affine3A, Vec3},
 };
 
-use crate::{
-    common::*,
+use crate::support::{
+    drawing::*,
     harness::{Bench, PLAIN, front, with_host},
 };
 

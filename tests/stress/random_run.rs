@@ -13,14 +13,15 @@ use super::{
     cast::{self, overview},
     setting,
 };
-use crate::{
-    common::*,
+use crate::support::{
+    drawing::*,
     harness::{
         Bench, PLAIN, Refusing, SIDE,
         canvas::{Canvas, Setup},
         with_host,
     },
-    support::{memory, mutate::Random},
+    memory,
+    random::Random,
 };
 
 const MOST_CHARACTERS: usize = 48;
@@ -40,49 +41,42 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn below(&mut self, bound: usize) -> usize {
-        self.random.below(bound)
-    }
-
-    fn unit(&mut self) -> f32 {
-        self.below(1 << 20) as f32 / (1 << 20) as f32
-    }
-
     fn place(&mut self) -> Affine3A {
-        let scale = Vec3::new([1.0, 1.0, 1.0, -1.0][self.below(4)], 1.0, 1.0) * [1.0, 0.6, 0.3, 0.0][self.below(7) / 2];
-        let position = Vec3::new(self.unit() * 8.0 - 4.0, 0.0, 2.0 - self.unit() * 10.0);
-        Affine3A::from_scale_rotation_translation(scale, Quat::from_rotation_y(self.unit() * 6.0), position)
+        let scale = Vec3::new([1.0, 1.0, 1.0, -1.0][self.random.below(4)], 1.0, 1.0)
+            * [1.0, 0.6, 0.3, 0.0][self.random.below(7) / 2];
+        let position = Vec3::new(self.random.unit() * 8.0 - 4.0, 0.0, 2.0 - self.random.unit() * 10.0);
+        Affine3A::from_scale_rotation_translation(scale, Quat::from_rotation_y(self.random.unit() * 6.0), position)
     }
 
     /// A new mesh, material and texture.
     fn load(&mut self) -> Look {
-        let side = 1 << self.below(6);
-        let pixels: Vec<_> = (0..side * side).map(|_| [(); 4].map(|()| self.below(256) as u8)).collect();
-        let slot = [TextureSlot::BaseColor, TextureSlot::Emissive][self.below(2)];
+        let side = 1 << self.random.below(6);
+        let pixels: Vec<_> = (0..side * side).map(|_| [(); 4].map(|()| self.random.below(256) as u8)).collect();
+        let slot = [TextureSlot::BaseColor, TextureSlot::Emissive][self.random.below(2)];
         let paint = Material::builder("noise")
             .texture(slot, Texture::new(&image(side, &pixels)))
-            .alpha_mode([AlphaMode::Opaque, AlphaMode::Cutout(0.5), AlphaMode::Blended][self.below(3)])
-            .double_sided(self.below(2) == 0);
+            .alpha_mode([AlphaMode::Opaque, AlphaMode::Cutout(0.5), AlphaMode::Blended][self.random.below(3)])
+            .double_sided(self.random.below(2) == 0);
         prop(square(), paint)
     }
 
     fn look(&mut self) -> Look {
-        match (self.below(3), self.below(self.models.len().max(1))) {
-            (0, _) => builtin::look(self.below(1000) as u64),
+        match (self.random.below(3), self.random.below(self.models.len().max(1))) {
+            (0, _) => builtin::look(self.random.below(1000) as u64),
             (_, index) => self.models.get(index).cloned().unwrap_or_else(|| cast::look(index)),
         }
     }
 
     fn dress(&mut self, id: CharacterId) {
         let mut look = self.crowd.look(id).unwrap().clone();
-        let index = self.below(look.parts().len());
+        let index = self.random.below(look.parts().len());
         let part = look.parts().nth(index).unwrap().name().to_owned();
-        match self.below(4) {
-            0 => look.set_color(&part, Color::hex(self.below(1 << 24) as u32)).unwrap(),
+        match self.random.below(4) {
+            0 => look.set_color(&part, Color::hex(self.random.below(1 << 24) as u32)).unwrap(),
             1 => look.set_material(&part, self.look().parts().next().map(|part| part.material())).unwrap(),
             2 => {
                 let mut fur = Fur::for_size(4.0);
-                fur.shells = self.below(4) as u32;
+                fur.shells = self.random.below(4) as u32;
                 look.set_fur(&part, Some(&fur)).unwrap();
             }
             _ => {
@@ -100,14 +94,14 @@ impl Run<'_> {
     }
 
     fn operate(&mut self) {
-        let (choice, index, person) = (self.below(100), self.below(MOST_CHARACTERS), builtin::person());
+        let (choice, index, person) = (self.random.below(100), self.random.below(MOST_CHARACTERS), builtin::person());
         match (choice, self.ids.get(index).copied()) {
             (0..8, _) if self.models.len() < MOST_MODELS => {
                 let model = self.load();
                 self.models.push(model);
             }
             (0..14, _) if !self.models.is_empty() => drop(self.models.swap_remove(index % self.models.len())),
-            (14..16, _) => self.size = [(); 2].map(|()| self.below(SIDE as usize + 1) as u32),
+            (14..16, _) => self.size = [(); 2].map(|()| self.random.below(SIDE as usize + 1) as u32),
             (16, _) if index < MOST_CHARACTERS / 4 => self.next_canvas(),
             (_, None) => {
                 let (look, place) = (self.look(), self.place());
@@ -116,7 +110,7 @@ impl Run<'_> {
             (..35, Some(_)) => self.crowd.despawn(self.ids.swap_remove(index)).unwrap(),
             (35..65, Some(id)) => self.dress(id),
             (65..85, Some(id)) if self.crowd.look(id).unwrap().skeleton() == person.skeleton() => {
-                let playback = Playback::new(&person.clips()[self.below(5)]).fade(self.unit());
+                let playback = Playback::new(&person.clips()[self.random.below(5)]).fade(self.random.unit());
                 self.crowd.play(id, playback).unwrap();
             }
             (_, Some(id)) => {
@@ -130,7 +124,7 @@ impl Run<'_> {
     fn frame(&mut self) {
         self.crowd.advance(1.0 / 30.0).unwrap();
         let camera = Camera::look_at(overview().world_from_view().translation.into(), Vec3::ZERO, self.size);
-        let fate = self.below(20);
+        let fate = self.random.below(20);
         if fate < 3 {
             self.allocator.refuse_after(fate as u32);
         }
@@ -185,7 +179,7 @@ fn it_ends_with_a_fresh_renderers_picture_and_does_not_grow() {
             run.random = Random(seed);
             for _ in 0..operations {
                 run.operate();
-                if run.below(OPERATIONS_IN_FRAME) == 0 {
+                if run.random.below(OPERATIONS_IN_FRAME) == 0 {
                     run.frame();
                 }
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use throng::{Crowd, Error, Playback, ash::vk, builtin};
 
 use super::cast::{self, overview};
-use crate::harness::{Bench, PLAIN, Refusing, with_each_allocator, with_host};
+use crate::support::harness::{Bench, PLAIN, Refusing, with_each_allocator, with_host};
 
 #[test]
 fn every_allocation_of_a_growing_crowd_fails_once_with_frames_in_flight() {

@@ -1,5 +1,4 @@
 //! Counts the heap for each thread, so that tests running side by side do not disturb each other.
-#![allow(dead_code, reason = "each test program uses a part")]
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},

@@ -7,8 +7,8 @@ use throng::{
 };
 
 use super::flag;
-use crate::{
-    drawing::common::*,
+use crate::support::{
+    drawing::*,
     harness::{Bench, PLAIN, SIDE, frames::Frames, front, image::DEPTH_FORMAT, with_each_allocator, with_host},
 };
 
@@ -88,7 +88,7 @@ fn bad_frames_are_refused_and_an_empty_viewport_draws_nothing() {
 
 #[test]
 fn compute_passes_alone_cull_pose_and_count_as_the_cpu_does() {
-    let mut crowd = crate::drawing::common::walkers(100, |n| throng::builtin::look(n as u64 % 5));
+    let mut crowd = crate::support::drawing::walkers(100, |n| throng::builtin::look(n as u64 % 5));
     crowd.set_time(0.3).unwrap();
     let indices = |id| crowd.look(id).unwrap().parts().map(|part| part.indices().len() as u64).sum::<u64>();
     let triangles = crowd.ids().map(indices).sum::<u64>() / 3;

@@ -16,8 +16,8 @@ use throng::{
 };
 
 use super::flag;
-use crate::{
-    drawing::common::walkers,
+use crate::support::{
+    drawing::walkers,
     harness::{
         Bench, PLAIN, Refusing, SIDE, front, host::Host, image::DEPTH_FORMAT, objects::Objects, pipelines::Pipelines,
         with_each_allocator, with_guarded_memory, with_host,

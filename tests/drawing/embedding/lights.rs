@@ -2,8 +2,8 @@
 
 use throng::{Color, Lighting, LocalLight, Material, ash::vk, glam::Vec3};
 
-use crate::{
-    drawing::common::{alone, prop, square},
+use crate::support::{
+    drawing::{alone, prop, square},
     harness::{Bench, PLAIN, SIDE, canvas::Setup, front, with_host},
 };
 

@@ -8,8 +8,8 @@ use throng::{
 };
 
 use super::outputs::bench_of;
-use crate::{
-    drawing::common::{alone, prop, square, unlit, walkers},
+use crate::support::{
+    drawing::{alone, prop, square, unlit, walkers},
     harness::{Bench, PLAIN, SIDE, canvas::Setup, front, host::Host, image::DEPTH_FORMAT, with_host},
 };
 

@@ -7,8 +7,8 @@ use throng::{
     glam::{Affine3A, Mat4, Vec2, Vec3},
 };
 
-use crate::{
-    drawing::common::{alone, prop, square, unlit},
+use crate::support::{
+    drawing::{alone, prop, square, unlit},
     harness::{
         Bench, PLAIN, SIDE,
         canvas::{Canvas, Setup},

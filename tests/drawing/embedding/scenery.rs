@@ -8,8 +8,8 @@ use throng::{
     glam::{Affine3A, Vec3, vec3},
 };
 
-use crate::{
-    drawing::common::*,
+use crate::support::{
+    drawing::*,
     harness::{
         PLAIN, Pixels,
         block::{Block, Finish},

@@ -14,8 +14,8 @@ use throng::{
 };
 
 use super::{flag, outputs::bench_of};
-use crate::{
-    drawing::common::{alone, prop, square, unlit, walkers},
+use crate::support::{
+    drawing::{alone, prop, square, unlit, walkers},
     harness::{
         Bench, PLAIN, SIDE,
         canvas::{Canvas, Setup},

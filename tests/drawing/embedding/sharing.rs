@@ -9,8 +9,8 @@ use throng::{
 };
 
 use super::flag;
-use crate::{
-    drawing::common::{alone, prop, square, unlit, walkers},
+use crate::support::{
+    drawing::{alone, prop, square, unlit, walkers},
     harness::{
         Bench, PLAIN, SIDE,
         canvas::Setup,

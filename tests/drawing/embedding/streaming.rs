@@ -7,8 +7,8 @@ use throng::{
     glam::{Affine3A, Vec2, Vec3},
 };
 
-use crate::{
-    drawing::common::{image, prop, unlit},
+use crate::support::{
+    drawing::{image, prop, unlit},
     harness::{Bench, PLAIN, front, with_host},
 };
 

@@ -8,8 +8,8 @@ use throng::{
 };
 
 use super::flag;
-use crate::{
-    drawing::common::walkers,
+use crate::support::{
+    drawing::walkers,
     harness::{
         Bench, PLAIN, SIDE,
         canvas::{Canvas, Setup},

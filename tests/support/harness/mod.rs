@@ -1,29 +1,20 @@
 //! A host for tests of the embedding contract: the `embed` example's engine, and what tests add to it.
 
-#[path = "../../examples/embed/allocator.rs"]
-pub mod allocator;
-#[path = "../../examples/embed/block.rs"]
-pub mod block;
-#[path = "../../examples/embed/canvas.rs"]
-pub mod canvas;
-#[path = "../../examples/embed/engine.rs"]
-pub mod engine;
-#[path = "../../examples/embed/frames.rs"]
-pub mod frames;
-#[path = "../../examples/embed/host.rs"]
-pub mod host;
-#[path = "../../examples/embed/image.rs"]
-pub mod image;
-#[path = "../../examples/embed/instance.rs"]
-mod instance;
-#[path = "../../examples/embed/objects.rs"]
-pub mod objects;
-#[path = "../../examples/embed/pipelines.rs"]
-pub mod pipelines;
-#[path = "../../examples/embed/scenery.rs"]
-mod scenery;
-#[path = "../../examples/embed/shadows.rs"]
-pub mod shadows;
+#[path = "../../../examples/embed"]
+mod embed {
+    pub mod allocator;
+    pub mod block;
+    pub mod canvas;
+    pub mod engine;
+    pub mod frames;
+    pub mod host;
+    pub mod image;
+    mod instance;
+    pub mod objects;
+    pub mod pipelines;
+    mod scenery;
+    pub mod shadows;
+}
 
 mod bench;
 mod guarded;
@@ -32,6 +23,7 @@ mod refusing;
 
 use allocator::AllocatorKind;
 pub use bench::{Bench, PLAIN, SIDE, front};
+pub use embed::*;
 pub use guarded::with_guarded_memory;
 use host::Host;
 pub use pixels::Pixels;

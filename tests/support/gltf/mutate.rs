@@ -2,20 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::file::File;
-
-pub struct Random(pub u64);
-
-impl Random {
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (((self.0 >> 32) * bound as u64) >> 32) as usize
-    }
-
-    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())].clone()
-    }
-}
+use super::{super::random::Random, file::File};
 
 /// Changes one value somewhere in the JSON.
 pub fn mutate_json(value: &mut Value, random: &mut Random) {

@@ -1,7 +1,4 @@
-//! What the fuzz targets share.
-
-#[path = "../../tests/files/round_trip.rs"]
-pub mod round_trip;
+//! The inputs that a target starts from.
 
 use std::{env, fs, path::PathBuf};
 

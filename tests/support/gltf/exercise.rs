@@ -2,7 +2,7 @@
 
 use throng::{Crowd, LoadOptions, Look, Model, glam::Affine3A};
 
-use super::memory;
+use super::super::memory;
 
 const DECODED_BYTES: u64 = 8 << 20;
 

@@ -1,0 +1,90 @@
+//! An offscreen target under validation.
+
+use throng::{
+    Color, Crowd, Look, Settings, Statistics,
+    glam::Vec3,
+    standalone::{Backdrop, Gpu, GpuOptions, Offscreen, Picture, Stage, ValidationLog},
+};
+
+use super::alone;
+
+/// An offscreen target that fails the test if validation has said anything by the time it is gone.
+pub struct Studio {
+    pub offscreen: Offscreen,
+    pub stage: Stage,
+    device_name: String,
+    _silence: Silence,
+}
+
+struct Silence(ValidationLog);
+
+impl Drop for Silence {
+    fn drop(&mut self) {
+        assert!(std::thread::panicking() || self.0.messages().is_empty(), "validation: {:#?}", self.0.messages());
+    }
+}
+
+impl Studio {
+    /// Looks down -Z at the origin from 3 units away, on black, with the sun behind the camera and no other light.
+    pub fn new(size: [u32; 2]) -> Self {
+        Self::with(size, 1, false)
+    }
+
+    pub fn with(size: [u32; 2], samples: u32, required_features_only: bool) -> Self {
+        let mut options = GpuOptions::default();
+        (options.validate, options.required_features_only) = (true, required_features_only);
+        let gpu = Gpu::with_options(&options).unwrap_or_else(|error| panic!("{error}"));
+        let mut stage = bare_stage(Vec3::Z * 3.0, Vec3::ZERO);
+        let light = &mut stage.lighting;
+        (light.sun_direction, light.sun_color, light.sky_color, light.ground_color) =
+            (Vec3::NEG_Z, Color::WHITE, Color::BLACK, Color::BLACK);
+        (light.fog_density, light.tone_mapping) = (0.0, false);
+        let (offscreen, device_name) = (Offscreen::new(&gpu, size, samples).unwrap(), gpu.info().name.clone());
+        Self { offscreen, stage, device_name, _silence: Silence(gpu.validation_log()) }
+    }
+
+    pub fn is_lavapipe(&self) -> bool {
+        self.device_name.starts_with("llvmpipe")
+    }
+
+    pub fn aim(&mut self, eye: Vec3, target: Vec3) {
+        (self.stage.eye, self.stage.target) = (eye, target);
+    }
+
+    pub fn set(&mut self, change: impl FnOnce(&mut Settings)) {
+        let mut settings = self.offscreen.renderer().settings();
+        change(&mut settings);
+        self.offscreen.set_settings(settings).unwrap();
+    }
+
+    pub fn render(&mut self, crowd: &Crowd) -> Picture {
+        self.offscreen.render(crowd, &self.stage).unwrap()
+    }
+
+    /// One character at the origin.
+    pub fn shoot(&mut self, look: &Look) -> Picture {
+        self.render(&alone(look).0)
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        self.offscreen.renderer().statistics().unwrap().clone()
+    }
+
+    /// The pixel that shows a point of the world.
+    pub fn at(&self, picture: &Picture, point: Vec3) -> [u8; 3] {
+        let (camera, [width, height]) = (self.stage.camera(picture.size()), picture.size());
+        let place = camera.clip_from_view().project_point3(camera.world_from_view().inverse().transform_point3(point))
+            * 0.5
+            + 0.5;
+        let [red, green, blue, _] =
+            picture.pixels()[(place.y * height as f32) as usize * width as usize + (place.x * width as f32) as usize];
+        [red, green, blue]
+    }
+}
+
+/// The default light, on black and with no shadows.
+pub fn bare_stage(eye: Vec3, target: Vec3) -> Stage {
+    let mut stage = Stage::new(eye, target);
+    (stage.backdrop, stage.shadow_distance) = (Backdrop::Flat(Color::BLACK), None);
+    stage
+}
