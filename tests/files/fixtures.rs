@@ -4,7 +4,7 @@ use serde_json::json;
 use tempfile::TempDir;
 use throng::{Image, Look};
 
-use crate::support::{files::write, gltf::pictures::png};
+use crate::support::{files::write, gltf::pictures::encode};
 
 pub const LOOK: &str = include_str!("../samples/look-1.txt");
 pub const MATERIAL: &str = include_str!("../samples/material-1.toml");
@@ -24,6 +24,10 @@ pub fn part_names(look: &Look) -> Vec<&str> {
 
 pub fn pixel(rgba: [u8; 4]) -> Image {
     Image::new([1, 1], rgba.into()).unwrap()
+}
+
+fn png(rgba: [u8; 4]) -> Vec<u8> {
+    encode(image::RgbaImage::from_pixel(1, 1, rgba.into()), image::ImageFormat::Png)
 }
 
 /// One triangle called `Card`, in one file. It uses its green and blue images, and not its red one.
