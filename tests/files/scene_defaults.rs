@@ -50,8 +50,9 @@ fn a_scale_of_zero_is_refused() {
 #[test]
 fn a_hat_does_not_change_the_fitted_size() {
     let bare = Look::new(&builtin::brute());
+    // X lies along each of the brute's bones, so it points up from the head.
     let (skeleton, mesh) =
-        (bare.skeleton(), Mesh::builder(vec![Vec3::ZERO, Vec3::X * 0.2, Vec3::Y * 2.0]).build().unwrap());
+        (bare.skeleton(), Mesh::builder(vec![Vec3::ZERO, Vec3::Y * 0.2, Vec3::X * 2.0]).build().unwrap());
     let (head, felt) = (bare.rig().bone(throng::HumanBone::Head).unwrap(), Material::builder("").build().unwrap());
     let mut hatted = bare.clone();
     hatted.wear([&Part::rigid("hat", &mesh, &felt, skeleton, head, Affine3A::IDENTITY).unwrap()]).unwrap();
