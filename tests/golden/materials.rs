@@ -113,7 +113,8 @@ fn cut_out_and_blended_surfaces_and_their_shadows() {
     let mut crowd = row([(ball(), sieve.clone()), (square(), sieve), (ball(), fading(0xe03020))], 2.05);
     let in_front = Affine3A::from_translation(Vec3::new(1.0, 0.7, 1.3)) * Affine3A::from_scale(Vec3::splat(0.7));
     crowd.spawn(&prop(square(), fading(0x2050ff)), in_front).unwrap();
-    let mut studio = in_full_detail(1, [0.0, 2.2, 4.8], [0.0, 0.7, 0.0]);
+    // From one side, since a level edge can lie on a whole row of pixel centres, which drivers round either way.
+    let mut studio = in_full_detail(1, [0.5, 2.2, 4.9], [0.0, 0.7, 0.0]);
     let (picture, statistics) = (studio.render(&crowd), studio.statistics());
     assert!(statistics.visible == 4 && statistics.impostors == 0 && ran(&statistics, "sort"), "{statistics:?}");
     assert_golden(&studio, &picture, "cut-out-and-blended");
