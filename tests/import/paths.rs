@@ -136,7 +136,7 @@ fn confinement_keeps_every_path_inside() {
     }
     let confined = LoadOptions::default().confine_to(folder.path("pack"));
     for uri in uris {
-        assert_refused(folder.load(&with_buffer_at(uri), &LoadOptions::default()), "cannot be read");
+        assert_refused(folder.load(&with_buffer_at(uri), &LoadOptions::default()), "LoadOptions::allow_folder");
         folder.load(&with_buffer_at(uri), &LoadOptions::default().allow_folder(folder.path(""))).expect(uri);
         assert_refused(folder.load(&with_buffer_at(uri), &confined), "confined");
     }

@@ -73,7 +73,8 @@ impl Confinement {
     /// Where a path that was written in a file leads. A name that does not exist matches one in another letter case.
     pub fn find(&self, folder: &Path, written: &Path) -> io::Result<PathBuf> {
         let written = without_detours(written);
-        self.admit(&folder.join(&written)).or_else(|cause| self.find_in_any_case(folder, &written).ok_or(cause))
+        self.admit(&folder.join(&written))
+            .or_else(|cause| self.admit(&self.find_in_any_case(folder, &written).ok_or(cause)?))
     }
 
     /// A path outside the folders gets one error, whether it exists or not.
@@ -101,7 +102,7 @@ impl Confinement {
                 _ => path.push(component),
             }
         }
-        self.admit(&path).ok()
+        Some(path)
     }
 }
 

@@ -197,3 +197,30 @@ fn spirv_that_is_damaged_misplaced_or_not_ours_is_refused() {
         [&mesh[..24], &mesh[..1001], &[]].into_iter().all(|damaged| error([damaged, resolve, fur]).contains("SPIR-V"))
     );
 }
+
+#[test]
+fn a_module_that_was_made_from_other_includes_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    // Under other names, a shader gets these copies and not the crate's own.
+    let compile = |is_stale: bool| {
+        for (name, text) in Shader::includes() {
+            let text = text.replace("#include \"", "#include \"copy_");
+            let text = if is_stale {
+                text.replace("#define THRONG_INTERFACE ", "#define THRONG_INTERFACE 2 ^ ")
+            } else {
+                text
+            };
+            fs::write(
+                folder.path().join(format!("copy_{name}")),
+                text.replace("4 * THRONG_INTERFACE", "4 * (THRONG_INTERFACE)"),
+            )
+            .unwrap();
+        }
+        let path = folder.path().join("own.frag");
+        fs::write(&path, source(COLOR, "out_color = vec4(1);").replace("throng.glsl", "copy_throng.glsl")).unwrap();
+        // SAFETY: it is not used.
+        unsafe { ShaderFile::new(path).compile() }.map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!(compile(false), Ok(()));
+    assert!(compile(true).is_err_and(|error| error.contains("this release")));
+}

@@ -8,7 +8,7 @@ use throng::{
 };
 
 use crate::support::{
-    drawing::{image, prop, unlit},
+    drawing::{image, prop, square, unlit},
     harness::{Bench, PLAIN, front, with_host},
 };
 
@@ -92,5 +92,25 @@ fn a_character_that_has_not_streamed_in_is_not_captured() {
             }
             assert!(started.elapsed() < Duration::from_secs(300), "it never finished");
         }
+    });
+}
+
+#[test]
+fn a_look_that_the_host_baked_waits_for_no_thread() {
+    with_host(|host| {
+        let (mut bench, baker) = (Bench::new(host, PLAIN), throng::bake::Baker::new());
+        let mut settings = bench.renderer.settings();
+        settings.upload_budget = Some(u64::MAX);
+        bench.renderer.set_settings(settings).unwrap();
+        bench.renderer.set_baker(&baker);
+        let look = sheet(0);
+        let mut crowd = Crowd::new();
+        crowd.spawn(&look, Affine3A::IDENTITY).unwrap();
+        let _baked = std::thread::spawn(move || baker.bake_look(&look)).join().unwrap();
+        assert_eq!(bench.picture(&crowd, front()).rgb(32, 32), Vec3::X);
+
+        crowd.spawn(&prop(square(), unlit(Color::WHITE)), Affine3A::IDENTITY).unwrap();
+        bench.picture(&crowd, front());
+        assert_eq!(bench.renderer.statistics().unwrap().waiting, 1);
     });
 }
