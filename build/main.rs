@@ -51,9 +51,13 @@ fn kernels(modules: &[Module]) -> Result<String> {
         writeln!(code, "pub(crate) mod {name} {{ {constants} pub(crate) const KERNEL: {kernel}; }}")?;
         let defines = |define: &str| module.defines.iter().any(|own| own == define);
         let atomics_64 = (defines("WIDE_ATOMICS") || defines("NARROW_ATOMICS")).then(|| defines("WIDE_ATOMICS"));
+        let mut spirv =
+            format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {:?}))", module.spirv_path());
         // The tool that makes a new shader's SPIR-V needs this crate to build first.
-        let spirv =
-            fs::canonicalize(module.spirv_path()).map_or("&[]".into(), |path| format!("include_bytes!({path:?})"));
+        if !fs::exists(module.spirv_path())? {
+            println!("cargo::warning={} has no SPIR-V yet: run scripts/shaders", module.path);
+            spirv = "&[]".into();
+        }
         writeln!(list, "KernelCode {{ name: {name:?}, spirv: {spirv}, atomics_64: {atomics_64:?} }},")?;
     }
     Ok(format!("{code}pub(crate) const ALL: &[KernelCode] = &[{list}];"))

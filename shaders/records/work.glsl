@@ -163,6 +163,9 @@ struct DrawItem {
     uint meshes;
     // MIRRORED, if its transform is. It is worked out once, so that every pass chooses the same slot.
     uint mirrored;
+    // How far its levels may stray, in model units.
+    float allowed_error;
+    uint unused[3];
 };
 
 // A run of one mesh's vertices to skin.

@@ -9,7 +9,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak},
 };
 
-use super::content::{Content, Digest, KnownDigests};
+use super::content_hash::{Content, Digest, KnownDigests};
 
 /// A pure function with its arguments. It is hashed by their handles.
 pub(crate) trait Job: Hash + Send + 'static {

@@ -73,7 +73,7 @@ impl Geometry {
         Self::arrange(&mesh.0, &weld, &levels)
     }
 
-    /// For `shaders/passes/visibility/raster.comp`: each triangle's three skin vertices in 20 bits each, then its zone. `None` if
+    /// For `shaders/passes/visibility_buffer/raster.comp`: each triangle's three skin vertices in 20 bits each, then its zone. `None` if
     /// there are too many vertices.
     pub fn packed_triangles(&self, indices: &[u32]) -> Option<Vec<u64>> {
         let pack = |triangle: &[u32]| {

@@ -4,11 +4,11 @@ use std::fmt;
 
 use super::{
     BakedClip, Baker, Geometry, GeometryOptions, Impostor, Job, Mipmaps, Probes, Ready, Usage, baker::Held,
-    content::Content,
+    content_hash::Content,
 };
 use crate::{
     asset::{Clip, Image, Material, Mesh, Part, Sampler, Skin, TextureSlot},
-    look::{Fur, Look, Visibility},
+    look::{Fur, Look, Visibility, Worn},
 };
 
 /// Keeps what was baked in its [`Baker`]. Drop it once a frame has drawn the look or played the clip.
@@ -20,7 +20,7 @@ impl Baker {
     /// Bakes the levels of detail, impostors and mipmaps of every part that is not hidden.
     pub fn bake_look(&self, look: &Look) -> Baked {
         let mut baked = Baked::default();
-        for worn in look.0.worn.iter().filter(|worn| worn.visibility != Visibility::Hidden) {
+        for (_, worn) in shown_parts(look) {
             let geometry = self.run(&GeometryJob::of(worn.part.skin(), look));
             baked.hold(&geometry);
             baked.hold(&self.run(&ProbesJob { skin: worn.part.skin().clone(), geometry: geometry.clone() }));
@@ -48,6 +48,11 @@ impl fmt::Debug for Baked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Baked").finish_non_exhaustive()
     }
+}
+
+/// Each part that is not hidden, with its place in the look.
+pub(crate) fn shown_parts(look: &Look) -> impl Iterator<Item = (usize, &Worn)> {
+    look.0.worn.iter().enumerate().filter(|(_, worn)| worn.visibility != Visibility::Hidden)
 }
 
 /// Each image that a part is drawn with, and how it is read.
@@ -120,7 +125,7 @@ impl Job for ImpostorJob {
     fn describe(&self, content: &mut Content<'_>) -> Option<()> {
         let (part, skin) = (&self.part, self.part.skin());
         content.list(&self.geometry.digest).binding(skin);
-        content.numbers([part.0.surface, part.material().is_double_sided().into(), skin.parts_in_file]);
+        content.numbers([part.0.surface, part.material().is_double_sided().into(), Impostor::most_texels(skin)]);
         Some(())
     }
 

@@ -14,9 +14,10 @@
 #![forbid(unsafe_code)]
 
 mod baker;
-mod class;
+mod bending_error;
+mod body_class;
 mod clip;
-mod content;
+mod content_hash;
 mod detail_level;
 mod geometry;
 mod impostor;
@@ -24,7 +25,6 @@ mod jobs;
 mod mipmaps;
 mod normals;
 mod options;
-mod probes;
 #[cfg(feature = "lod")]
 mod simplify;
 mod tangent_frame;
@@ -36,17 +36,17 @@ mod weld;
 
 pub use baker::Baker;
 pub(crate) use baker::{Job, Ready};
+pub(crate) use bending_error::{ByLevel, Probes, bent_poses};
 pub(crate) use clip::BakedClip;
-pub(crate) use content::Digest;
+pub(crate) use content_hash::Digest;
 pub use detail_level::DetailLevel;
 pub(crate) use geometry::{Geometry, Surface};
 #[cfg(test)]
 pub(crate) use impostor::Surfel;
 pub(crate) use impostor::{Billboard, Impostor, ImpostorShape};
 pub use jobs::Baked;
-pub(crate) use jobs::{ClipJob, GeometryJob, ImpostorJob, MipmapsJob, ProbesJob, textures_of};
+pub(crate) use jobs::{ClipJob, GeometryJob, ImpostorJob, MipmapsJob, ProbesJob, shown_parts, textures_of};
 pub(crate) use mipmaps::{Mipmaps, Usage};
 pub(crate) use options::GeometryOptions;
-pub(crate) use probes::{ByLevel, Probes, bent_poses};
 pub(crate) use triangles::MAX_LEVELS;
 pub(crate) use vertices::{DrawVertex, MorphDelta, SkinVertex};

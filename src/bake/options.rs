@@ -1,4 +1,4 @@
-use super::class::{Class, joint_classes};
+use super::body_class::{Class, joint_classes};
 use crate::{
     asset::{Skin, TextureSlot, UvSet},
     look::Look,

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec4};
 
-use super::class::Class;
+use super::body_class::Class;
 use crate::asset::MeshData;
 
 const CLASS_SHIFT: u32 = 22;

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 
 use super::{
     DrawVertex, GeometryOptions,
-    class::{Class, triangle_class},
+    body_class::{Class, triangle_class},
     normals::{corner_tangents, position_key, smooth_normals},
     tangent_frame::{pack_direction, pack_frame, unpack_frame},
 };

@@ -44,7 +44,8 @@ impl Scenery {
         self.leaving.push(body);
     }
 
-    /// Removes the bodies that are leaving, and puts the scenery after every limb. Call it before a step.
+    /// Removes the bodies that are leaving, and puts the scenery after every limb. Rays miss what this moves until
+    /// the next step, so call it just before one.
     pub fn tidy(&mut self, world: &mut PhysicsWorld) {
         let limbs = world.bodies.len();
         let leaving: usize = self.leaving.iter().map(|body| body.shown.len()).sum();

@@ -123,8 +123,8 @@ impl Ragdolls {
         self.check_crowd(crowd)?;
         self.step_time = Duration::ZERO;
         let mut outcome = self.follow_crowd(crowd);
-        self.scenery.tidy(&mut self.world);
         if self.bodies.is_empty() {
+            self.scenery.tidy(&mut self.world);
             return outcome;
         }
         let share = self.step_to(crowd.time());
@@ -243,6 +243,7 @@ impl Ragdolls {
         // The slack keeps rounding in the host's clock from asking for a step too many.
         while self.time < now - 1e-3 * step {
             let started = Instant::now();
+            self.scenery.tidy(&mut self.world);
             self.world.step_with_events(&SelfContacts, &());
             self.step_time += started.elapsed();
             self.bodies.values_mut().for_each(|body| body.read_step(&self.world));

@@ -122,7 +122,10 @@ impl Renderer {
         let slot = &mut in_flight[plan.in_flight];
         // Any history gives the same picture. With none, everything is drawn early.
         let histories = views.take_new_histories().map(|history| (history, 0));
-        let pasts = std::mem::take(&mut scratch.has_new_pasts).then(|| (scratch.pasts.raw(), NONE));
+        let pasts = (plan.uniforms.pose_count == 2
+            && plan.uniforms.row_count > 0
+            && std::mem::take(&mut scratch.has_new_pasts))
+        .then(|| (scratch.pasts.raw(), NONE));
         // SAFETY: the buffer is recording outside a render pass, no frame in flight uses this slot, and `make_room`
         // has sized every buffer for the plan.
         unsafe {
@@ -211,10 +214,12 @@ impl Renderer {
     /// # Safety
     /// None of that frame's commands has been or will be submitted.
     pub unsafe fn abandon(&mut self) {
-        let Resources { in_flight, retired, views, scene, textures, .. } = &mut self.resources;
+        let Resources { in_flight, retired, views, scene, scratch, textures, .. } = &mut self.resources;
         if let Some(slot) = in_flight.iter_mut().find(|slot| slot.frame == Some(retired.frame)) {
             (slot.frame, slot.capture, *self.plan) = (None, None, None);
             views.forget_motion();
+            // The frame may have been the one to clear them.
+            scratch.has_new_pasts = true;
             scene.mark_all();
             textures.abandon_last_frame();
         }

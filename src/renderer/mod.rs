@@ -6,8 +6,8 @@
 //! what a frame did.
 
 // Each uses only those above it.
+mod draw_streams;
 mod records;
-mod stream;
 
 mod api;
 

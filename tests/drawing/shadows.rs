@@ -43,3 +43,18 @@ fn hidden_parts_and_holes_cast_nothing_and_shadow_only_parts_are_not_seen() {
         }
     }
 }
+
+#[test]
+fn a_coarse_level_is_not_shadowed_by_the_finer_one_that_casts() {
+    let mut studio = Studio::new([256, 144]);
+    let (crowd, _) = alone(&prop(ball(), Material::builder("clay")));
+    for distance in [5.0, 9.0, 16.0] {
+        studio.aim(Vec3::new(0.0, 1.0, distance), Vec3::ZERO);
+        studio.stage.lighting.sun_direction = Vec3::new(0.0, -1.0, -distance).normalize();
+        let [plain, shadowed] = [None, Some(20.0)].map(|reach| {
+            studio.stage.shadow_distance = reach;
+            studio.render(&crowd)
+        });
+        assert_eq!(differing(&plain, &shadowed, 24), 0, "at {distance}");
+    }
+}

@@ -1,9 +1,7 @@
 //! Each texture slot, alpha mode and way of shading, on meshes and images that are made here.
 
-use std::f32::consts::{PI, TAU};
-
 use throng::{
-    AlphaMode, Color, Crowd, Material, MaterialBuilder, Mesh, MeshBuilder, Texture, TextureSlot, Toon, UvSet,
+    AlphaMode, Color, Crowd, Material, MaterialBuilder, MeshBuilder, Texture, TextureSlot, Toon, UvSet,
     glam::{Affine2, Affine3A, Vec2, Vec3},
 };
 
@@ -11,7 +9,7 @@ use super::{
     comparison::{assert_caught, assert_golden},
     shot::{outdoors, ran},
 };
-use crate::support::drawing::{CORNERS, Studio, image, prop, square};
+use crate::support::drawing::{CORNERS, Studio, ball, image, prop, square};
 
 /// So that a change to the levels of detail, which the crowds show, leaves these pictures alone.
 fn in_full_detail(samples: u32, eye: [f32; 3], target: [f32; 3]) -> Studio {
@@ -34,22 +32,6 @@ fn in_cell(uv: Vec2, count: f32) -> Vec2 {
 
 fn checks(even: [f32; 4], odd: [f32; 4]) -> Texture {
     painted(|uv| if (uv * 4.0).floor().element_sum() % 2.0 == 0.0 { even } else { odd })
-}
-
-/// Of radius 1, with its seam at the back. The second UVs are projected from the front.
-fn ball() -> MeshBuilder {
-    const STEPS: u32 = 24;
-    let grid = |index: u32| Vec2::new((index % (STEPS + 1)) as f32, (index / (STEPS + 1)) as f32) / STEPS as f32;
-    let uvs: Vec<_> = (0..(STEPS + 1).pow(2)).map(grid).collect();
-    let point = |uv: &Vec2| {
-        let (around, down) = (Vec2::from_angle(TAU * uv.x), Vec2::from_angle(PI * uv.y));
-        Vec3::new(-around.y * down.y, down.x, -around.x * down.y)
-    };
-    let points: Vec<_> = uvs.iter().map(point).collect();
-    let projected = points.iter().map(|point| Vec2::new(point.x, -point.y) * 0.5 + 0.5).collect();
-    let corners = (0..STEPS * STEPS).map(|cell| cell + cell / STEPS);
-    let indices = corners.flat_map(|at| [0, STEPS + 1, 1, 1, STEPS + 1, STEPS + 2].map(|step| at + step)).collect();
-    Mesh::builder(points.clone()).normals(points).indices(indices).uvs(UvSet::First, uvs).uvs(UvSet::Second, projected)
 }
 
 /// Props in a row along X, each two units across, standing on the ground.

@@ -5,7 +5,7 @@
 #include "../../records/packing.glsl"
 #include "../posing/playing.glsl"
 #include "budget.glsl"
-#include "../visibility/cells.glsl"
+#include "../visibility_buffer/cells.glsl"
 
 layout(local_size_x = 64) in;
 
@@ -125,11 +125,16 @@ uvec4 start_job(uint row, uint look, uint level_errors, Box box, uint views, boo
     float finest = is_captured ? 0 : NOT_SKINNED;
     uint wanted = is_captured ? ALL_MESHES : 0;
     uint mirrored = determinant_of(box.matrix) < 0 ? MIRRORED : 0;
+    // A coarse level lies inside a finer one, which would shadow it. So a shadow is never finer than what is seen.
+    uint camera = frame.main_view;
+    bool is_seen = (views >> camera & 1) != 0 && (frame.views[camera].flags & VIEW_CASTS_SHADOWS) == 0;
+    float allowed_on_camera = is_seen ? screen_bounds_of(box, camera).pixel * frame.views[camera].lod_error : 0;
     for (uint step = 0; step < frame.view_count; step++) {
         uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
         if ((views >> view & 1) == 0) continue;
         ScreenBounds bounds = screen_bounds_of(box, view);
-        finest = min(finest, bounds.pixel * frame.views[view].lod_error);
+        float allowed = max(bounds.pixel * frame.views[view].lod_error, (flags & VIEW_CASTS_SHADOWS) != 0 ? allowed_on_camera : 0);
+        finest = min(finest, allowed);
         bool is_small = bounds.is_small && (flags & VIEW_RASTERS) != 0 && reserve_small_parts(Looks(record(look)).at[0].part_count);
         if (is_small) use_cells(bounds.region, view);
         uint subpixels = !is_small ? 0 : bounds.pixels_across < MAX_SMALL_PIXELS / 4 ? 8 : 6;
@@ -137,7 +142,7 @@ uvec4 start_job(uint row, uint look, uint level_errors, Box box, uint views, boo
         if ((flags & VIEW_OCCLUDES) != 0) meshes = ~States(frame.views[view].history).at[row];
         wanted |= meshes;
         uint draw_item = atomicAdd(counters.draw_items[3], 1);
-        DrawItems(frame.draw_items).at[draw_item] = DrawItem(row, job, view, bounds.pixel, subpixels, bounds.distance, meshes, mirrored);
+        DrawItems(frame.draw_items).at[draw_item] = DrawItem(row, job, view, bounds.pixel, subpixels, bounds.distance, meshes, mirrored, allowed, uint[](0, 0, 0));
         if (draw_item % DRAW_ITEMS_PER_GROUP == 0) atomicMax(counters.draw_items[0], min(draw_item / DRAW_ITEMS_PER_GROUP + 1, MAX_GROUPS));
     }
     uint mesh_set = Looks(record(look)).at[0].mesh_set;

@@ -51,7 +51,7 @@ void main() {
             if ((draw_item.meshes & bit_of(mesh_index)) == 0) continue;
             SkinnedMesh mesh = SkinnedMeshes(record(mesh_set.meshes)).at[mesh_index];
             uint vertices = States(pose_memory(memory.states)).at[mesh_index] ^ draw_item.mirrored;
-            uint level = level_of(job.level_errors, mesh_index, draw_item.pixel * frame.views[draw_item.view].lod_error);
+            uint level = level_of(job.level_errors, mesh_index, draw_item.allowed_error);
             uint choice = level + (vertices >= MIRRORED ? MAX_LEVELS : 0);
             uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];
             Slots slots = Slots(record(frame.slots));

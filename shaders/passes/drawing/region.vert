@@ -1,6 +1,6 @@
 // Two triangles over the pixels whose cells are in use, with an instance for each cell of a pixel.
 #version 460
-#include "../visibility/cells.glsl"
+#include "../visibility_buffer/cells.glsl"
 #include "variant.glsl"
 
 layout(location = 0) flat out int cell_in_pixel;

@@ -1,6 +1,6 @@
 // The fragment of the small triangle or the impostor that compute left in a cell.
-#include "../visibility/billboard.glsl"
-#include "../visibility/small_triangles.glsl"
+#include "../visibility_buffer/billboard.glsl"
+#include "../visibility_buffer/small_triangles.glsl"
 #include "fragment.glsl"
 
 layout(location = 0) flat in int cell_in_pixel;

@@ -2,7 +2,7 @@
 #ifndef PYRAMID_GLSL
 #define PYRAMID_GLSL
 
-#include "../visibility/cells.glsl"
+#include "../visibility_buffer/cells.glsl"
 
 // A box is tested on the finest level where it spans at most this many tiles. Those of the first are two pixels wide.
 const float TILES_IN_TEST = 6;

@@ -1,4 +1,4 @@
-//! Draws a billboard's depth maps. `shaders/passes/visibility/billboard.glsl` reads them.
+//! Draws a billboard's depth maps. `shaders/passes/visibility_buffer/billboard.glsl` reads them.
 //!
 //! A billboard of resolution `n` has `n` by `n` maps, one for each cell of an octahedral map of directions. Each has `n` by
 //! `n` texels, stretched over the billboard's box. From its top bits a texel holds a height toward the viewer (8), the

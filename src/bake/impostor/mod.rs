@@ -41,6 +41,10 @@ pub(crate) struct ImpostorShape {
 }
 
 impl Impostor {
+    pub fn most_texels(skin: &Skin) -> usize {
+        MOST_TEXELS_IN_PART.min(MOST_TEXELS_IN_FILE / skin.parts_in_file)
+    }
+
     pub fn build(part: &Part, geometry: &Geometry) -> Self {
         let (skin, surface, is_double_sided) = (part.skin(), part.0.surface, part.material().is_double_sided());
         let (texel, rest) = (texel_size(skin), skin.skeleton.rest_matrices());
@@ -57,7 +61,7 @@ impl Impostor {
         // A cut through a solid leaves openings, and any gap between two billboards would show straight through them.
         let shows_backs = is_double_sided || chunks.len() > 1 && is_solid(&chunks, rest);
         let scale = |chunk: &Chunk| largest_scale(&rest[chunk.bone].matrix3).max(1e-15);
-        let most_texels = MOST_TEXELS_IN_PART.min(MOST_TEXELS_IN_FILE / skin.parts_in_file);
+        let most_texels = Self::most_texels(skin);
         let resolutions = billboard::resolutions(chunks.iter().map(|chunk| (chunk, texel / scale(chunk))), most_texels);
         for (chunk, resolution) in chunks.iter().zip(resolutions) {
             if let Some((billboard, maps)) =

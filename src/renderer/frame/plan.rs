@@ -6,8 +6,8 @@ use ash::vk;
 
 use crate::renderer::{
     api::{Camera, ViewId},
+    draw_streams::Stream,
     records::{self, Command, MAX_VIEWS, NONE, VIEW_OCCLUDES},
-    stream::Stream,
 };
 
 #[derive(Default)]

@@ -7,12 +7,12 @@ use crate::{
     gpu::{Device, Growable, MemoryLocation, Retired},
     renderer::{
         api::Settings,
+        draw_streams::Stream,
         gpu_scene::{Demand, GpuScene},
         records::{
             self, Chunk, Command, Counters, DrawItem, Impostor, Instance, Job, MAX_SMALL_TRIANGLES, PYRAMID_LEVELS,
             SmallPart, VIEW_CASTS_SHADOWS, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS,
         },
-        stream::Stream,
     },
 };
 

@@ -85,7 +85,7 @@ impl Views {
         self.views.get(&id).map(|view| &view.target).ok_or(Error::StaleHandle("view"))
     }
 
-    /// One for each [`Shading`](crate::renderer::stream::Shading), for the target of a view.
+    /// One for each [`Shading`](crate::renderer::draw_streams::Shading), for the target of a view.
     pub fn pipelines(&self, target: &Target) -> &[Owned<vk::Pipeline>] {
         &self.pipelines[target]
     }

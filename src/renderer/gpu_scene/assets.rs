@@ -79,6 +79,10 @@ impl Assets {
         self.impostors.contains_key(&impostor_key(part, geometry))
     }
 
+    pub(super) fn has_equal_impostor(&self, job: &ImpostorJob) -> bool {
+        self.impostors_by_content.get(&self.baker.digest(job)).is_some_and(|stored| stored.strong_count() > 0)
+    }
+
     pub(super) fn impostor(&mut self, part: &Part, geometry: &StoredGeometry) -> Arc<StoredImpostor> {
         let stored = self.impostors.entry(impostor_key(part, geometry)).or_insert_with(|| {
             let job = ImpostorJob { part: part.clone(), geometry: geometry.source.clone() };

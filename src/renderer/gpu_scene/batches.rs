@@ -10,8 +10,8 @@ use crate::{
     bake::MAX_LEVELS,
     gpu::{Block, Heap},
     renderer::{
+        draw_streams::{Shading, Stream},
         records,
-        stream::{Shading, Stream},
     },
 };
 

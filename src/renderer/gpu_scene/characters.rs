@@ -3,10 +3,10 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    demand::Demand,
+    frame_demand::Demand,
     level_errors::LevelErrors,
     looks::StoredLook,
-    past::{Continuity, Past},
+    previous_frame::{Continuity, Past},
     stores::Stores,
     streaming::Streaming,
 };

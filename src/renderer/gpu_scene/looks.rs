@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     batches::Batch,
-    demand::Demand,
+    frame_demand::Demand,
     fur,
     impostor_sets::{ImpostorSet, ShownPart},
     level_errors::{self, SetWeights},
@@ -13,12 +13,12 @@ use super::{
 };
 use crate::{
     asset::{AlphaMode, Part, Skin, TextureSlot},
-    bake::{GeometryJob, GeometryOptions},
+    bake::{GeometryJob, GeometryOptions, shown_parts},
     gpu::{Block, Textures},
-    look::{Look, Visibility, Worn},
+    look::{Look, Visibility},
     renderer::{
+        draw_streams::{Shading, Stream},
         records::{self, CHUNK_VERTICES, NOWHERE, UNSET_WEIGHT, flag},
-        stream::{Shading, Stream},
     },
 };
 
@@ -40,12 +40,8 @@ impl StoredLook {
     /// Each part that is not hidden, with the index of its mesh.
     pub fn parts(&self) -> impl Iterator<Item = (&Part, usize)> {
         let mesh_of = |part: &Part| self.mesh_set.meshes.iter().position(|mesh| mesh.skin == *part.skin());
-        shown(&self.look).filter_map(move |(_, worn)| Some((&worn.part, mesh_of(&worn.part)?)))
+        shown_parts(&self.look).filter_map(move |(_, worn)| Some((&worn.part, mesh_of(&worn.part)?)))
     }
-}
-
-fn shown(look: &Look) -> impl Iterator<Item = (usize, &Worn)> {
-    look.0.worn.iter().enumerate().filter(|(_, worn)| worn.visibility != Visibility::Hidden)
 }
 
 impl Stores {
@@ -58,7 +54,7 @@ impl Stores {
             .0
             .outfit
             .map(|outfit| self.records.store_in(&mut blocks, &outfit.colors.map(|color| color.to_linear())));
-        for (number, worn) in shown(look) {
+        for (number, worn) in shown_parts(look) {
             let skin = worn.part.skin();
             let (material, material_pointer) =
                 self.materials.get(worn.drawn_material(&look.0), &mut self.records, textures, &self.assets.baker);

@@ -8,8 +8,8 @@ use crate::{
     crowd::Crowd,
     gpu::{Block, Heap, Textures},
     renderer::{
+        draw_streams::{Stream, is_simple},
         records::{self, NONE, flag},
-        stream::{Stream, is_simple},
     },
 };
 

@@ -9,16 +9,24 @@ use std::{
 use super::{assets::Assets, stores::Stores};
 use crate::{
     asset::{Clip, Part},
-    bake::{Baked, Baker, GeometryJob, ImpostorJob, Job, MipmapsJob, ProbesJob, Ready, textures_of},
+    bake::{Baked, Baker, GeometryJob, ImpostorJob, Job, MipmapsJob, ProbesJob, Ready, shown_parts, textures_of},
     crowd::Character,
     gpu::Textures,
-    look::{Look, Visibility, Worn},
+    look::{Look, Worn},
 };
 
 type Task = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
 struct Worker(Option<mpsc::Sender<Task>>);
+
+/// What the worker was asked for.
+struct Request {
+    /// Holds the output until that is stored.
+    done: Arc<OnceLock<Baked>>,
+    /// Those who wait ask again in every frame.
+    is_wanted: bool,
+}
 
 #[derive(Default)]
 pub(super) struct Streaming {
@@ -29,8 +37,8 @@ pub(super) struct Streaming {
     /// What this frame has found of each look, since many characters share one.
     verdicts: HashMap<Look, bool>,
     worker: Worker,
-    /// What the worker was asked for, by a hash of the job. Each holds its output until that is stored.
-    requests: HashMap<u64, Arc<OnceLock<Baked>>>,
+    /// By a hash of the job.
+    requests: HashMap<u64, Request>,
     hasher: RandomState,
 }
 
@@ -54,13 +62,11 @@ impl Worker {
 impl Streaming {
     pub fn begin_frame(&mut self, budget: Option<u64>) {
         self.left = budget.map(|bytes| bytes.max(1));
-        if self.waiting.is_empty() {
-            self.requests.clear();
-        }
     }
 
     pub fn end_frame(&mut self) {
         self.verdicts.clear();
+        self.requests.retain(|_, request| std::mem::take(&mut request.is_wanted));
     }
 
     /// Takes in what it can of a character's assets, and returns whether all are in. With no budget it returns true,
@@ -81,7 +87,7 @@ impl Streaming {
         }
         if !is_look_stored() && !self.verdicts.contains_key(look) {
             let mut is_in = true;
-            for worn in look.0.worn.iter().filter(|worn| worn.visibility != Visibility::Hidden) {
+            for worn in shown_parts(look).map(|(_, worn)| worn) {
                 is_in &= self.admit_mesh(&worn.part, look, &mut stores.assets)
                     & self.admit_textures(worn, look, stores, textures);
             }
@@ -111,11 +117,13 @@ impl Streaming {
         {
             assets.probes(skin, &geometry);
         }
-        if !assets.has_impostor(part, &geometry)
-            && let Some(_held) =
-                self.take(ImpostorJob { part: part.clone(), geometry: geometry.source.clone() }, &assets.baker)
-        {
-            self.spend(assets, |assets| assets.impostor(part, &geometry));
+        if !assets.has_impostor(part, &geometry) {
+            let job = ImpostorJob { part: part.clone(), geometry: geometry.source.clone() };
+            let is_stored = assets.has_equal_impostor(&job);
+            let held = if is_stored { None } else { self.take(job, &assets.baker) };
+            if is_stored || held.is_some() {
+                self.spend(assets, |assets| assets.impostor(part, &geometry));
+            }
         }
         assets.has_probes(skin, &geometry) && assets.has_impostor(part, &geometry)
     }
@@ -141,7 +149,10 @@ impl Streaming {
     fn take<J: Job>(&mut self, job: J, baker: &Baker) -> Option<Ready<J::Output>> {
         let key = self.hasher.hash_one((std::any::TypeId::of::<J>(), &job));
         // In this order, a request that has just been done is not taken for one that is of no use.
-        let was_done = self.requests.get(&key).is_some_and(|request| request.get().is_some());
+        let was_done = self.requests.get_mut(&key).is_some_and(|request| {
+            request.is_wanted = true;
+            request.done.get().is_some()
+        });
         if let Some(ready) = baker.peek(&job) {
             return self.has_room().then(|| self.requests.remove(&key)).map(|_| ready);
         }
@@ -149,7 +160,7 @@ impl Streaming {
         if was_done || !self.requests.contains_key(&key) {
             let (request, baker) = (Arc::new(OnceLock::new()), baker.clone());
             let wanted = Arc::downgrade(&request);
-            self.requests.insert(key, request);
+            self.requests.insert(key, Request { done: request, is_wanted: true });
             self.worker.run(Box::new(move || {
                 if let Some(request) = wanted.upgrade() {
                     let mut baked = Baked::default();

@@ -8,10 +8,10 @@ use crate::{
     gpu::{Device, Owned},
     renderer::{
         api::{Camera, Output, Phase, Target},
+        draw_streams::{Faces, Shading, Stream},
         frame::{InFlight, Plan},
         pipelines::Layouts,
         records::{Command, Counters, MAX_STREAMS, VIEW_CLOCKWISE, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS},
-        stream::{Faces, Shading, Stream},
     },
 };
 

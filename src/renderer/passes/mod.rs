@@ -5,6 +5,8 @@ pub(super) mod upload;
 
 mod culling {
     pub mod cull;
+}
+mod motion_vectors {
     pub mod remember;
 }
 mod posing {
@@ -28,13 +30,13 @@ mod draw_lists {
     pub mod emit;
     pub mod sort;
 }
-mod visibility {
+mod visibility_buffer {
     pub mod clear;
     pub mod impostors;
     pub mod raster;
 }
-mod hand_over;
 mod prelude;
+mod readback;
 
 use ash::vk;
 
@@ -45,12 +47,12 @@ use super::{
 
 /// Everything between the upload and the draws. It runs once for `prepare`, with a `late_view` of [`NONE`], and again
 /// for each view that occludes, once the host has drawn its depth.
-pub(super) fn record(recorder: &mut Recorder<'_>, plan: &Plan, readback: vk::Buffer, late_view: u32) {
+pub(super) fn record(recorder: &mut Recorder<'_>, plan: &Plan, counters_copy: vk::Buffer, late_view: u32) {
     let work = Work { frame: &plan.uniforms, late_view };
     if late_view == NONE {
-        culling::remember::record(recorder, work);
+        motion_vectors::remember::record(recorder, work);
         culling::cull::record(recorder, work);
-        visibility::clear::record(recorder, work);
+        visibility_buffer::clear::record(recorder, work);
         posing::sample::record(recorder);
         posing::palette::record(recorder);
         posing::far_pose::record(recorder, work);
@@ -65,8 +67,8 @@ pub(super) fn record(recorder: &mut Recorder<'_>, plan: &Plan, readback: vk::Buf
     draw_lists::commands::record(recorder, work);
     draw_lists::emit::record(recorder, work);
     draw_lists::sort::record(recorder, work);
-    visibility::raster::record(recorder);
-    visibility::impostors::record(recorder, work);
+    visibility_buffer::raster::record(recorder);
+    visibility_buffer::impostors::record(recorder, work);
     skinning::capture::record(recorder, work);
-    hand_over::record(recorder, plan, readback);
+    readback::record(recorder, plan, counters_copy);
 }

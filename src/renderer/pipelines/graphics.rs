@@ -14,8 +14,8 @@ use crate::{
     gpu::{Device, Owned},
     renderer::{
         api::{Output, Spirv, Target},
+        draw_streams::Shading,
         records::{ALPHA_BLENDED, ALPHA_CUTOUT, ALPHA_ID, ALPHA_OPAQUE, Instance},
-        stream::Shading,
     },
 };
 

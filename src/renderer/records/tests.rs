@@ -79,7 +79,7 @@ fn rust_and_shader_structs_have_the_same_fields_at_the_same_offsets() {
 
 #[test]
 fn the_shaders_constants_agree_with_what_they_stand_for() {
-    use crate::{gpu::GRANULE, renderer::stream::Stream};
+    use crate::{gpu::GRANULE, renderer::draw_streams::Stream};
     for (line, (in_shaders, in_rust)) in [
         (SMALL_PART_BYTES, size_of::<SmallPart>()),
         (PAST_BYTES, size_of::<Past>()),

@@ -1,5 +1,7 @@
 //! Crowds, meshes and materials to draw.
 
+use std::f32::consts::{PI, TAU};
+
 use throng::{
     CharacterId, Color, Crowd, Image, Look, Material, MaterialBuilder, Mesh, MeshBuilder, Model, Part, Playback,
     Skeleton, Transform, UvSet, builtin,
@@ -38,6 +40,22 @@ pub fn square() -> MeshBuilder {
         .indices(vec![0, 1, 2, 0, 2, 3])
         .normals(vec![Vec3::Z; 4])
         .uvs(UvSet::First, CORNERS.into())
+}
+
+/// Of radius 1, with its seam at the back. The second UVs are projected from the front.
+pub fn ball() -> MeshBuilder {
+    const STEPS: u32 = 24;
+    let grid = |index: u32| Vec2::new((index % (STEPS + 1)) as f32, (index / (STEPS + 1)) as f32) / STEPS as f32;
+    let uvs: Vec<_> = (0..(STEPS + 1).pow(2)).map(grid).collect();
+    let point = |uv: &Vec2| {
+        let (around, down) = (Vec2::from_angle(TAU * uv.x), Vec2::from_angle(PI * uv.y));
+        Vec3::new(-around.y * down.y, down.x, -around.x * down.y)
+    };
+    let points: Vec<_> = uvs.iter().map(point).collect();
+    let projected = points.iter().map(|point| Vec2::new(point.x, -point.y) * 0.5 + 0.5).collect();
+    let corners = (0..STEPS * STEPS).map(|cell| cell + cell / STEPS);
+    let indices = corners.flat_map(|at| [0, STEPS + 1, 1, 1, STEPS + 1, STEPS + 2].map(|step| at + step)).collect();
+    Mesh::builder(points.clone()).normals(points).indices(indices).uvs(UvSet::First, uvs).uvs(UvSet::Second, projected)
 }
 
 /// One part, named `prop`.

@@ -1,4 +1,4 @@
-use crate::renderer::stream::Stream;
+use crate::renderer::draw_streams::Stream;
 
 /// The most that some characters can ask of a frame's buffers, in one view.
 #[derive(Clone, Copy, Debug, Default)]
