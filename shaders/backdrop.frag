@@ -1,14 +1,20 @@
 // The sky, and an endless paved ground that takes the crowd's shadows.
+// Module backdrop.frag
+// Module backdrop_motion.frag: HAS_MOTION
 #version 460
 #include "lighting.glsl"
 
 layout(location = 0) out vec4 target;
+#ifdef HAS_MOTION
+layout(location = 1) out vec2 motion;
+#endif
 
 layout(push_constant) uniform Backdrop {
     uint view;
 } backdrop;
 
 const float SLAB_SIZE = 1.2;
+const float SKY_DISTANCE = 1e7;
 const vec3 STONE = vec3(0.40, 0.37, 0.32);
 const vec3 ZENITH = vec3(0.16, 0.36, 0.80);
 
@@ -49,6 +55,10 @@ void main() {
         float glow = pow(max(dot(ray, frame.light.to_sun), 0), 48);
         light = mix(ZENITH, frame.light.fog_color, exp(-5 * max(ray.y, 0))) + frame.light.sun_color * glow * 0.4;
         gl_FragDepth = 0;
+        position = ray * SKY_DISTANCE;
     }
+#ifdef HAS_MOTION
+    motion = motion_between(position, position, backdrop.view);
+#endif
     target = vec4(developed(light, backdrop.view), 1);
 }

@@ -3,6 +3,7 @@
 #define LIGHTING_GLSL
 
 #include "records/frame.glsl"
+#include "records/packing.glsl"
 
 layout(set = 1, binding = 1) uniform sampler2DArrayShadow shadow_map;
 
@@ -20,11 +21,6 @@ struct Surface {
     // From 0 to 1: the soft rim and sheen of fur.
     float fuzz;
 };
-
-// Like normalize, but zero stays zero.
-vec3 unit(vec3 vector) {
-    return vector * inversesqrt(max(dot(vector, vector), 1e-37));
-}
 
 vec3 to_viewer(vec3 position, uint view) {
     vec3 backward = frame.views[view].backward;

@@ -6,6 +6,9 @@
 #include "input.glsl"
 #include "toon.glsl"
 
+// How much shorter eight bits may leave a unit normal.
+const float ROUNDING_OF_NORMALS = 0.007;
+
 struct MaterialOutput {
     Surface surface;
     Toon toon;
@@ -37,12 +40,13 @@ void add_undercoat(SurfaceInput point, inout Surface surface) {
     surface.fuzz = coat;
 }
 
-vec3 mapped_normal(SurfaceInput point) {
+void add_normal_map(SurfaceInput point, inout Surface surface) {
+    Coordinates place = coordinates_of(point, TEXTURE_NORMAL);
     vec3 along = point.tangent.xyz;
     vec3 across = cross(point.normal, along) * point.tangent.w;
     if ((point.flags & PART_TANGENTS) == 0) {
         // The mesh has no tangents for this map, so they come from how the coordinates change across the screen.
-        mat2 uv = coordinates_of(point, TEXTURE_NORMAL).gradients;
+        mat2 uv = place.gradients;
         float side = determinant(uv) < 0 ? -1 : 1;
         along = point.position_gradients * vec2(uv[1].y, -uv[0].y) * side;
         vec3 up = point.position_gradients * vec2(uv[1].x, -uv[0].x) * side;
@@ -50,8 +54,18 @@ vec3 mapped_normal(SurfaceInput point) {
         across = cross(point.normal, along);
         if (dot(across, up) < 0) across = -across;
     }
-    vec3 mapped = read_slot(point, TEXTURE_NORMAL).xyz * 2 - 1;
-    return unit((along * mapped.x + across * mapped.y) * material_of(point).at[0].normal_scale + point.normal * mapped.z);
+    TextureUse use = material_of(point).at[0].textures[TEXTURE_NORMAL];
+    vec3 mapped = read_texture(point, use.index, use.size_and_set, place).xyz * 2 - 1;
+    float scale = material_of(point).at[0].normal_scale;
+    surface.normal = unit((along * mapped.x + across * mapped.y) * scale + point.normal * mapped.z) * (point.is_front ? 1 : -1);
+
+    // Bumps too small to see scatter light as roughness does, and leave a mipmap's mean normal short. After Toksvig,
+    // "Mipmapping Normal Maps" (2005).
+    mat2 steps = texel_steps(place, use.size_and_set);
+    float shortening = max(inversesqrt(max(dot(mapped, mapped), 0.01)) - 1 - ROUNDING_OF_NORMALS, 0);
+    float variance = shortening * scale * scale * clamp(abs(determinant(steps)) - 1, 0, 1);
+    float alpha = surface.roughness * surface.roughness;
+    surface.roughness = sqrt(sqrt(min(alpha * alpha + 2 * variance, 1)));
 }
 
 bool is_cut_out(SurfaceInput point) {
@@ -84,15 +98,15 @@ MaterialOutput evaluate_material(SurfaceInput point) {
         point.position, point.normal * side, point.normal * side, base.rgb,
         material.at[0].metallic, material.at[0].roughness, 1, material.at[0].emissive, 0
     );
-    if (!point.is_simple) {
-        if (point.is_rasterized && material.at[0].textures[TEXTURE_NORMAL].index != NONE) surface.normal = mapped_normal(point) * side;
+    if ((point.flags & PART_MAPPED) != 0) {
         vec4 metallic_roughness = read_slot(point, TEXTURE_METALLIC_ROUGHNESS);
         surface.metallic *= metallic_roughness.b;
         surface.roughness *= metallic_roughness.g;
         surface.occlusion = mix(1, read_slot(point, TEXTURE_OCCLUSION).r, material.at[0].occlusion_strength);
         surface.emissive *= read_slot(point, TEXTURE_EMISSIVE).rgb;
-        if ((point.flags & PART_FUR) != 0) add_undercoat(point, surface);
+        if (material.at[0].textures[TEXTURE_NORMAL].index != NONE) add_normal_map(point, surface);
     }
+    if ((point.flags & PART_FUR) != 0) add_undercoat(point, surface);
     Toon toon = NOT_TOON;
     // Fur is lit as fur, and so is the skin under it.
     if (material.at[0].toon_sharpness >= 0 && (point.flags & PART_FUR) == 0) toon = toon_of(point);

@@ -25,10 +25,8 @@ struct SurfaceInput {
     // Their changes from this pixel to the next on the right, and to the next below.
     mat2x4 uv_gradients;
     mat2x3 position_gradients;
-    // Whether the hardware rasterised it. If not, a texture is read with one tap, and there is no normal map.
+    // Whether the hardware rasterised it. If not, a texture is read with one tap.
     bool is_rasterized;
-    // As in Material, or else false. Where it is a constant, the code for other materials is left out.
-    bool is_simple;
 };
 
 Materials material_of(SurfaceInput point) {
@@ -48,7 +46,7 @@ Coordinates coordinates_of(SurfaceInput point, TextureUse use) {
 }
 
 Coordinates coordinates_of(SurfaceInput point, uint slot) {
-    if (point.is_simple) return Coordinates(point.uvs.xy, mat2(point.uv_gradients[0].xy, point.uv_gradients[1].xy));
+    if ((point.flags & PART_MAPPED) == 0) return Coordinates(point.uvs.xy, mat2(point.uv_gradients[0].xy, point.uv_gradients[1].xy));
     return coordinates_of(point, material_of(point).at[0].textures[slot]);
 }
 

@@ -17,9 +17,17 @@ const uint MAX_PLANES = 14;
 const uint ALPHA_OPAQUE = 0;
 const uint ALPHA_CUTOUT = 1;
 const uint ALPHA_BLENDED = 2;
-// The ids of two specialization constants.
+// What a cell of the visibility buffer holds. Each kind is shaded by a draw of its own.
+const uint TRIANGLE_CELLS = 0;
+const uint IMPOSTOR_CELLS = 1;
+
+const uint MAX_CELL_SAMPLES = 8;
+// The most times that one kind is shaded in a pixel. Further samples share the last result.
+const uint MAX_SHADINGS = 4;
+// The ids of the specialization constants.
 const uint ALPHA_ID = 100;
 const uint MODULE_ID = 101;
+const uint CELL_KIND_ID = 102;
 
 const uint DEBUG_OFF = 0;
 const uint DEBUG_REGION = 3;
@@ -36,6 +44,8 @@ const uint VIEW_DRAWS_IMPOSTORS = 64;
 // The host lends its depth, and what that does not hide is drawn in a late phase.
 const uint VIEW_OCCLUDES = 128;
 const uint VIEW_HAS_MOTION = 256;
+// Its cells have a second layer, for the blended parts of impostors.
+const uint VIEW_BLENDS_IMPOSTORS = 512;
 
 // Positions are "relative": in world axes, but measured from the view's eye, so they stay exact far from the origin.
 struct View {
@@ -59,7 +69,7 @@ struct View {
     ivec2 origin;
     uvec2 size;
     vec2 depth_range;
-    // Its place in `visibility`, which has this many cells along a pixel's side: a half, one or two.
+    // Its place in `visibility`, which has this many cells along a pixel's side: a half or one.
     uint first_cell;
     float cells_per_pixel;
     uint plane_count;
@@ -71,7 +81,8 @@ struct View {
     uint depth_buffer;
     uint samples;
     float depth_step;
-    uint unused;
+    // The keys in each cell.
+    uint cell_samples;
     ivec2 cell_count;
     uvec2 unused_pair;
 };
@@ -224,6 +235,14 @@ vec3 transform_normal(Rows matrix, vec3 normal) {
     vec3 first = cross(matrix.y.xyz, matrix.z.xyz);
     vec3 turned = normal * mat3(first, cross(matrix.z.xyz, matrix.x.xyz), cross(matrix.x.xyz, matrix.y.xyz));
     return dot(first, matrix.x.xyz) < 0 ? -turned : turned;
+}
+
+// A motion vector, for a point that is now at one relative position and was at another.
+vec2 motion_between(vec3 position, vec3 previous_position, uint view) {
+    if ((frame.views[view].flags & VIEW_HAS_MOTION) == 0) return vec2(0);
+    vec3 now = transform_point(frame.views[view].steady, position), before = transform_point(frame.views[view].previous, previous_position);
+    // What was behind the eye came from far outside the picture.
+    return clamp(before.xy / max(before.z, 1e-20) - now.xy / now.z, -2, 2);
 }
 
 Rows from_eye(Rows matrix, uint view) {

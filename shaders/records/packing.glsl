@@ -2,6 +2,20 @@
 #ifndef PACKING_GLSL
 #define PACKING_GLSL
 
+// Like normalize, but zero stays zero.
+vec3 unit(vec3 vector) {
+    return vector * inversesqrt(max(dot(vector, vector), 1e-37));
+}
+
+vec4 unpack_color(uvec2 bits) {
+    return vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y));
+}
+
+// Of a tangent, from the top bit of a vertex's details.
+float handedness_of(uint details) {
+    return int(details) < 0 ? -1 : 1;
+}
+
 // The nearest whole numbers, for values within 2^22 of zero. An addition is cheaper than a conversion.
 ivec2 rounded(vec2 value) {
     precise vec2 shifted = value + 12582912.0;

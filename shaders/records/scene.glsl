@@ -22,8 +22,10 @@ vec2 unpack_pair(uint bits) {
     return uintBitsToFloat(uvec2(bits << 16, bits & 0xffff0000u));
 }
 
-// The error of a baked pose is at least this when no baked pose shows what the character is doing.
-const float UNBAKED = 1e18;
+// An error that no view allows.
+const float UNBOUNDED = 1e18;
+// Above a character's count of entries: no baked pose shows what it is doing.
+const uint IS_UNBAKED = 0x8000;
 
 struct Character {
     // Holds the posed mesh, in model space.
@@ -34,9 +36,9 @@ struct Character {
     // The most that the animation enlarges a joint, over its rest size.
     float growth;
     uint entries;
-    // In the low half. The high half changes whenever the character did not move here from where the row's last was.
+    // In the low half, with IS_UNBAKED. The high half changes whenever the character did not move here from where the row's last was.
     uint entry_count;
-    // A pair: how far its impostors stray, in model units, in its own pose and in the nearest baked one.
+    // A pair: how far its impostors stray, in model units, in its exact pose and with its clips at baked steps.
     uint impostor_errors;
     // For each mesh of its mesh set, MAX_LEVELS floats: how far each level strays as it moves, in model units.
     uint level_errors;
@@ -80,7 +82,16 @@ struct Clip {
     uint baked;
     uint baked_steps;
     uint bone_count;
-    uint unused[2];
+    // The same poses on their parents, for blending, or NOWHERE.
+    uint baked_locals;
+    uint unused;
+};
+
+struct BakedLocal {
+    vec3 translation;
+    uint rotation_xy;
+    vec3 scale;
+    uint rotation_zw;
 };
 
 const uint INTERPOLATION_STEP = 0;
@@ -158,12 +169,13 @@ struct SkinnedMesh {
 };
 
 struct Geometry {
-    uint vertices;
     uint influence_starts;
     uint influences;
     uint morph_starts;
     uint morph_deltas;
-    uint unused[3];
+    uint unused[4];
+    // Each level has its own copy of the skin vertices that it uses, moved to keep the surface's size.
+    uint vertices[MAX_LEVELS];
     uint vertex_counts[MAX_LEVELS];
 };
 
@@ -194,18 +206,32 @@ struct Look {
     uint part_count;
     // A weight for each morph of the mesh set, or NOWHERE if the look sets none.
     uint morph_weights;
-    // Those of all its parts' impostors, largest first.
+    // STAND_INS that each stand for the whole character, then those of all its parts' impostors, largest first.
     uint billboards;
     uint billboard_count;
     // The rest pose, laid out as a baked one.
     uint rest;
     // A pair: the greatest draw distances of its fur, of those in world units and of those in the model's.
     uint fur_distances;
+    // The most that its parts need in one view.
+    uint small_parts;
+    // The bones that carry its billboards, with their ancestors. Their parents are numbered as in the skeleton.
+    uint billboard_bones;
+    uint billboard_bone_count;
+    // In model units.
+    float stand_in_error;
+    // A mask of the meshes that others enclose, and the error of leaving them out.
+    uint enclosed_meshes;
+    float enclosed_error;
+    uint unused[2];
 };
 
+const uint STAND_INS = 16;
 const uint BILLBOARD_SHADOW_ONLY = 1;
 const uint BILLBOARD_CUTOUT = 2;
 const uint BILLBOARD_BLENDED = 4;
+const uint BILLBOARD_STRETCHED = 8;
+const uint MAX_BILLBOARD_LAYERS = 4;
 
 // A part of an impostor that is rigid on one bone. src/bake/impostor/billboard.rs describes its texels.
 struct Billboard {
@@ -219,12 +245,17 @@ struct Billboard {
     uint resolution;
     // Its part's index in the look.
     uint part;
+    // With BILLBOARD_STRETCHED: how the look's morphs scale it about its centre.
+    vec3 stretch;
+    // A part that can be seen through has maps of what lies behind its first surface.
+    uint layers;
 };
+const uint BILLBOARD_GRANULES = 2;
 
 // A spot on a billboard's surface.
 struct Surfel {
-    uint normal;
-    // The class as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
+    uint frame;
+    // The class and handedness as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
     uint details;
     uvec2 color;
     vec4 uvs;
@@ -246,9 +277,12 @@ const uint PART_OUTFIT = 0x1000;
 const uint PART_UNLIT = 0x2000;
 const uint PART_DOUBLE_SIDED = 0x4000;
 const uint PART_CUTOUT = 0x80;
-// In an instance, the next fifteen bits are its shells, with seven after the point.
-const uint SHELLS_SHIFT = 16;
-const uint SHELL_STEPS = 128;
+// It has more than base and shade colour textures on the first UV set as it is.
+const uint PART_MAPPED = 0x10000;
+const uint PART_SECOND_UVS = 0x20000;
+// In an instance, the next thirteen bits are its shells, with five after the point.
+const uint SHELLS_SHIFT = 18;
+const uint SHELL_STEPS = 32;
 
 struct Part {
     vec4 color;
@@ -279,7 +313,7 @@ struct Slot {
     uint first_index;
     uint vertex_offset;
     uint stream;
-    // For raster.comp, or NOWHERE if it cannot draw this slot.
+    // For raster.comp, or NOWHERE if the mesh has too many vertices.
     uint triangles;
     // The side of a square with the mean triangle's area, in the mesh's units.
     float triangle_size;
@@ -326,8 +360,7 @@ struct Material {
     float normal_scale;
     float occlusion_strength;
     uint flags;
-    // It has at most base and shade colour textures, on the first UV set as it is.
-    uint is_simple;
+    uint unused;
     float toon_shift;
     // Negative unless it is cel-shaded.
     float toon_sharpness;
@@ -394,6 +427,7 @@ ARRAY(Characters, Character, 16, readonly);
 ARRAY(Entries, Entry, 16, readonly);
 ARRAY(Clips, Clip, 16, readonly);
 ARRAY(Tracks, Track, 16, readonly);
+ARRAY(BakedLocals, BakedLocal, 16, readonly);
 ARRAY(MorphNames, MorphName, 8, readonly);
 ARRAY(Locals, Local, 16, readonly);
 ARRAY(MeshSets, MeshSet, 16, readonly);

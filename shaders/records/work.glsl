@@ -25,9 +25,9 @@ uint dispatched_view(uint late_view) {
 const uint MAX_GROUPS = 65535;
 const uint DRAW_ITEMS_PER_GROUP = 64;
 const uint CHUNK_VERTICES = 256;
-// The most triangles in a part that is rasterised in compute, and the most pixels across its character. The second
-// keeps edge equations within 32 bits.
-const uint MAX_SMALL_TRIANGLES = 16384;
+// The most triangles in a small part, and the most pixels across its character. The second keeps edge equations within
+// 32 bits.
+const uint MAX_SMALL_TRIANGLES = 4096;
 const uint MAX_SMALL_PIXELS = 720;
 // The most pixels across a character that is drawn as impostors by choice.
 const uint MAX_IMPOSTOR_PIXELS = 180;
@@ -63,13 +63,14 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     // The small parts that an earlier phase has rasterised.
     uint small_parts_done;
     // `impostor_rows` has a word for each row, with `impostors` at its start and these at its end. As many words follow
-    // for the rows in the job queue, and again for the `posed_impostors`.
+    // for the `posed_impostors`, and again for the rows in the job queue.
     uint large_impostors;
     uint posed_impostors;
+    // Those of them that are past the detail limit.
+    uint pooled_poses;
     uint candidates[QUEUES];
-    uint unused;
-    // For each view, the cells of `visibility` in use: left, top, right and bottom. The last two are outside.
-    int regions[4 * MAX_VIEWS];
+    // For each view and kind, the cells of `visibility` in use: left, top, right and bottom. The last two are outside.
+    int regions[4 * 2 * MAX_VIEWS];
     uint listed[MAX_VIEWS * MAX_STREAMS];
     // For each queue, the candidates in each run of PRIORITY_STEPS priorities, and in each priority.
     uint in_band[QUEUES * PRIORITY_STEPS];
@@ -90,8 +91,10 @@ uint bit_of(uint mesh) {
     return 1u << min(mesh, 31);
 }
 
-// The error of a job that only impostors use.
-const float NOT_SKINNED = 1e30;
+
+
+// In the list of posed impostors, above a row: its clips may be taken at their baked steps.
+const uint IS_COARSE = 0x80000000u;
 
 // One pose to work out and skin, for all views.
 struct Job {
@@ -114,7 +117,7 @@ struct Impostor {
     // A bit for each view that draws it so. Then, from MAX_VIEWS up, one for each that needs its own pose.
     uint views;
     uint look;
-    // Adlooks of a model_from_bone matrix for each bone: baked, then its own. The last two are those of the frame
+    // Addresses of a model_from_bone matrix for each bone: baked, then its own. The last two are those of the frame
     // before, if any view has motion vectors.
     uvec2 poses[4];
 };
@@ -165,7 +168,9 @@ struct DrawItem {
     uint mirrored;
     // How far its levels may stray, in model units.
     float allowed_error;
-    uint unused[3];
+    // A mask of the meshes that it may draw at all.
+    uint exposed_meshes;
+    uint unused[2];
 };
 
 // A run of one mesh's vertices to skin.
@@ -177,7 +182,7 @@ struct Chunk {
     uint first;
     uint count;
     uint destination;
-    uint unused;
+    uint level;
 };
 
 const uint MIRRORED = 0x80000000u;
@@ -205,7 +210,7 @@ struct Instance {
     uint vertices;
 };
 
-// An instance that is rasterised in compute.
+// An instance that is rasterised in compute, or a run of its triangles.
 struct SmallPart {
     Instance instance;
     uint first_index;
@@ -215,9 +220,10 @@ struct SmallPart {
     uint view;
     // Vertices snap to a grid this fine: that of most hardware, unless edge equations would overflow.
     uint subpixel_bits;
-    uint unused[2];
+    // Its triangles are too small to tell apart, so those in one pixel may be shaded as one.
+    uint is_dense;
+    uint unused;
 };
-const uint SMALL_PART_BYTES = 112;
 
 struct Command {
     uint index_count;
@@ -274,8 +280,14 @@ Layout layout_of(MeshSet mesh_set, uint start, bool is_previous) {
     return layout_of(mesh_set, is_previous ? layout_of(mesh_set, start).end : start);
 }
 
+ivec4 region_of(uint view, uint kind) {
+    uint first = 8 * view + 4 * kind;
+    return ivec4(counters.regions[first], counters.regions[first + 1], counters.regions[first + 2], counters.regions[first + 3]);
+}
+
 ivec4 region_of(uint view) {
-    return ivec4(counters.regions[4 * view], counters.regions[4 * view + 1], counters.regions[4 * view + 2], counters.regions[4 * view + 3]);
+    ivec4 triangles = region_of(view, TRIANGLE_CELLS), impostors = region_of(view, IMPOSTOR_CELLS);
+    return ivec4(min(triangles.xy, impostors.xy), max(triangles.zw, impostors.zw));
 }
 
 // The coarsest level whose error is allowed.

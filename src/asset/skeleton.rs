@@ -112,6 +112,18 @@ impl Skeleton {
         &self.0.model_from_rest
     }
 
+    /// For each bone, whether it is one of these or above one.
+    pub(crate) fn with_ancestors(&self, bones: impl Iterator<Item = usize>) -> Vec<bool> {
+        let mut is_included = vec![false; self.list().len()];
+        bones.for_each(|bone| is_included[bone] = true);
+        for (index, bone) in self.list().iter().enumerate().rev() {
+            if let Some(parent) = bone.parent {
+                is_included[parent.index()] |= is_included[index];
+            }
+        }
+        is_included
+    }
+
     pub(crate) fn list(&self) -> &[Bone] {
         &self.0.bones
     }

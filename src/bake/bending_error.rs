@@ -3,21 +3,16 @@
 //! A straight limb loses the rings at its elbow at no cost, and then cannot bend. So each vertex that a level leaves
 //! out is paired with the triangle that stands for it, and the pairs that bending parts the most are kept as probes.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BinaryHeap, HashMap},
-};
+use std::collections::BTreeMap;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::{Geometry, MAX_LEVELS, SkinVertex, normals::position_key};
+use super::{Geometry, MAX_LEVELS, SkinVertex, correspondence::distance};
 use crate::{
     animation::Pose,
     asset::{Skeleton, Skin},
 };
 
-/// In a denser mesh, a vertex that is passed over has a neighbour that bends alike.
-const MOST_EXAMINED: usize = 4096;
 const PROBES_PER_JOINT: usize = 3;
 /// Probes are chosen where turning every bone by this angle does the most.
 const TRIAL_BEND: f32 = 0.6;
@@ -46,7 +41,7 @@ impl Probes {
         if geometry.levels.len() == 1 || skin.joints.len() == 1 && geometry.morph_deltas.items.is_empty() {
             return Self::default();
         }
-        let (graph, scale) = (Graph::new(geometry), skin.rest_scale());
+        let scale = skin.rest_scale();
         let posed_in = |pose: &Vec<Affine3A>| {
             let palette = skin.palette(pose);
             geometry.skin_vertices.iter().map(|vertex| vertex.skinned(&palette)).collect::<Vec<_>>()
@@ -55,7 +50,9 @@ impl Probes {
         let mut morph_errors = vec![[0.0f32; MAX_LEVELS]; skin.mesh.0.morphs.len()];
         let mut worst: BTreeMap<(usize, u32), Vec<(f32, Probe)>> = BTreeMap::new();
         for (level, pair) in
-            (1..geometry.levels.len()).flat_map(|level| graph.pairs(level).map(move |pair| (level, pair)))
+            geometry.levels.iter().enumerate().flat_map(|(index, level)| {
+                level.pairs.iter().map(move |pair| (index, pair.map(|vertex| vertex as usize)))
+            })
         {
             let vertices = pair.map(|vertex| geometry.skin_vertices[vertex]);
             let rest = vertices.map(|vertex| Vec3::from(vertex.position));
@@ -107,115 +104,4 @@ fn morphed(geometry: &Geometry, pair: [usize; 4], rest: [Vec3; 4]) -> BTreeMap<u
         }
     }
     places
-}
-
-/// From the first point to the triangle of the others.
-fn distance([point, a, b, c]: [Vec3; 4]) -> f32 {
-    let (edges, normal) = ([(a, b), (b, c), (c, a)], (b - a).cross(c - a));
-    if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
-        return (point - a).dot(normal.normalize_or_zero()).abs();
-    }
-    let to_edge = |(from, to): (Vec3, Vec3)| {
-        let along = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
-        point.distance_squared(from.lerp(to, along.clamp(0.0, 1.0)))
-    };
-    edges.map(to_edge).into_iter().fold(f32::INFINITY, f32::min).sqrt()
-}
-
-/// The full mesh's edges, with the vertices that always move together taken as one.
-struct Graph<'a> {
-    geometry: &'a Geometry,
-    /// For each skin vertex, the first that moves as it does.
-    first_twins: Vec<usize>,
-    neighbours: Vec<Vec<usize>>,
-}
-
-impl<'a> Graph<'a> {
-    fn new(geometry: &'a Geometry) -> Self {
-        let mut twins = HashMap::new();
-        let first_twin = |(index, vertex): (usize, &SkinVertex)| {
-            let morphed: Vec3 = geometry.morph_deltas.of(index).iter().map(|delta| Vec3::from(delta.position)).sum();
-            let key = (position_key(vertex.position.into()), position_key(morphed), vertex.influences);
-            *twins.entry(key).or_insert(index)
-        };
-        let first_twins: Vec<_> = geometry.skin_vertices.iter().enumerate().map(first_twin).collect();
-        let mut graph = Self { geometry, neighbours: vec![Vec::new(); first_twins.len()], first_twins };
-        for [a, b, c] in graph.triangles(0) {
-            for (vertex, others) in [(a, [b, c]), (b, [c, a]), (c, [a, b])] {
-                graph.neighbours[vertex].extend(others);
-            }
-        }
-        for neighbours in &mut graph.neighbours {
-            neighbours.sort_unstable();
-            neighbours.dedup();
-        }
-        graph
-    }
-
-    fn position(&self, vertex: usize) -> Vec3 {
-        self.geometry.skin_vertices[vertex].position.into()
-    }
-
-    fn triangles(&self, level: usize) -> Vec<[usize; 3]> {
-        let Geometry { surfaces, indices, draw_vertices, .. } = self.geometry;
-        let ranges = surfaces.iter().map(|surface| &surface.levels[level]);
-        let triangles = ranges.flat_map(|range| indices[range.start as usize..range.end as usize].as_chunks().0);
-        triangles
-            .map(|one| one.map(|index| self.first_twins[draw_vertices[index as usize].skin_vertex as usize]))
-            .collect()
-    }
-
-    /// Vertices that a level leaves out, each with the corners of the triangle that took its place.
-    fn pairs(&self, level: usize) -> impl Iterator<Item = [usize; 4]> {
-        let mut around: Vec<Vec<[usize; 3]>> = vec![Vec::new(); self.neighbours.len()];
-        for triangle in self.triangles(level) {
-            triangle.into_iter().for_each(|corner| around[corner].push(triangle));
-        }
-        let nearest = self.nearest_along_edges(|vertex| !around[vertex].is_empty());
-        let left_out: Vec<_> = (0..nearest.len())
-            .filter_map(|vertex| Some((vertex, nearest[vertex].filter(|&kept| kept != vertex)?)))
-            .collect();
-        let stride = left_out.len().div_ceil(MOST_EXAMINED).max(1);
-        left_out.into_iter().step_by(stride).map(move |(vertex, kept)| {
-            let measured =
-                |&[a, b, c]: &[usize; 3]| (distance([vertex, a, b, c].map(|at| self.position(at))), [a, b, c]);
-            let nearer =
-                |best: (f32, [usize; 3]), other: (f32, [usize; 3])| if other.0 < best.0 { other } else { best };
-            // Fans of thin triangles make some vertices the corner of hundreds.
-            let best_around = |best, corner: usize| around[corner].iter().take(32).map(measured).fold(best, nearer);
-            let mut best = best_around((f32::INFINITY, [kept; 3]), kept);
-            for _ in 0..4 {
-                let before = best;
-                best = before.1.into_iter().fold(before, best_around);
-                if best.1 == before.1 {
-                    break;
-                }
-            }
-            [vertex, best.1[0], best.1[1], best.1[2]]
-        })
-    }
-
-    /// The nearest kept vertex through space might be on another limb. An island that is gone whole has none.
-    fn nearest_along_edges(&self, is_kept: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
-        let mut nearest = vec![None; self.neighbours.len()];
-        // The bits of a distance sort as it does.
-        let mut front: BinaryHeap<_> =
-            (0..nearest.len()).filter(|&vertex| is_kept(vertex)).map(|vertex| Reverse((0, vertex, vertex))).collect();
-        let mut reached: Vec<u32> =
-            (0..nearest.len()).map(|vertex| if is_kept(vertex) { 0 } else { u32::MAX }).collect();
-        while let Some(Reverse((way, vertex, kept))) = front.pop() {
-            if nearest[vertex].is_some() {
-                continue;
-            }
-            nearest[vertex] = Some(kept);
-            for &next in &self.neighbours[vertex] {
-                let further = (f32::from_bits(way) + self.position(vertex).distance(self.position(next))).to_bits();
-                if further < reached[next] {
-                    reached[next] = further;
-                    front.push(Reverse((further, next, kept)));
-                }
-            }
-        }
-        nearest
-    }
 }

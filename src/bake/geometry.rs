@@ -32,10 +32,15 @@ impl<T> Lists<T> {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Level {
     pub error: f32,
     /// A level uses only the first so many skin vertices.
     pub vertex_count: u32,
+    /// Where it has those, unless it is the finest.
+    pub positions: Vec<Vec3>,
+    /// Skin vertices that it leaves out, each with the corners of the triangle that stands for it.
+    pub pairs: Vec<[u32; 4]>,
 }
 
 pub(crate) struct Surface {
@@ -71,6 +76,15 @@ impl Geometry {
         #[cfg(not(feature = "lod"))]
         let levels = vec![full];
         Self::arrange(&mesh.0, &weld, &levels)
+    }
+
+    pub fn vertices_at(&self, level: usize) -> Vec<SkinVertex> {
+        let mut vertices = self.skin_vertices[..self.levels[level].vertex_count as usize].to_vec();
+        vertices
+            .iter_mut()
+            .zip(&self.levels[level].positions)
+            .for_each(|(vertex, moved)| vertex.position = (*moved).into());
+        vertices
     }
 
     /// For `shaders/passes/visibility_buffer/raster.comp`: each triangle's three skin vertices in 20 bits each, then its zone. `None` if
@@ -112,7 +126,8 @@ impl Geometry {
                     skin_order.number(weld.drawn.values[corner as usize].skin_vertex);
                 }
             }
-            levels.insert(0, Level { error: level.error, vertex_count: skin_order.old.len() as u32 });
+            levels
+                .insert(0, Level { error: level.error, vertex_count: skin_order.old.len() as u32, ..Level::default() });
         }
         let skinned_of_source = weld.skinned_of_source.iter().map(|&vertex| skin_order.number(vertex)).collect();
         levels[0].vertex_count = skin_order.old.len() as u32;

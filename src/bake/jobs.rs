@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::{
     BakedClip, Baker, Geometry, GeometryOptions, Impostor, Job, Mipmaps, Probes, Ready, Usage, baker::Held,
-    content_hash::Content,
+    content_hash::Content, refit::refit,
 };
 use crate::{
-    asset::{Clip, Image, Material, Mesh, Part, Sampler, Skin, TextureSlot},
+    asset::{AlphaMode, Clip, Image, Material, Mesh, Part, Sampler, Skin, TextureSlot},
     look::{Fur, Look, Visibility, Worn},
 };
 
@@ -24,7 +24,7 @@ impl Baker {
             let geometry = self.run(&GeometryJob::of(worn.part.skin(), look));
             baked.hold(&geometry);
             baked.hold(&self.run(&ProbesJob { skin: worn.part.skin().clone(), geometry: geometry.clone() }));
-            baked.hold(&self.run(&ImpostorJob { part: worn.part.clone(), geometry }));
+            baked.hold(&self.run(&ImpostorJob::new(&worn.part, &geometry, worn.drawn_material(&look.0))));
             for (image, usage, _) in textures_of(worn.drawn_material(&look.0), None).filter(|one| one.1.reads_alpha()) {
                 baked.hold(&self.run(&MipmapsJob { image: image.clone(), usage }));
             }
@@ -90,7 +90,9 @@ impl Job for GeometryJob {
     }
 
     fn run(&self) -> Geometry {
-        Geometry::build(&self.mesh, &self.options)
+        let mut geometry = Geometry::build(&self.mesh, &self.options);
+        refit(&self.mesh.0, &mut geometry);
+        geometry
     }
 }
 
@@ -117,6 +119,13 @@ impl Job for ProbesJob {
 pub(crate) struct ImpostorJob {
     pub part: Part,
     pub geometry: Ready<Geometry>,
+    pub is_see_through: bool,
+}
+
+impl ImpostorJob {
+    pub fn new(part: &Part, geometry: &Ready<Geometry>, drawn: &Material) -> Self {
+        Self { part: part.clone(), geometry: geometry.clone(), is_see_through: drawn.alpha_mode() != AlphaMode::Opaque }
+    }
 }
 
 impl Job for ImpostorJob {
@@ -125,12 +134,17 @@ impl Job for ImpostorJob {
     fn describe(&self, content: &mut Content<'_>) -> Option<()> {
         let (part, skin) = (&self.part, self.part.skin());
         content.list(&self.geometry.digest).binding(skin);
-        content.numbers([part.0.surface, part.material().is_double_sided().into(), Impostor::most_texels(skin)]);
+        content.numbers([
+            part.0.surface,
+            part.material().is_double_sided().into(),
+            self.is_see_through.into(),
+            Impostor::most_texels(skin),
+        ]);
         Some(())
     }
 
     fn run(&self) -> Impostor {
-        Impostor::build(&self.part, &self.geometry)
+        Impostor::build(&self.part, &self.geometry, self.is_see_through)
     }
 }
 

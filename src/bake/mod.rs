@@ -18,6 +18,7 @@ mod bending_error;
 mod body_class;
 mod clip;
 mod content_hash;
+mod correspondence;
 mod detail_level;
 mod geometry;
 mod impostor;
@@ -25,6 +26,7 @@ mod jobs;
 mod mipmaps;
 mod normals;
 mod options;
+mod refit;
 #[cfg(feature = "lod")]
 mod simplify;
 mod tangent_frame;
@@ -41,9 +43,9 @@ pub(crate) use clip::BakedClip;
 pub(crate) use content_hash::Digest;
 pub use detail_level::DetailLevel;
 pub(crate) use geometry::{Geometry, Surface};
+pub(crate) use impostor::{Billboard, Impostor, ImpostorShape, MorphFit, Outline};
 #[cfg(test)]
-pub(crate) use impostor::Surfel;
-pub(crate) use impostor::{Billboard, Impostor, ImpostorShape};
+pub(crate) use impostor::{MAX_LAYERS, Surfel};
 pub use jobs::Baked;
 pub(crate) use jobs::{ClipJob, GeometryJob, ImpostorJob, MipmapsJob, ProbesJob, shown_parts, textures_of};
 pub(crate) use mipmaps::{Mipmaps, Usage};

@@ -24,7 +24,7 @@ fn look(mesh: MeshBuilder, height: f32, is_double_sided: bool) -> Look {
 
 fn impostor(baker: &Baker, look: &Look) -> ImpostorJob {
     let part = look.parts().next().unwrap().clone();
-    ImpostorJob { geometry: baker.run(&GeometryJob::of(part.skin(), look)), part }
+    ImpostorJob::new(&part, &baker.run(&GeometryJob::of(part.skin(), look)), part.material())
 }
 
 #[test]

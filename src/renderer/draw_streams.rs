@@ -12,29 +12,38 @@ pub(crate) enum Shading {
     FullCutout,
     Shells,
     Blended,
-    /// Not a stream: it shades the triangles and impostors that were rasterised in compute.
-    Resolve,
+    /// Not streams: they shade what was rasterised in compute.
+    ResolveTriangles,
+    ResolveImpostors,
     /// Not a stream: it lays down the depth of simple parts, so that each of their pixels is shaded once.
     DepthFirst,
     /// Not a stream: it draws the list of fur when the blended parts are in that too.
     Mixed,
+    /// Not a stream: it shades the blended layer of impostors.
+    ResolveBlended,
 }
 
 impl Shading {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 11] = [
         Self::Simple,
         Self::Full,
         Self::SimpleCutout,
         Self::FullCutout,
         Self::Shells,
         Self::Blended,
-        Self::Resolve,
+        Self::ResolveTriangles,
+        Self::ResolveImpostors,
         Self::DepthFirst,
         Self::Mixed,
+        Self::ResolveBlended,
     ];
 
     pub fn is_see_through(self) -> bool {
-        matches!(self, Self::Shells | Self::Blended | Self::Mixed)
+        matches!(self, Self::Shells | Self::Blended | Self::Mixed | Self::ResolveBlended)
+    }
+
+    pub fn is_resolve(self) -> bool {
+        matches!(self, Self::ResolveTriangles | Self::ResolveImpostors | Self::ResolveBlended)
     }
 }
 

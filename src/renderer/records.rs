@@ -26,6 +26,14 @@ impl From<crate::Transform> for Local {
     }
 }
 
+impl From<&crate::Transform> for BakedLocal {
+    fn from(transform: &crate::Transform) -> Self {
+        let [rotation_xy, rotation_zw] =
+            bytemuck::cast(transform.rotation.to_array().map(|part| (part * 32_767.0).round() as i16));
+        Self { translation: transform.translation.into(), rotation_xy, scale: transform.scale.into(), rotation_zw }
+    }
+}
+
 impl From<crate::Wind> for Wind {
     fn from(wind: crate::Wind) -> Self {
         Self { push: wind.push.into(), gusts: wind.gusts, frequency: wind.frequency, ..Self::default() }
@@ -43,7 +51,7 @@ impl MorphName {
 
 /// For `unpack_pair`. Neither is negative, and each is rounded up.
 pub(crate) fn pack_pair(pair: [f32; 2]) -> u32 {
-    let [low, high] = pair.map(|value| value.abs().min(UNBAKED).to_bits().div_ceil(1 << 16));
+    let [low, high] = pair.map(|value| value.abs().min(UNBOUNDED).to_bits().div_ceil(1 << 16));
     high << 16 | low
 }
 

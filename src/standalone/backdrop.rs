@@ -1,72 +1,26 @@
 //! The sky and the ground: a host's own pipeline, lit through the renderer's descriptor sets.
 
-use std::io::Cursor;
-
 use ash::vk;
 
-use super::{Gpu, resources::Resources};
-use crate::{Error, Renderer, Result, ViewId};
+use super::{Gpu, resources::Resources, screen_pipeline::screen_pipeline};
+use crate::{Renderer, Result, ViewId};
 
 pub(super) struct BackdropPass(vk::Pipeline);
 
 impl BackdropPass {
+    /// A second colour attachment is for motion vectors.
     pub fn new(
         resources: &mut Resources,
         renderer: &Renderer,
-        [color, depth]: [vk::Format; 2],
+        formats @ (colors, _): (&[vk::Format], vk::Format),
         samples: vk::SampleCountFlags,
     ) -> Result<Self> {
-        let gpu = resources.gpu.clone();
-        let mut stage = |stage, spirv: &[u8]| {
-            let words =
-                ash::util::read_spv(&mut Cursor::new(spirv)).map_err(|cause| Error::invalid("SPIR-V", cause))?;
-            let info = vk::ShaderModuleCreateInfo::default().code(&words);
-            // SAFETY: the code is this crate's own.
-            let module = unsafe {
-                resources.keep(
-                    "vkCreateShaderModule",
-                    gpu.raw().create_shader_module(&info, None),
-                    ash::Device::destroy_shader_module,
-                )
-            };
-            module.map(|module| vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"))
+        let fragment: &[u8] = match colors {
+            [_] => include_bytes!("../../shaders/spv/backdrop.frag.spv"),
+            _ => include_bytes!("../../shaders/spv/backdrop_motion.frag.spv"),
         };
-        let stages = [
-            stage(vk::ShaderStageFlags::VERTEX, include_bytes!("../../shaders/spv/screen.vert.spv"))?,
-            stage(vk::ShaderStageFlags::FRAGMENT, include_bytes!("../../shaders/spv/backdrop.frag.spv"))?,
-        ];
-        let no_input = vk::PipelineVertexInputStateCreateInfo::default();
-        let triangles =
-            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let one_viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let filled = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
-        let sampled = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
-        let always =
-            vk::PipelineDepthStencilStateCreateInfo::default().depth_test_enable(true).depth_write_enable(true);
-        let always = always.depth_compare_op(vk::CompareOp::ALWAYS);
-        let opaque = [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
-        let opaque = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
-        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
-            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let colors = [color];
-        let mut formats =
-            vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&colors).depth_attachment_format(depth);
-        let info = vk::GraphicsPipelineCreateInfo::default()
-            .layout(renderer.pipeline_layout())
-            .stages(&stages)
-            .push_next(&mut formats);
-        let info = info.vertex_input_state(&no_input).input_assembly_state(&triangles).viewport_state(&one_viewport);
-        let info = info.rasterization_state(&filled).multisample_state(&sampled).depth_stencil_state(&always);
-        // SAFETY: the renderer has accepted the same formats and samples, and the shaders are written for its layout.
-        unsafe {
-            let created = gpu.raw().create_graphics_pipelines(
-                vk::PipelineCache::null(),
-                &[info.color_blend_state(&opaque).dynamic_state(&dynamic)],
-                None,
-            );
-            let created = created.map(|all| all[0]).map_err(|(_, result)| result);
-            resources.keep("vkCreateGraphicsPipelines", created, ash::Device::destroy_pipeline).map(Self)
-        }
+        // SAFETY: the renderer has accepted the same formats and samples, and the shader is written for its layout.
+        unsafe { screen_pipeline(resources, fragment, renderer.pipeline_layout(), formats, samples) }.map(Self)
     }
 
     /// # Safety

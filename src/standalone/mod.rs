@@ -12,7 +12,11 @@ mod offscreen;
 mod overlay;
 mod picture;
 mod resources;
+mod screen_pipeline;
+mod shadows;
 mod stage;
+mod targets;
+mod temporal;
 #[cfg(feature = "window")]
 mod window;
 

@@ -3,26 +3,20 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ash::vk::{self, ImageUsageFlags as Usage};
+use ash::vk;
 
 use super::{
-    Backdrop, Gpu, Picture, Stage,
+    Gpu, Picture, Stage,
     backdrop::BackdropPass,
     check::{checked, require},
     resources::{Attachment, Resources, Use},
+    shadows::{CASCADES, Shadows},
+    targets::{COLOR_FORMAT, DEPTH_FORMAT, Targets},
+    temporal::{self, MOTION_FORMAT, TemporalPass},
 };
-use crate::{
-    Camera, CharacterId, Color, Crowd, DepthBuffer, Frame, Phase, PosedPart, Renderer, Result, Settings, ShadowMap,
-    Target, ViewId,
-};
+use crate::{CharacterId, Crowd, DepthBuffer, Frame, PosedPart, Renderer, Result, Settings, ShadowMap, Target, ViewId};
 
 pub(super) const FRAMES_IN_FLIGHT: usize = 2;
-pub(super) const COLOR_FORMAT: vk::Format = vk::Format::R8G8B8A8_SRGB;
-const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
-const SHADOW_RESOLUTION: u32 = 2048;
-/// Where each cascade starts and ends, as shares of the shadow distance.
-const SPLITS: [f32; 5] = [0.0, 0.0667, 0.1644, 0.4055, 1.0];
-const CASCADES: usize = SPLITS.len() - 1;
 
 /// Draws a crowd into an image of its own, with two frames in flight.
 pub struct Offscreen {
@@ -33,26 +27,14 @@ pub struct Offscreen {
     samples: vk::SampleCountFlags,
     shadows: Option<Shadows>,
     backdrop: BackdropPass,
+    temporal: Option<TemporalPass>,
+    /// The frame being drawn differs from the last only by its jitter.
+    is_settling: bool,
     slots: [(vk::CommandBuffer, vk::Fence); FRAMES_IN_FLIGHT],
     /// The last frame that was begun, and the last that each slot submitted.
     frame: u64,
     submitted: [u64; FRAMES_IN_FLIGHT],
     recording_time: Duration,
-    resources: Resources,
-}
-
-struct Targets {
-    size: [u32; 2],
-    color: Attachment,
-    multisampled: Option<Attachment>,
-    depth: Attachment,
-    can_sample_depth: bool,
-    resources: Resources,
-}
-
-struct Shadows {
-    map: Attachment,
-    layers: Vec<(ViewId, vk::ImageView)>,
     resources: Resources,
 }
 
@@ -62,11 +44,23 @@ pub(super) type Handoff = Option<(vk::Semaphore, vk::Semaphore)>;
 impl Offscreen {
     /// `samples` is 1 for no antialiasing; every device also has 4.
     pub fn new(gpu: &Gpu, size: [u32; 2], samples: u32) -> Result<Self> {
-        let samples = vk::SampleCountFlags::from_raw(samples);
-        let mut renderer = Renderer::new(&gpu.0.lent)?;
-        let view = renderer.add_view(&Target::color(COLOR_FORMAT, DEPTH_FORMAT).samples(samples).reversed_depth())?;
-        let (targets, mut resources) = (Targets::new(gpu, size, samples)?, Resources::new(gpu));
-        let backdrop = BackdropPass::new(&mut resources, &renderer, [COLOR_FORMAT, DEPTH_FORMAT], samples)?;
+        Self::build(gpu, size, vk::SampleCountFlags::from_raw(samples), false)
+    }
+
+    /// With temporal antialiasing: each frame has one sample in a pixel, and is blended with those before it. Call
+    /// [`cut`](Self::cut) when a frame does not follow from the last.
+    pub fn temporal(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        Self::build(gpu, size, vk::SampleCountFlags::TYPE_1, true)
+    }
+
+    fn build(gpu: &Gpu, size: [u32; 2], samples: vk::SampleCountFlags, is_temporal: bool) -> Result<Self> {
+        let (mut renderer, mut resources) = (Renderer::new(&gpu.0.lent)?, Resources::new(gpu));
+        let target = Target::color(COLOR_FORMAT, DEPTH_FORMAT).samples(samples).reversed_depth();
+        let view = renderer.add_view(&if is_temporal { target.motion_vectors(MOTION_FORMAT) } else { target })?;
+        let temporal = is_temporal.then(|| TemporalPass::new(&mut resources, COLOR_FORMAT)).transpose()?;
+        let targets = Targets::new(gpu, size, samples, temporal.as_ref())?;
+        let colors = &[COLOR_FORMAT, MOTION_FORMAT][..1 + usize::from(is_temporal)];
+        let backdrop = BackdropPass::new(&mut resources, &renderer, (colors, DEPTH_FORMAT), samples)?;
         let mut slots = [Default::default(); FRAMES_IN_FLIGHT];
         let info = vk::CommandPoolCreateInfo::default().flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER);
         // SAFETY: the queue family is the device's, and each object is kept with the function that destroys it.
@@ -91,6 +85,8 @@ impl Offscreen {
             samples,
             shadows: None,
             backdrop,
+            temporal,
+            is_settling: false,
             slots,
             frame,
             submitted,
@@ -99,8 +95,23 @@ impl Offscreen {
         })
     }
 
-    /// Draws a frame, waits for it, and returns its picture.
+    /// Makes temporal antialiasing forget the frames so far.
+    pub fn cut(&mut self) {
+        self.targets.history.iter_mut().for_each(|history| history.frames = 0);
+    }
+
+    /// Draws a frame, waits for it, and returns its picture. If temporal antialiasing has no earlier frames, this one is
+    /// drawn until it has settled.
     pub fn render(&mut self, crowd: &Crowd, stage: &Stage) -> Result<Picture> {
+        self.is_settling = self.targets.history.as_ref().is_some_and(|history| history.frames == 0);
+        let earlier = if self.is_settling { temporal::PERIOD - 1 } else { 0 };
+        let picture =
+            (0..earlier).try_for_each(|_| self.draw(crowd, stage)).and_then(|()| self.draw_and_read(crowd, stage));
+        self.is_settling = false;
+        picture
+    }
+
+    fn draw_and_read(&mut self, crowd: &Crowd, stage: &Stage) -> Result<Picture> {
         let size @ [width, height] = self.targets.size;
         let (gpu, pixel_count) = (self.resources.gpu.clone(), width as usize * height as usize);
         let mut readback = Resources::new(&gpu);
@@ -162,7 +173,7 @@ impl Offscreen {
     /// Changes the size of the image.
     pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
         if size != self.targets.size {
-            self.targets = Targets::new(&self.resources.gpu, size, self.samples)?;
+            self.targets = Targets::new(&self.resources.gpu, size, self.samples, self.temporal.as_ref())?;
         }
         Ok(())
     }
@@ -217,15 +228,25 @@ impl Offscreen {
         )?;
         let slot = self.free_slot()?;
         let (gpu, (commands, fence), started) = (self.resources.gpu.clone(), self.slots[slot], Instant::now());
-        let mut views = [(self.view, stage.camera(self.targets.size)); 1 + CASCADES];
-        let cascades = self.cascades(stage, &mut views)?;
+        let camera = stage.camera(self.targets.size);
+        let jitter = self.targets.history.as_ref().map(|history| history.jitter()).unwrap_or_default();
+        let (mut views, mut view_count) = ([(self.view, camera.with_jitter(jitter)); 1 + CASCADES], 1);
+        if let Some(distance) = stage.shadow_distance {
+            let is_usable = distance.is_normal() && distance > 0.0;
+            require(is_usable, "shadow distance", format_args!("{distance} must be finite and above zero"))?;
+            let shadows = match &mut self.shadows {
+                Some(shadows) => shadows,
+                none => none.insert(Shadows::new(&gpu, &mut self.renderer)?),
+            };
+            views[1..].copy_from_slice(&shadows.views(&camera, stage.lighting.sun_direction, distance));
+            view_count += CASCADES;
+        }
+        let (shadows, cascades) = (self.shadows.as_ref().filter(|_| view_count > 1), views.map(|(_, camera)| camera));
         self.frame += 1;
         // `finish_oldest` tells the renderer which frames have completed.
-        let mut frame = Frame::new(self.frame, 0, &views[..if cascades.is_some() { views.len() } else { 1 }])
-            .lighting(stage.lighting)
-            .wind(stage.wind);
-        if let (Some(cameras), Some(shadows)) = (&cascades, &self.shadows) {
-            frame = frame.shadow_map(ShadowMap::new(shadows.map.view, Use::SAMPLED.2, cameras));
+        let mut frame = Frame::new(self.frame, 0, &views[..view_count]).lighting(stage.lighting).wind(stage.wind);
+        if let Some(shadows) = shadows {
+            frame = frame.shadow_map(ShadowMap::new(shadows.map.view, Use::SAMPLED.2, &cascades[1..]));
         }
         let depth = [DepthBuffer::new(self.view, self.targets.depth.view, Use::SAMPLED_IN_COMPUTE.2)];
         if self.targets.can_sample_depth {
@@ -241,7 +262,7 @@ impl Offscreen {
             checked("vkResetCommandBuffer", gpu.raw().reset_command_buffer(commands, Default::default()))?;
             checked("vkBeginCommandBuffer", gpu.raw().begin_command_buffer(commands, &once))?;
             self.renderer.prepare(commands, crowd, &frame)?;
-            let recorded = self.record_passes(commands, stage, cascades.is_some());
+            let recorded = self.record_passes(commands, stage, shadows);
             self.recording_time = started.elapsed();
             let submitted = recorded.and_then(|()| then(commands, &self.targets.color)).and_then(|handoff| {
                 checked("vkEndCommandBuffer", gpu.raw().end_command_buffer(commands))?;
@@ -261,104 +282,26 @@ impl Offscreen {
             submitted.inspect_err(|_| self.renderer.abandon())?;
         }
         self.submitted[slot] = self.frame;
+        self.targets.history.iter_mut().for_each(|history| history.frames += 1);
         Ok(())
-    }
-
-    /// Fits the cascades to the camera in `views[0]`, and lists them after it.
-    fn cascades(&mut self, stage: &Stage, views: &mut [(ViewId, Camera)]) -> Result<Option<[Camera; CASCADES]>> {
-        let Some(distance) = stage.shadow_distance else { return Ok(None) };
-        require(
-            distance.is_normal() && distance > 0.0,
-            "shadow distance",
-            format_args!("{distance} must be finite and above zero"),
-        )?;
-        if self.shadows.is_none() {
-            self.shadows = Some(Shadows::new(&self.resources.gpu, &mut self.renderer)?);
-        }
-        let splits = SPLITS.map(|share| share * distance);
-        let eye = views[0].1;
-        let cameras = eye.shadow_cascades(stage.lighting.sun_direction, &splits, SHADOW_RESOLUTION);
-        let cameras = cameras.zip(splits.windows(2)).map(|(cascade, ends)| cascade.only_for(&eye, ends[0], ends[1]));
-        for ((view, &(id, _)), camera) in
-            views[1..].iter_mut().zip(self.shadows.iter().flat_map(|shadows| &shadows.layers)).zip(cameras)
-        {
-            *view = (id, camera);
-        }
-        Ok(Some(std::array::from_fn(|cascade| views[1 + cascade].1)))
     }
 
     /// # Safety
     /// `commands` is recording, and the frame has been prepared in it.
-    unsafe fn record_passes(&self, commands: vk::CommandBuffer, stage: &Stage, has_shadows: bool) -> Result<()> {
+    unsafe fn record_passes(
+        &self,
+        commands: vk::CommandBuffer,
+        stage: &Stage,
+        shadows: Option<&Shadows>,
+    ) -> Result<()> {
         let (gpu, targets) = (&self.resources.gpu, &self.targets);
-        let cleared = |view, clear_value| {
-            let attachment = vk::RenderingAttachmentInfo::default()
-                .image_view(view)
-                .image_layout(vk::ImageLayout::ATTACHMENT_OPTIMAL);
-            attachment.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(clear_value)
-        };
-        let depth = |view, depth| {
-            cleared(view, vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 } })
-        };
-        let pass = |[width, height]: [u32; 2]| {
-            vk::RenderingInfo::default().render_area(vk::Extent2D { width, height }.into()).layer_count(1)
-        };
-        let background = if let Backdrop::Flat(color) = stage.backdrop { color } else { Color::BLACK };
-        let clear = vk::ClearValue { color: vk::ClearColorValue { float32: background.to_linear() } };
-        let early_color = cleared(targets.multisampled.unwrap_or(targets.color).view, clear);
-        let early_depth = depth(targets.depth.view, 0.0);
-        let late_depth = early_depth.load_op(vk::AttachmentLoadOp::LOAD).store_op(vk::AttachmentStoreOp::DONT_CARE);
-        let mut late_color = early_color.load_op(vk::AttachmentLoadOp::LOAD);
-        if targets.multisampled.is_some() {
-            late_color = late_color
-                .store_op(vk::AttachmentStoreOp::DONT_CARE)
-                .resolve_mode(vk::ResolveModeFlags::AVERAGE)
-                .resolve_image_view(targets.color.view)
-                .resolve_image_layout(vk::ImageLayout::ATTACHMENT_OPTIMAL);
-        }
-        let begin = |color, depth| {
-            // SAFETY: it is called outside a pass, with the images in the layout named.
-            unsafe {
-                gpu.raw().cmd_begin_rendering(
-                    commands,
-                    &pass(targets.size).color_attachments(&[color]).depth_attachment(&depth),
-                )
-            }
-        };
-        // SAFETY: each transition names the image's use in the frame before, and each pass matches its view's target.
+        // SAFETY: the caller's promise is that of each call, and each leaves its images as the next needs them.
         unsafe {
-            if let Some(shadows) = self.shadows.as_ref().filter(|_| has_shadows) {
-                shadows.map.transition(gpu, commands, Use::SAMPLED.discarded(), Use::DEPTH);
-                for &(view, layer) in &shadows.layers {
-                    gpu.raw().cmd_begin_rendering(
-                        commands,
-                        &pass([SHADOW_RESOLUTION; 2]).depth_attachment(&depth(layer, 1.0)),
-                    );
-                    self.renderer.draw(commands, view, Phase::Opaque)?;
-                    gpu.raw().cmd_end_rendering(commands);
-                }
-                shadows.map.transition(gpu, commands, Use::DEPTH, Use::SAMPLED);
+            shadows.map_or(Ok(()), |shadows| shadows.record(commands, &self.renderer))?;
+            targets.record(commands, (&self.renderer, self.view), (stage.backdrop, &self.backdrop))?;
+            if let (Some(pass), Some(history)) = (&self.temporal, &targets.history) {
+                pass.record(gpu, commands, history, targets.color, targets.size, self.is_settling);
             }
-            targets.color.transition(gpu, commands, Use::COPIED_FROM.discarded(), Use::COLOR);
-            targets.multisampled.inspect(|image| image.transition(gpu, commands, Use::COLOR.discarded(), Use::COLOR));
-            targets.depth.transition(gpu, commands, Use::DEPTH.discarded(), Use::DEPTH);
-            begin(early_color, early_depth);
-            if stage.backdrop == Backdrop::Outdoors {
-                self.backdrop.draw(gpu, commands, &self.renderer, self.view)?;
-            }
-            self.renderer.draw(commands, self.view, Phase::Opaque)?;
-            gpu.raw().cmd_end_rendering(commands);
-            let between = if targets.can_sample_depth { Use::SAMPLED_IN_COMPUTE } else { Use::DEPTH };
-            targets.depth.transition(gpu, commands, Use::DEPTH, between);
-            if targets.can_sample_depth {
-                self.renderer.cull_hidden(commands, self.view)?;
-            }
-            targets.depth.transition(gpu, commands, between, Use::DEPTH);
-            targets.multisampled.unwrap_or(targets.color).transition(gpu, commands, Use::COLOR, Use::COLOR);
-            begin(late_color, late_depth);
-            self.renderer.draw(commands, self.view, Phase::Late)?;
-            self.renderer.draw(commands, self.view, Phase::Blended)?;
-            gpu.raw().cmd_end_rendering(commands);
             targets.color.transition(gpu, commands, Use::COLOR, Use::COPIED_FROM);
         }
         Ok(())
@@ -371,51 +314,5 @@ impl fmt::Debug for Offscreen {
             .field("size", &self.targets.size)
             .field("samples", &self.samples)
             .finish_non_exhaustive()
-    }
-}
-
-impl Targets {
-    fn new(gpu: &Gpu, size: [u32; 2], samples: vk::SampleCountFlags) -> Result<Self> {
-        // SAFETY: the physical device belongs to the instance.
-        let limits = unsafe { gpu.0.instance.raw.get_physical_device_properties(gpu.0.physical) }.limits;
-        let most = limits.max_framebuffer_width.min(limits.max_framebuffer_height).min(limits.max_image_dimension2_d);
-        let fits = size.iter().all(|side| (1..=most).contains(side));
-        require(fits, "size", format_args!("it is {}x{}; each side must be from 1 to {most}", size[0], size[1]))?;
-        let (mut resources, one) = (Resources::new(gpu), vk::SampleCountFlags::TYPE_1);
-        let color =
-            resources.attachment(COLOR_FORMAT, size, one, None, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC)?;
-        let multisampled = (samples != one)
-            .then(|| resources.attachment(COLOR_FORMAT, size, samples, None, Usage::COLOR_ATTACHMENT))
-            .transpose()?;
-        let can_sample_depth = limits.sampled_image_depth_sample_counts.contains(samples);
-        let usage = Usage::DEPTH_STENCIL_ATTACHMENT | if can_sample_depth { Usage::SAMPLED } else { Usage::empty() };
-        let depth = resources.attachment(DEPTH_FORMAT, size, samples, None, usage)?;
-        Ok(Self { size, color, multisampled, depth, can_sample_depth, resources })
-    }
-}
-
-impl Shadows {
-    fn new(gpu: &Gpu, renderer: &mut Renderer) -> Result<Self> {
-        // The depth range is linear and only a few times the cascade's width, so 16 bits are finer than a texel.
-        let (mut resources, format) = (Resources::new(gpu), vk::Format::D16_UNORM);
-        let usage = Usage::DEPTH_STENCIL_ATTACHMENT | Usage::SAMPLED;
-        let map = resources.attachment(
-            format,
-            [SHADOW_RESOLUTION; 2],
-            vk::SampleCountFlags::TYPE_1,
-            Some(CASCADES as u32),
-            usage,
-        )?;
-        let layer = |layer| {
-            let view = resources.view(
-                map.image,
-                format,
-                vk::ImageViewType::TYPE_2D,
-                map.range.base_array_layer(layer).layer_count(1),
-            )?;
-            Ok((renderer.add_view(&Target::shadow(format))?, view))
-        };
-        let layers = (0..CASCADES as u32).map(layer).collect::<Result<_>>()?;
-        Ok(Self { map, layers, resources })
     }
 }

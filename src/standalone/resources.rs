@@ -191,6 +191,10 @@ impl Attachment {
         };
     }
 
+    pub fn drawn_to(&self) -> vk::RenderingAttachmentInfo<'static> {
+        vk::RenderingAttachmentInfo::default().image_view(self.view).image_layout(vk::ImageLayout::ATTACHMENT_OPTIMAL)
+    }
+
     pub fn first_layer(&self) -> vk::ImageSubresourceLayers {
         vk::ImageSubresourceLayers::default().aspect_mask(self.range.aspect_mask).layer_count(1)
     }

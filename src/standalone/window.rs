@@ -12,9 +12,10 @@ use winit::{
 use super::{
     Gpu, GpuOptions, Offscreen, Stage,
     check::checked,
-    offscreen::{COLOR_FORMAT, FRAMES_IN_FLIGHT},
+    offscreen::FRAMES_IN_FLIGHT,
     overlay,
     resources::{Attachment, Resources, Use},
+    targets::COLOR_FORMAT,
 };
 use crate::{Crowd, Error, Result};
 
@@ -46,7 +47,8 @@ impl Presenter {
     /// When an overlay is recorded, the one from this many frames before has completed.
     pub const FRAMES_IN_FLIGHT: usize = FRAMES_IN_FLIGHT;
 
-    /// Opens a device that can show on the window. `samples` is as for [`Offscreen::new`].
+    /// Opens a device that can show on the window. `samples` is as for [`Offscreen::new`]. For temporal
+    /// antialiasing, put an [`Offscreen::temporal`] of the same size in [`offscreen_mut`](Self::offscreen_mut).
     pub fn new(window: Arc<Window>, options: &GpuOptions, samples: u32, vsync: bool) -> Result<Self> {
         let lost = |cause| Error::Unsupported(format!("the window cannot be drawn to: {cause}"));
         let (display, handle) =

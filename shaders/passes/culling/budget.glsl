@@ -1,12 +1,12 @@
 // Chooses who gets a job, or a pose alone, when there may be too few. Every candidate is counted by priority before any
 // is admitted, so the choice does not depend on the order in which invocations run.
-#ifndef RATIONING_GLSL
-#define RATIONING_GLSL
+#ifndef BUDGET_GLSL
+#define BUDGET_GLSL
 
 #include "../../records/work.glsl"
 
 States candidates() {
-    return States(offset_by(frame.impostor_rows, 4 * frame.row_count));
+    return States(offset_by(frame.impostor_rows, 8 * frame.row_count));
 }
 
 // Two steps to each doubling, from 2^first_power.
@@ -46,10 +46,9 @@ bool is_admitted(uint row, uint queue, uint room) {
     return needed <= room;
 }
 
-// Lists a row for pose.comp. Returns the addresses of its bones, now and in the frame before.
-uvec4 start_pose(uint row) {
-    uint place = atomicAdd(counters.posed_impostors, 1), bytes = frame.impostor_pose_bones * 48;
-    States(frame.impostor_rows).at[2 * frame.row_count + place] = row;
+// Room for the bones of a character that has no job's memory, now and in the frame before.
+uvec4 pooled_pose() {
+    uint place = atomicAdd(counters.pooled_poses, 1), bytes = frame.impostor_pose_bones * 48;
     uvec2 first = offset_by(frame.impostor_poses, place * frame.pose_count * bytes);
     return uvec4(first, offset_by(first, bytes));
 }

@@ -72,11 +72,11 @@ ScreenBounds screen_bounds_of(Box box, uint view) {
     float pixels = radius * stretch / (frame.views[view].pixel_size * nearest);
     bool is_small = is_whole && 2 * pixels < MAX_SMALL_PIXELS;
 
-    // It is rounded to whole pixels and whole cells.
-    float side = frame.views[view].cells_per_pixel, grain = max(side, 1);
+    
+    float side = frame.views[view].cells_per_pixel; 
     vec4 whole = vec4(0, 0, cell_count(view));
     vec2 middle = vec2(dot(rows[0], vec4(center, 1)), dot(rows[1], vec4(center, 1))) / dot(rows[3], vec4(center, 1));
-    vec4 region = floor((middle.xyxy + vec4(-1, -1, 1, 1) * (pixels * side)) / grain + vec4(-2, -2, 2, 2)) * grain;
+    vec4 region = floor(middle.xyxy + vec4(-1, -1, 1, 1) * (pixels * side + 2));
     region = is_small ? clamp(region, vec4(0), whole.zwzw) : whole;
     uint judge = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 ? frame.main_view : view;
     float pixel = min(frame.views[view].pixel_size * nearest / box.scale, 1e18);
@@ -84,13 +84,14 @@ ScreenBounds screen_bounds_of(Box box, uint view) {
 }
 
 // Looking first spares nearly every atomic.
-void use_cells(ivec4 region, uint view) {
-    ivec4 used = region_of(view);
+void use_cells(ivec4 region, uint view, uint kind) {
+    ivec4 used = region_of(view, kind);
     if (any(lessThan(region.xy, used.xy)) || any(greaterThan(region.zw, used.zw))) {
-        atomicMin(counters.regions[4 * view], region.x);
-        atomicMin(counters.regions[4 * view + 1], region.y);
-        atomicMax(counters.regions[4 * view + 2], region.z);
-        atomicMax(counters.regions[4 * view + 3], region.w);
+        uint first = 8 * view + 4 * kind;
+        atomicMin(counters.regions[first], region.x);
+        atomicMin(counters.regions[first + 1], region.y);
+        atomicMax(counters.regions[first + 2], region.z);
+        atomicMax(counters.regions[first + 3], region.w);
     }
 }
 
@@ -111,8 +112,18 @@ uvec2 baked_pose(uint entries, uvec2 time, uint look) {
     Entry entry = Entries(record(entries)).at[0];
     Clips clip = Clips(asset((entry.flags & ENTRY_POSE) != 0 ? NOWHERE : entry.first));
     if (clip.at[0].baked == NOWHERE) return record(Looks(record(look)).at[0].rest);
-    uint step = min(rounded(vec2(phase_of(entry, time) * clip.at[0].baked_steps)).x, clip.at[0].baked_steps);
-    return offset_by(asset(clip.at[0].baked), step * clip.at[0].bone_count * 48);
+    return offset_by(asset(clip.at[0].baked), nearest_step(clip, phase_of(entry, time)) * clip.at[0].bone_count * 48);
+}
+
+// Room for a character's pose, now and in the frame before.
+uvec2 reserve_pose(uint vectors) {
+    uint first = atomicAdd(counters.pose_vectors, vectors * frame.pose_count);
+    return uvec2(first, first + vectors);
+}
+
+// Lists a row for far_pose.comp.
+void start_far_pose(uint row, bool is_coarse) {
+    States(frame.impostor_rows).at[frame.row_count + atomicAdd(counters.posed_impostors, 1)] = row | (is_coarse ? IS_COARSE : 0);
 }
 
 // Gives the character a job, and a draw item in each of these views. Returns the addresses of its bones, now and in
@@ -122,7 +133,7 @@ uvec4 start_job(uint row, uint look, uint level_errors, Box box, uint views, boo
     if (job < MAX_GROUPS) atomicMax(counters.jobs[0], job + 1);
     bool is_captured = row == frame.captured_row;
     if (is_captured) counters.captured_job = job;
-    float finest = is_captured ? 0 : NOT_SKINNED;
+    float finest = is_captured ? 0 : UNBOUNDED;
     uint wanted = is_captured ? ALL_MESHES : 0;
     uint mirrored = determinant_of(box.matrix) < 0 ? MIRRORED : 0;
     // A coarse level lies inside a finer one, which would shadow it. So a shadow is never finer than what is seen.
@@ -135,21 +146,21 @@ uvec4 start_job(uint row, uint look, uint level_errors, Box box, uint views, boo
         ScreenBounds bounds = screen_bounds_of(box, view);
         float allowed = max(bounds.pixel * frame.views[view].lod_error, (flags & VIEW_CASTS_SHADOWS) != 0 ? allowed_on_camera : 0);
         finest = min(finest, allowed);
-        bool is_small = bounds.is_small && (flags & VIEW_RASTERS) != 0 && reserve_small_parts(Looks(record(look)).at[0].part_count);
-        if (is_small) use_cells(bounds.region, view);
+        bool is_small = bounds.is_small && (flags & VIEW_RASTERS) != 0 && reserve_small_parts(Looks(record(look)).at[0].small_parts);
+        if (is_small) use_cells(bounds.region, view, TRIANGLE_CELLS);
         uint subpixels = !is_small ? 0 : bounds.pixels_across < MAX_SMALL_PIXELS / 4 ? 8 : 6;
-        uint meshes = ALL_MESHES;
-        if ((flags & VIEW_OCCLUDES) != 0) meshes = ~States(frame.views[view].history).at[row];
+        uint exposed = allowed > Looks(record(look)).at[0].enclosed_error ? ~Looks(record(look)).at[0].enclosed_meshes : ALL_MESHES;
+        uint meshes = exposed;
+        if ((flags & VIEW_OCCLUDES) != 0) meshes &= ~States(frame.views[view].history).at[row];
         wanted |= meshes;
         uint draw_item = atomicAdd(counters.draw_items[3], 1);
-        DrawItems(frame.draw_items).at[draw_item] = DrawItem(row, job, view, bounds.pixel, subpixels, bounds.distance, meshes, mirrored, allowed, uint[](0, 0, 0));
+        DrawItems(frame.draw_items).at[draw_item] = DrawItem(row, job, view, bounds.pixel, subpixels, bounds.distance, meshes, mirrored, allowed, exposed, uint[](0, 0));
         if (draw_item % DRAW_ITEMS_PER_GROUP == 0) atomicMax(counters.draw_items[0], min(draw_item / DRAW_ITEMS_PER_GROUP + 1, MAX_GROUPS));
     }
     uint mesh_set = Looks(record(look)).at[0].mesh_set;
-    uint size = layout_of(MeshSets(record(mesh_set)).at[0], 0).end;
-    uint memory = atomicAdd(counters.pose_vectors, size * frame.pose_count);
-    Jobs(frame.jobs).at[job] = Job(row, mesh_set, memory, finest, wanted, 0, uint(poses_impostor), level_errors);
-    return uvec4(pose_memory(memory), pose_memory(memory + size));
+    uvec2 memory = reserve_pose(layout_of(MeshSets(record(mesh_set)).at[0], 0).end);
+    Jobs(frame.jobs).at[job] = Job(row, mesh_set, memory.x, finest, wanted, 0, uint(poses_impostor), level_errors);
+    return uvec4(pose_memory(memory.x), pose_memory(memory.y));
 }
 
 // Returns whether it belongs among the small impostors.
@@ -166,8 +177,9 @@ bool cull(uint row, inout uint visible) {
     if (frame.fur_quality == 0) fur_distance = 0;
 
     vec2 errors = unpack_pair(character.impostor_errors);
+    bool is_unbaked = (character.entry_count & IS_UNBAKED) != 0;
     // Motion vectors need the pose of the frame before to be right too.
-    if (frame.pose_count == 2 && (past_of(row).at[0].flags & PAST_WAS_UNBAKED) != 0) errors.y = UNBAKED;
+    if (frame.pose_count == 2 && (past_of(row).at[0].flags & PAST_WAS_UNBAKED) != 0) is_unbaked = true;
 
     // A bit for each view.
     uint near = 0, far = 0, posed = 0;
@@ -182,8 +194,8 @@ bool cull(uint row, inout uint visible) {
         least_allowed = min(least_allowed, allowed);
         if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny(bounds) && errors.x < allowed && bounds.distance >= fur_distance) {
             far |= 1u << view;
-            posed |= uint(errors.y >= allowed) << view;
-            use_cells(bounds.region, view);
+            posed |= uint(is_unbaked || errors.y >= allowed) << view;
+            use_cells(bounds.region, view, IMPOSTOR_CELLS);
         } else {
             near |= 1u << view;
         }
@@ -195,22 +207,28 @@ bool cull(uint row, inout uint visible) {
     if ((near | posed) != 0 || row == frame.captured_row) {
         bool has_job = frame.limits_jobs == 0 || row == frame.captured_row;
         if (!has_job && !is_admitting()) {
-            apply_for_job(row, errors.x / max(least_allowed, 1e-30), errors.y >= UNBAKED);
+            apply_for_job(row, errors.x / max(least_allowed, 1e-30), is_unbaked);
             return false;
         }
         uvec4 own = uvec4(0);
         // The last job is kept for a captured character.
-        if (has_job || is_admitted(row, JOB_QUEUE, frame.job_capacity - 1)) {
+        has_job = has_job || is_admitted(row, JOB_QUEUE, frame.job_capacity - 1);
+        if (has_job && (near != 0 || row == frame.captured_row)) {
             own = start_job(row, character.look, character.level_errors, box, near, posed != 0);
+        } else if (has_job) {
+            uvec2 memory = reserve_pose(3 * MeshSets(record(Looks(record(character.look)).at[0].mesh_set)).at[0].bone_span);
+            own = uvec4(pose_memory(memory.x), pose_memory(memory.y));
+            start_far_pose(row, errors.y < least_allowed);
         } else {
-            bool has_pose = errors.y >= UNBAKED && is_admitted(row, POSE_QUEUE, frame.impostor_pose_capacity);
-            if (has_pose) own = start_pose(row);
+            bool has_pose = is_unbaked && is_admitted(row, POSE_QUEUE, frame.impostor_pose_capacity);
+            if (has_pose) own = pooled_pose();
+            if (has_pose) start_far_pose(row, errors.y < least_allowed);
             if (near != 0 || !has_pose) atomicAdd(counters.over_limit, 1);
             for (uint step = 0; step < frame.view_count; step++) {
                 uint view = inside(step, MAX_VIEWS);
                 if ((near >> view & 1) == 0) continue;
                 ScreenBounds bounds = screen_bounds_of(box, view);
-                use_cells(bounds.region, view);
+                use_cells(bounds.region, view, IMPOSTOR_CELLS);
                 is_large = is_large || !is_tiny(bounds);
             }
             far |= near;

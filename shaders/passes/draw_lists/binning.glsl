@@ -22,6 +22,8 @@ struct Placement {
     uint level;
     // It is rasterised in compute, and not by its slot's command.
     bool is_small;
+    // The side of its mean triangle.
+    float triangle_cells;
 };
 
 // Hardware is faster above about this many cells along a triangle's side.
@@ -55,11 +57,14 @@ void main() {
             uint choice = level + (vertices >= MIRRORED ? MAX_LEVELS : 0);
             uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];
             Slots slots = Slots(record(frame.slots));
-            bool is_small = draw_item.subpixel_bits != 0 && slots.at[slot].triangles != NOWHERE
-                && slots.at[slot].triangle_size * mesh.scale < (is_shadow ? SMALL_SHADOW_TRIANGLE_CELLS : SMALL_TRIANGLE_CELLS) * cell
+            float triangle_cells = slots.at[slot].triangle_size * mesh.scale / cell;
+            // Fur may sway its skin, and blended parts are sorted.
+            bool is_solid = (parts.at[part].flags & PART_FUR) == 0 && (is_shadow || slots.at[slot].stream != BLENDED_STREAM);
+            bool is_small = draw_item.subpixel_bits != 0 && slots.at[slot].triangles != NOWHERE && is_solid
+                && triangle_cells < (is_shadow ? SMALL_SHADOW_TRIANGLE_CELLS : SMALL_TRIANGLE_CELLS)
                 && slots.at[slot].longest_edge * mesh.scale < LONGEST_EDGE_CELLS * cell;
             uint palette = memory.palette + 3 * mesh.first_joint;
-            place(Placement(draw_item, look.parts + part * PART_GRANULES, vertices, slot, palette, level, is_small));
+            place(Placement(draw_item, look.parts + part * PART_GRANULES, vertices, slot, palette, level, is_small, triangle_cells));
         }
     }
 }

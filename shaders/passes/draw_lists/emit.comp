@@ -3,6 +3,8 @@
 #include "binning.glsl"
 #include "../../material/debug.glsl"
 
+const uint TRIANGLES_IN_GRANULE = 4;
+
 float distance_to(Placement placement, Part part) {
     uint view = placement.draw_item.view;
     vec3 in_model = transform_point(Matrices(pose_memory(placement.palette)).at[part.center_joint], part.center);
@@ -59,10 +61,15 @@ void place(Placement placement) {
     Slot slot = Slots(record(frame.slots)).at[placement.slot];
     if (placement.is_small) {
         uint count = slot.index_count / 3;
-        uint place = atomicAdd(counters.small_parts[3], 1);
-        atomicMax(counters.small_parts[0], min(place - counters.small_parts_done + 1, MAX_GROUPS));
-        SmallParts(frame.small_parts).at[place] =
-            SmallPart(instance, slot.first_index, slot.vertex_offset, slot.triangles, count, view, placement.draw_item.subpixel_bits, uint[](0, 0));
+        uint runs = (count + MAX_SMALL_TRIANGLES - 1) / MAX_SMALL_TRIANGLES, place = atomicAdd(counters.small_parts[3], runs);
+        atomicMax(counters.small_parts[0], min(place - counters.small_parts_done + runs, MAX_GROUPS));
+        bool is_dense = placement.triangle_cells < min(frame.views[view].lod_error, 1);
+        for (uint first = 0; first < count; first += MAX_SMALL_TRIANGLES) {
+            SmallParts(frame.small_parts).at[place++] = SmallPart(
+                instance, slot.first_index + 3 * first, slot.vertex_offset, slot.triangles + first / TRIANGLES_IN_GRANULE,
+                min(count - first, MAX_SMALL_TRIANGLES), view, placement.draw_item.subpixel_bits, uint(is_dense), 0
+            );
+        }
         ADD_WIDE(counters.triangles, count, 0)
         return;
     }

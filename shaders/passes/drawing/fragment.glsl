@@ -35,12 +35,7 @@ void finish(SurfaceInput point, MaterialOutput material, Origin origin) {
     if (HAS_OUTPUTS) {
         fragment.character = origin.character;
         fragment.part = Parts(record(point.part)).at[0].number;
-        if ((frame.views[draw.view].flags & VIEW_HAS_MOTION) != 0) {
-            vec3 now = transform_point(frame.views[draw.view].steady, point.position);
-            vec3 before = transform_point(frame.views[draw.view].previous, origin.previous_position);
-            // What was behind the eye came from far outside the picture.
-            fragment.motion = clamp(before.xy / max(before.z, 1e-20) - now.xy / now.z, -2, 2);
-        }
+        fragment.motion = motion_between(point.position, origin.previous_position, draw.view);
     }
     draw_fragment(fragment);
 }

@@ -25,7 +25,7 @@ SurfaceInput rasterized_point() {
     point.uvs = vec4(first_uv, IS_SIMPLE ? vec2(0) : second_uv);
     point.uv_gradients = mat2x4(dFdx(point.uvs), dFdy(point.uvs));
     point.is_rasterized = true;
-    point.is_simple = IS_SIMPLE;
+    if (IS_SIMPLE) point.flags &= ~(PART_MAPPED | PART_FUR);
     return point;
 }
 

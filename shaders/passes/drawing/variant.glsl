@@ -4,7 +4,7 @@
 
 #include "../../records/frame.glsl"
 
-// Every material is as `is_simple` says, and no part has fur.
+// No part has PART_MAPPED or PART_FUR.
 #ifndef IS_SIMPLE
 #define IS_SIMPLE false
 #endif
@@ -23,6 +23,9 @@
 
 // How the pipeline treats a part's alpha. The fur modules draw blended parts too if this is ALPHA_BLENDED.
 layout(constant_id = ALPHA_ID) const uint ALPHA = ALPHA_OPAQUE;
+
+// What the resolve modules draw. With ALPHA_BLENDED they read the blended layer.
+layout(constant_id = CELL_KIND_ID) const uint CELL_KIND = TRIANGLE_CELLS;
 
 layout(push_constant) uniform Draw {
     uint view;

@@ -41,8 +41,7 @@ void place_vertex(Instance instance, uvec4 posed) {
     position = relative;
     normal = normalize(transform_normal(matrix, outward));
     if (!IS_SIMPLE) {
-        bool is_left_handed = ((vertex_and_details.y ^ instance.vertices) & MIRRORED) != 0;
-        tangent = vec4(normalize(transform_vector(matrix, unpack_tangent(posed.w))), is_left_handed ? -1 : 1);
+        tangent = vec4(normalize(transform_vector(matrix, unpack_tangent(posed.w))), handedness_of(vertex_and_details.y ^ instance.vertices));
     }
     if (HAS_OUTPUTS) {
         vec3 before = relative, swaying = transform_vector(matrix, point - uintBitsToFloat(posed.xyz));

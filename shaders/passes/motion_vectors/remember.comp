@@ -11,7 +11,7 @@ void main() {
         Character character = Characters(frame.characters).at[row];
         Playing playing = playing_now(character);
         uint stamp = character.look == NOWHERE ? NONE : character.entry_count >> 16;
-        uint flags = unpack_pair(character.impostor_errors).y >= UNBAKED ? PAST_IS_UNBAKED : 0;
+        uint flags = (character.entry_count & IS_UNBAKED) != 0 ? PAST_IS_UNBAKED : 0;
         Past past = Past(now, now, playing, playing, frame.number, stamp, flags | PAST_IS_NEW, 0);
         if (frame.previous_number != frame.number && pasts.at[row].frame_number == frame.previous_number && pasts.at[row].stamp == stamp) {
             past.previous = pasts.at[row].latest;

@@ -38,12 +38,12 @@ void main() {
         if (draw_item.view != pass.view) continue;
         Job job = Jobs(frame.jobs).at[draw_item.job];
         MeshSet mesh_set = MeshSets(record(job.mesh_set)).at[0];
-        uint seen = seen_meshes(draw_item, mesh_set, layout_of(mesh_set, job.memory));
+        uint seen = seen_meshes(draw_item, mesh_set, layout_of(mesh_set, job.memory)) & draw_item.exposed_meshes;
         uint all = mesh_set.mesh_count < 32 ? (1u << mesh_set.mesh_count) - 1 : ALL_MESHES;
         States(frame.views[pass.view].history).at[draw_item.character] = all & ~seen;
         DrawItems(frame.draw_items).at[index].meshes = seen & ~draw_item.meshes;
         Jobs(frame.jobs).at[draw_item.job].wanted = job.wanted | seen;
-        hidden += bitCount(all & ~seen & ~draw_item.meshes);
+        hidden += bitCount(all & draw_item.exposed_meshes & ~seen & ~draw_item.meshes);
     }
     if (hidden != 0) atomicAdd(counters.hidden_meshes, hidden);
 }

@@ -20,42 +20,31 @@ layout(set = 1, binding = 2) uniform sampler2DMS depth_buffers[MAX_DEPTH_BUFFERS
 layout(set = 1, binding = 2) uniform sampler2D depth_buffers[MAX_DEPTH_BUFFERS];
 #endif
 
-// Of the pixel's farthest sample, moved back by what rounding may have added.
-uint host_nearness(uint view, ivec2 pixel) {
-    uint index = frame.views[view].depth_buffer;
+// Of one sample, moved back by what rounding may have added.
+uint host_nearness(uint view, ivec2 pixel, int one) {
     bool is_reversed = has_reversed_depth(view);
     vec2 range = frame.views[view].depth_range;
-    uint farthest = NONE;
-#ifdef MULTISAMPLED
-    for (int one = 0; one < frame.views[view].samples; one++)
-#else
-    const int one = 0;
-#endif
-    {
-        float stored = texelFetch(depth_buffers[nonuniformEXT(index)], pixel + frame.views[view].origin, one).r;
-        float depth = (stored - range.x) / (range.y - range.x);
-        float margin = (frame.views[view].depth_step + 1e-6 * stored) / abs(range.y - range.x);
-        farthest = min(farthest, nearness_of(is_reversed ? depth - margin : depth + margin, is_reversed));
-    }
-    return farthest;
+    float stored = texelFetch(depth_buffers[nonuniformEXT(frame.views[view].depth_buffer)], pixel + frame.views[view].origin, one).r;
+    float depth = (stored - range.x) / (range.y - range.x);
+    float margin = (frame.views[view].depth_step + 1e-6 * stored) / abs(range.y - range.x);
+    return nearness_of(is_reversed ? depth - margin : depth + margin, is_reversed);
 }
 
-// The least nearness among a pixel's cells, once the host's is in each.
+// The least nearness among a pixel's samples, once the host's is in each of its keys.
 uint merge(uint view, ivec2 pixel, ivec4 region) {
-    uint host = host_nearness(view, pixel);
 #ifdef MULTISAMPLED
-    int side = int(frame.views[view].cells_per_pixel);
+    int samples = int(frame.views[view].samples), keys = int(frame.views[view].cell_samples);
 #else
-    const int side = 1;
+    const int samples = 1, keys = 1;
 #endif
-    ivec2 first = pixel * side;
-    if (any(lessThan(first, region.xy)) || any(greaterThanEqual(first, region.zw))) return host;
-    Cells cells = Cells(cells_of(view));
+    bool has_keys = all(greaterThanEqual(pixel, region.xy)) && all(lessThan(pixel, region.zw));
+    Cells cells = Cells(offset_by(cells_of(view, OPAQUE_LAYER), (pixel.y * cell_count(view).x + pixel.x) * keys * 8));
     uint least = NONE;
-    for (int one = 0; one < side * side; one++) {
-        int index = (first.y + (one >> 1 & 1)) * cell_count(view).x + first.x + (one & 1);
-        uint own = cells.at[index].y;
-        if (own < host) cells.at[index] = uvec2(NONE, host);
+    for (int one = 0; one < samples; one++) {
+        uint host = host_nearness(view, pixel, one), own = 0;
+        if (has_keys) own = cells.at[one & keys - 1].y;
+        // A key that stands for several samples may still be seen at another.
+        if (has_keys && own < host && keys == samples) cells.at[one] = uvec2(NONE, host);
         least = min(least, max(own, host));
     }
     return least;

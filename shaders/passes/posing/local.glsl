@@ -37,23 +37,31 @@ uint clip_of(Entry entry, uint which) {
     return (entry.flags & ENTRY_POSE) != 0 ? NOWHERE : which != 0 ? entry.second : entry.first;
 }
 
-Transform sample_clips(Entry entry, uint bone, float phase) {
+// A coarse sample is the nearest baked step, which needs no search.
+Transform sample_clip(Clips clip, uint bone, float phase, bool is_coarse) {
+    if (is_coarse && clip.at[0].baked_locals != NOWHERE) {
+        BakedLocal baked = BakedLocals(asset(clip.at[0].baked_locals)).at[nearest_step(clip, phase) * clip.at[0].bone_count + bone];
+        return Transform(baked.translation, vec4(unpackSnorm2x16(baked.rotation_xy), unpackSnorm2x16(baked.rotation_zw)), baked.scale);
+    }
+    float time = phase * clip.at[0].duration;
+    return Transform(
+        track_value(clip.at[0], 3 * bone, time, false).xyz,
+        track_value(clip.at[0], 3 * bone + 1, time, true),
+        track_value(clip.at[0], 3 * bone + 2, time, false).xyz
+    );
+}
+
+Transform sample_clips(Entry entry, uint bone, float phase, bool is_coarse) {
     Transform result;
     for (uint which = 0; which < (entry.second == NOWHERE ? 1 : 2); which++) {
-        Clip clip = Clips(asset(clip_of(entry, which))).at[0];
-        float time = phase * clip.duration;
-        Transform value = Transform(
-            track_value(clip, 3 * bone, time, false).xyz,
-            track_value(clip, 3 * bone + 1, time, true),
-            track_value(clip, 3 * bone + 2, time, false).xyz
-        );
+        Transform value = sample_clip(Clips(asset(clip_of(entry, which))), bone, phase, is_coarse);
         if (which == 0) result = value; else result = blend(result, value, entry.mix);
     }
     return result;
 }
 
 // What an entry alone would make of the layers below it.
-Transform apply(Entry entry, float phase, Local rest, Transform under) {
+Transform apply(Entry entry, float phase, Local rest, Transform under, bool is_coarse) {
     if (entry.first == NOWHERE) return under;
     float weight = entry.weight;
     if (entry.mask != NOWHERE) weight *= Floats(asset(entry.mask)).at[rest.bone];
@@ -65,7 +73,7 @@ Transform apply(Entry entry, float phase, Local rest, Transform under) {
         value = transform_of(Locals(record(entry.first)).at[rest.bone]);
     } else {
         for (uint turn = is_additive ? 0 : 1; turn < 2; turn++) {
-            value = sample_clips(entry, rest.bone, turn == 0 ? 0 : phase);
+            value = sample_clips(entry, rest.bone, turn == 0 ? 0 : phase, is_coarse);
             if (turn == 0) reference = value;
         }
     }
@@ -73,14 +81,14 @@ Transform apply(Entry entry, float phase, Local rest, Transform under) {
     return blend(under, value, weight);
 }
 
-Transform local_transform(Playing playing, uvec2 time, Local rest) {
+Transform local_transform(Playing playing, uvec2 time, Local rest, bool is_coarse) {
     Transform current = transform_of(rest);
     Transform under = current;
     for (uint index = 0; index < playing.entry_count; index++) {
         Entry entry = Entries(record(playing.entries)).at[inside(index, playing.entry_count)];
         if ((entry.flags & ENTRY_STARTS_LAYER) != 0) under = current;
         float phase = phase_of(entry, time);
-        current = blend(current, apply(entry, phase, rest, under), fade_of(entry, phase, time));
+        current = blend(current, apply(entry, phase, rest, under, is_coarse), fade_of(entry, phase, time));
     }
     return current;
 }

@@ -12,8 +12,7 @@ void main() {
         Joints joints = Joints(record(mesh_set.joints));
         Locals bones = Locals(record(mesh_set.bones));
         Matrices parent_from_bone = Matrices(pose_memory(memory.bones));
-        uint joint_count = job.error == NOT_SKINNED ? 0 : mesh_set.joint_count;
-        for (uint joint = gl_LocalInvocationID.x; joint < joint_count; joint += gl_WorkGroupSize.x) {
+        for (uint joint = gl_LocalInvocationID.x; joint < mesh_set.joint_count; joint += gl_WorkGroupSize.x) {
             Matrices(pose_memory(memory.palette)).at[joint] = in_model_space(joints.at[joint].bone_from_mesh, joints.at[joint].bone, bones, parent_from_bone);
         }
         if (job.poses_impostor == 0) continue;

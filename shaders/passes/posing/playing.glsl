@@ -3,11 +3,16 @@
 #define PLAYING_GLSL
 
 #include "keys.glsl"
+#include "../../records/packing.glsl"
 #include "../../records/work.glsl"
 
 Playing playing_now(Character character) {
     Looks look = Looks(record(character.look));
-    return Playing(character.entries, character.entry_count & 0xffffu, look.at[0].morph_weights, look.at[0].mesh_set);
+    return Playing(character.entries, character.entry_count & IS_UNBAKED - 1, look.at[0].morph_weights, look.at[0].mesh_set);
+}
+
+uint nearest_step(Clips clip, float phase) {
+    return min(rounded(vec2(phase * clip.at[0].baked_steps)).x, clip.at[0].baked_steps);
 }
 
 // Zeros, in a frame without motion vectors.

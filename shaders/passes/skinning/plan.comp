@@ -6,7 +6,7 @@
 layout(local_size_x = 32) in;
 
 // Returns the mesh's first skinned vertex.
-uint reserve(SkinnedMesh mesh, Layout memory, uint count) {
+uint reserve(SkinnedMesh mesh, Layout memory, uint level, uint count) {
     uint chunk_count = (count + CHUNK_VERTICES - 1) / CHUNK_VERTICES;
     // Looking first keeps the counters from wrapping once the budget is spent.
     if (atomicOr(counters.reserved_vertices, 0) >= frame.skinned_capacity) return UNSKINNED;
@@ -20,7 +20,7 @@ uint reserve(SkinnedMesh mesh, Layout memory, uint count) {
     uint weights = 4 * memory.morph_weights + mesh.first_morph;
     for (uint chunk = first_chunk, done = 0; chunk < end; chunk++, done += CHUNK_VERTICES) {
         uint size = fits ? min(count - done, CHUNK_VERTICES) : 0;
-        Chunks(frame.chunks).at[chunk] = Chunk(mesh.geometry, palette, weights, mesh.flags, done, size, first + done, 0);
+        Chunks(frame.chunks).at[chunk] = Chunk(mesh.geometry, palette, weights, mesh.flags, done, size, first + done, level);
     }
     atomicMax(counters.chunks[0], min(end, MAX_GROUPS));
     return fits ? first : UNSKINNED;
@@ -39,10 +39,10 @@ void main() {
         for (uint number = 0; number < mesh_set.mesh_count; number++) {
             if ((due & bit_of(number)) == 0) continue;
             SkinnedMesh mesh = SkinnedMeshes(record(mesh_set.meshes)).at[number];
-            uint count = Geometries(asset(mesh.geometry)).at[0].vertex_counts[level_of(job.level_errors, number, job.error)];
-            uint first = RIGID | Geometries(asset(mesh.geometry)).at[0].vertices;
+            uint level = level_of(job.level_errors, number, job.error), count = Geometries(asset(mesh.geometry)).at[0].vertex_counts[level];
+            uint first = RIGID | Geometries(asset(mesh.geometry)).at[0].vertices[level];
             if (mesh.joint_count > 1 || (mesh.flags & MESH_SWELLS) != 0) {
-                first = reserve(mesh, memory, count);
+                first = reserve(mesh, memory, level, count);
                 if (first == UNSKINNED) left_over += count; else skinned += count;
             }
             bool is_mirrored = determinant_of(Matrices(pose_memory(memory.palette)).at[mesh.first_joint]) < 0;

@@ -17,9 +17,9 @@ void add_influence(inout Rows sum, Matrices palette, uint influence) {
 }
 
 // Returns the bits of a model-space position, then the packed normal and tangent.
-uvec4 skin_vertex(uint geometry_granule, uint index, uint palette_vector, uint first_weight, uint flags) {
+uvec4 skin_vertex(uint geometry_granule, uint level, uint index, uint palette_vector, uint first_weight, uint flags) {
     Geometries geometry = Geometries(asset(geometry_granule));
-    SkinVertex vertex = SkinVertices(asset(geometry.at[0].vertices)).at[index];
+    SkinVertex vertex = SkinVertices(asset(geometry.at[0].vertices[level])).at[index];
     bool has_tangent = (flags & MESH_TANGENTS) != 0;
     vec3 position = vertex.position;
     vec3 normal = unpack_direction(vertex.frame);
@@ -67,7 +67,7 @@ uvec4 skin_again(uint index, uint job_index, uint mesh_index, bool is_previous) 
     SkinnedMesh mesh = SkinnedMeshes(record(mesh_set.meshes)).at[mesh_index];
     Layout memory = layout_of(mesh_set, job.memory, is_previous);
     uint palette = memory.palette + 3 * mesh.first_joint;
-    return skin_vertex(mesh.geometry, index, palette, 4 * memory.morph_weights + mesh.first_morph, mesh.flags);
+    return skin_vertex(mesh.geometry, level_of(job.level_errors, mesh_index, job.error), index, palette, 4 * memory.morph_weights + mesh.first_morph, mesh.flags);
 }
 
 // Where a mesh's posed vertices are, unless it is UNSKINNED. Those of a rigid mesh are twice as far apart.

@@ -10,6 +10,22 @@ Transforms pose_of(uint row, uint view, bool is_previous) {
     return Transforms(impostors.at[row].poses[(impostors.at[row].views >> MAX_VIEWS + view & 1) + (is_previous ? 2 : 0)]);
 }
 
+// From the billboard's own space, which has the bone's axes and the centre of its box as the origin.
+Rows model_from_billboard(Billboards billboard, Transforms pose) {
+    Rows bone = pose.at[billboard.at[0].bone];
+    vec3 center = transform_point(bone, billboard.at[0].center), stretch = vec3(1);
+    if ((billboard.at[0].flags & BILLBOARD_STRETCHED) != 0) stretch = billboard.at[0].stretch;
+    return Rows(vec4(bone.x.xyz * stretch, center.x), vec4(bone.y.xyz * stretch, center.y), vec4(bone.z.xyz * stretch, center.z));
+}
+
+Billboards billboard_of(Looks look, uint index) {
+    return Billboards(record(look.at[0].billboards + index * BILLBOARD_GRANULES));
+}
+
+// A billboard with several layers keeps the one that was hit in the low bits of its nearness. The bit above those says
+// that a blended hit counts as solid once a nearer one has taken the blended layer from it.
+const uint SOLID_BEHIND = MAX_BILLBOARD_LAYERS;
+
 // The projection near a billboard's centre, where it is as good as linear.
 struct Footprint {
     // In cells and depth.
@@ -19,21 +35,12 @@ struct Footprint {
     float w;
 };
 
-Footprint footprint_of(Projection projection, Rows model_from_bone, vec3 center) {
-    vec4 point = vec4(transform_point(model_from_bone, center), 1);
+Footprint footprint_of(Projection projection, Rows matrix) {
+    vec4 point = vec4(matrix.x.w, matrix.y.w, matrix.z.w, 1);
     float w = dot(projection.w, point), inverse_w = 1 / w;
     vec3 at = vec3(dot(projection.x, point), dot(projection.y, point), dot(projection.z, point)) * inverse_w;
-    mat3 turn = mat3(model_from_bone.x.xyz, model_from_bone.y.xyz, model_from_bone.z.xyz) * inverse_w;
+    mat3 turn = mat3(matrix.x.xyz, matrix.y.xyz, matrix.z.xyz) * inverse_w;
     return Footprint(at, turn * (projection.x.xyz - at.x * projection.w.xyz), turn * (projection.y.xyz - at.y * projection.w.xyz), turn * (projection.z.xyz - at.z * projection.w.xyz), w);
-}
-
-// With four cells in a pixel, rays go through the standard sample positions, this far from the cells' centres.
-float sample_offset(uint view) {
-    return frame.views[view].cells_per_pixel < 2 ? 0 : 0.25;
-}
-
-vec2 ray_of(ivec2 cell, float offset) {
-    return cell + vec2((cell.y & 1) == 0 ? offset : -offset, (cell.x & 1) == 0 ? -offset : offset);
 }
 
 // One of a billboard's depth maps. Places on it are in texels from its middle, and heights are toward its viewer.
@@ -47,13 +54,13 @@ struct DepthMap {
     vec2 drift;
     vec2 texel_size;
     float half_height;
-    mat3 bone_from_depth_map;
+    mat3 billboard_from_map;
 };
 
-DepthMap depth_map_of(Footprint footprint, Projection projection, Rows model_from_bone, vec3 half_size, uint texels, int resolution, uint view) {
+DepthMap depth_map_of(Footprint footprint, Projection projection, Rows matrix, vec3 half_size, uint texels, int resolution, uint view) {
     vec3 away = frame.views[view].backward == vec3(0) ? projection.w.xyz : has_reversed_depth(view) ? -projection.z.xyz : projection.z.xyz;
     vec3 along = cross(footprint.across, footprint.down);
-    if (dot(along, mat3(model_from_bone.x.xyz, model_from_bone.y.xyz, model_from_bone.z.xyz) * away) > 0) along = -along;
+    if (dot(along, mat3(matrix.x.xyz, matrix.y.xyz, matrix.z.xyz) * away) > 0) along = -along;
 
     float size = resolution;
     vec2 point = along.xy / max(abs(along.x) + abs(along.y) + abs(along.z), 1e-37);
@@ -63,12 +70,18 @@ DepthMap depth_map_of(Footprint footprint, Projection projection, Rows model_fro
     vec3 direction = normalize(vec3(z < 0 ? fold(point, size) : point, z));
     mat2x3 sides = basis_of(direction);
     vec2 texel_size = half_size * mat2x3(abs(sides[0]), abs(sides[1])) * (2 / size);
-    mat3 bone_from_depth_map = mat3(sides[0] * texel_size.x, sides[1] * texel_size.y, direction);
+    mat3 billboard_from_map = mat3(sides[0] * texel_size.x, sides[1] * texel_size.y, direction);
 
-    vec3 across = footprint.across * bone_from_depth_map, down = footprint.down * bone_from_depth_map;
+    vec3 across = footprint.across * billboard_from_map, down = footprint.down * billboard_from_map;
     mat2 place_from_offset = mat2(down.y, -down.x, -across.y, across.x) * (1 / (across.x * down.y - across.y * down.x));
     Words first = Words(offset_by(asset(texels), (cell.y * resolution + cell.x) * resolution * resolution * 4));
-    return DepthMap(first, resolution, 0.5 * size - 0.5, place_from_offset, place_from_offset * -vec2(across.z, down.z), texel_size, dot(half_size, abs(direction)), bone_from_depth_map);
+    return DepthMap(first, resolution, 0.5 * size - 0.5, place_from_offset, place_from_offset * -vec2(across.z, down.z), texel_size, dot(half_size, abs(direction)), billboard_from_map);
+}
+
+DepthMap layer_behind(DepthMap depth_map, uint layers) {
+    int square = depth_map.resolution * depth_map.resolution;
+    depth_map.texels = Words(offset_by(uvec2(depth_map.texels), layers * square * square * 4));
+    return depth_map;
 }
 
 // Zero where there is nothing.

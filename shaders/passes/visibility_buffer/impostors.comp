@@ -28,6 +28,8 @@ layout(push_constant) uniform Constants {
 
 // Only a character over the detail limit can be larger. This keeps its loop short.
 const float MAX_BILLBOARD_CELLS = 2 * MAX_IMPOSTOR_PIXELS;
+// Within this of clear or of solid, a blended surface is dithered.
+const float NEGLIGIBLE_ALPHA = 0.01;
 
 #ifdef NARROW_ATOMICS
 void write(uvec2 cells, int index, uint nearness, uint id) {
@@ -38,16 +40,28 @@ void write(uvec2 cells, int index, uint nearness, uint id) {
         atomicMax(States(cells).at[2 * index], id);
     }
 }
+
+// Two runs can find only the nearest blended surface.
+void write_blended(uint view, int index, uint nearness, uint id) {
+    write(cells_of(view, BLENDED_LAYER), index, nearness, id);
+}
 #else
 ARRAY(Keys, uint64_t, 8, );
 
 void write(uvec2 cells, int index, uint nearness, uint id) {
     atomicMax(Keys(cells).at[index], uint64_t(nearness) << 32 | id);
 }
+
+// The nearest blended surface is blended, and those behind it are dithered. They may come in any order.
+void write_blended(uint view, int index, uint nearness, uint id) {
+    uint64_t key = uint64_t(nearness) << 32 | id;
+    uint64_t behind = min(key, atomicMax(Keys(cells_of(view, BLENDED_LAYER)).at[index], key));
+    if ((uint(behind >> 32) & SOLID_BEHIND) != 0) atomicMax(Keys(cells_of(view, OPAQUE_LAYER)).at[index], behind);
+}
 #endif
 
-// A blended part keeps as many of its cells as its alpha says.
-bool is_solid(Billboard billboard, uint look, uint texel, vec2 texel_size, ivec2 cell, bool is_dithered) {
+// For a cut-out it is 0 or 1.
+float alpha_of(Billboard billboard, uint look, uint texel, vec2 texel_size, bool is_blended) {
     Parts part = Parts(record(Looks(record(look)).at[0].parts + billboard.part * PART_GRANULES));
     Materials material = Materials(record(part.at[0].material));
     Surfel surfel = surfel_of(billboard.surfels, texel);
@@ -59,9 +73,15 @@ bool is_solid(Billboard billboard, uint look, uint texel, vec2 texel_size, ivec2
         vec2 size = size_of(use.size_and_set), uv = placed_uv(use, surfel.uvs);
         float area = size.x * size.y * abs(determinant(mat2(use.axes))) * texel_size.x * texel_size.y;
         float across = 2 * uintBitsToFloat(surfel.details << 16) * sqrt(area);
-        alpha *= is_dithered ? textureLod(textures[nonuniformEXT(use.index)], uv, log2(max(across / 2, 1))).a : cutout_alpha(use, uv, across);
+        alpha *= is_blended ? textureLod(textures[nonuniformEXT(use.index)], uv, log2(max(across / 2, 1))).a : cutout_alpha(use, uv, across);
     }
-    return is_dithered ? alpha > fract(dot(vec2(cell), vec2(0.7548777, 0.5698403))) : alpha >= material.at[0].cutoff;
+    return is_blended ? alpha : float(alpha >= material.at[0].cutoff);
+}
+
+// From 0 to 1, and unrelated for two surfaces at one sample.
+float dither(int index, uint salt) {
+    uint bits = (uint(index) ^ salt * 0x9e3779b1u) * 0x85ebca77u;
+    return float((bits ^ bits >> 15) * 0xc2b2ae3du >> 8) * exp2(-24.0);
 }
 
 // The invocations that share a billboard's lines of cells.
@@ -69,43 +89,84 @@ uint sharers() {
     return pass.is_large != 0 ? gl_WorkGroupSize.x : 1;
 }
 
-void splat(Billboards billboards, uint index, uint look, Transforms pose, Projection projection, uint id, uint view) {
-    Rows model_from_bone = pose.at[billboards.at[index].bone];
-    vec3 half_size = billboards.at[index].half_size;
-    Footprint footprint = footprint_of(projection, model_from_bone, billboards.at[index].center);
-    float offset = sample_offset(view);
-    vec2 reach = min(half_size * mat2x3(abs(footprint.across), abs(footprint.down)) + offset, MAX_BILLBOARD_CELLS / 2);
-    ivec2 size = cell_count(view);
-    vec2 first = max(ceil(footprint.center.xy - reach), 0), last = min(floor(footprint.center.xy + reach), vec2(size - 1));
-    first.y += gl_LocalInvocationID.x & sharers() - 1;
-    if (!(first.x <= last.x && first.y <= last.y && footprint.w > 0 && abs(footprint.center.x) + abs(footprint.center.y) < 1e6)) return;
+// One billboard of one character, ready for rays.
+struct Target {
+    Billboards billboard;
+    uint look;
+    uint flags;
+    uint id;
+    uint view;
+    DepthMap depth_map;
+    // Its depth at the middle of the map, and how that changes with a place and a height.
+    float depth;
+    vec3 deeper;
+};
 
-    uint flags = billboards.at[index].flags, view_flags = frame.views[view].flags;
-    bool is_shadow = (view_flags & VIEW_CASTS_SHADOWS) != 0, is_reversed = has_reversed_depth(view);
+// Follows a ray through the layers until one stops it. Only a part that can be seen through has more than one.
+void trace(Target target, vec2 place, int index) {
+    uvec2 cells = cells_of(target.view, OPAQUE_LAYER);
+    bool is_see_through = (target.flags & (BILLBOARD_CUTOUT | BILLBOARD_BLENDED)) != 0;
+    uint layer = 0;
+    do {
+        DepthMap depth_map = layer_behind(target.depth_map, layer);
+        uint texel = texel_at(depth_map, place);
+        if (texel == 0) break;
+        float depth = target.depth + dot(target.deeper, vec3(place, refine(depth_map, place, texel)));
+        uint nearness = nearness_of(depth, has_reversed_depth(target.view));
+        if (is_see_through) nearness = nearness & ~(2 * SOLID_BEHIND - 1) | layer;
+        if (nearness < Cells(cells).at[index].y) break;
+        if (is_see_through) {
+            uint view_flags = frame.views[target.view].flags;
+            bool is_blended = (target.flags & BILLBOARD_BLENDED) != 0 && (view_flags & VIEW_CASTS_SHADOWS) == 0;
+            float alpha = alpha_of(target.billboard.at[0], target.look, texel, depth_map.texel_size, is_blended);
+            bool is_solid = alpha > dither(index, target.id * MAX_BILLBOARD_LAYERS + layer);
+            if ((view_flags & VIEW_BLENDS_IMPOSTORS) != 0 && abs(alpha - 0.5) < 0.5 - NEGLIGIBLE_ALPHA) {
+                write_blended(target.view, index, nearness | (is_solid ? SOLID_BEHIND : 0), target.id);
+                continue;
+            }
+            if (!is_solid) continue;
+        }
+        write(cells, index, nearness, target.id);
+        break;
+    } while (++layer < target.billboard.at[0].layers);
+}
+
+void splat(Billboards billboard, uint look, Transforms pose, Projection projection, uint id, uint view) {
+    Rows matrix = model_from_billboard(billboard, pose);
+    vec3 half_size = billboard.at[0].half_size;
+    Footprint footprint = footprint_of(projection, matrix);
+    uint samples = frame.views[view].cell_samples;
+    vec2 center = footprint.center.xy, reach = min(half_size * mat2x3(abs(footprint.across), abs(footprint.down)), MAX_BILLBOARD_CELLS / 2);
+    vec2 last_cell = vec2(cell_count(view) - 1), widest = reach + sample_reach(samples) / 16.0;
+    bool misses = any(greaterThan(max(ceil(center - widest), 0), min(floor(center + widest), last_cell)));
+    if (misses || !(footprint.w > 0 && abs(center.x) + abs(center.y) < 1e6 && reach.x + reach.y >= 0)) return;
+
+    uint flags = billboard.at[0].flags, view_flags = frame.views[view].flags;
+    bool is_shadow = (view_flags & VIEW_CASTS_SHADOWS) != 0;
     if (!is_shadow && (flags & ((view_flags & VIEW_HAS_COLOR) != 0 ? BILLBOARD_SHADOW_ONLY : BILLBOARD_SHADOW_ONLY | BILLBOARD_BLENDED)) != 0) return;
-    DepthMap depth_map = depth_map_of(footprint, projection, model_from_bone, half_size, billboards.at[index].texels, int(billboards.at[index].resolution), view);
-    vec3 deeper = footprint.deeper * depth_map.bone_from_depth_map;
+    DepthMap depth_map = depth_map_of(footprint, projection, matrix, half_size, billboard.at[0].texels, int(billboard.at[0].resolution), view);
+    vec3 deeper = footprint.deeper * depth_map.billboard_from_map;
     deeper.z += dot(deeper.xy, depth_map.drift);
     // A shadow stands back by a texel, which does the work of the triangles' slope bias.
-    float base = footprint.center.z - (is_shadow ? deeper.z * max(depth_map.texel_size.x, depth_map.texel_size.y) : 0);
-    uvec2 cells = cells_of(view);
+    float depth = footprint.center.z - (is_shadow ? deeper.z * max(depth_map.texel_size.x, depth_map.texel_size.y) : 0);
+    Target target = Target(billboard, look, flags, id, view, depth_map, depth, deeper);
 
-    ivec2 low = rounded(first), high = rounded(last), cell = low;
+    uint one = 0;
     do {
-        vec2 place = depth_map.place_from_offset * (ray_of(cell, offset) - footprint.center.xy);
-        uint texel = texel_at(depth_map, place);
-        if (texel != 0) {
-            float depth = base + dot(deeper, vec3(place, refine(depth_map, place, texel)));
-            uint nearness = nearness_of(depth, is_reversed);
-            int at = cell.y * size.x + cell.x;
-            bool is_kept = nearness >= Cells(cells).at[at].y;
-            if (is_kept && (flags & (BILLBOARD_CUTOUT | BILLBOARD_BLENDED)) != 0) {
-                is_kept = is_solid(billboards.at[index], look, texel, depth_map.texel_size, cell, !is_shadow && (flags & BILLBOARD_BLENDED) != 0);
-            }
-            if (is_kept) write(cells, at, nearness, id);
-        }
-        cell = cell.x >= high.x ? ivec2(low.x, cell.y + int(sharers())) : ivec2(cell.x + 1, cell.y);
-    } while (cell.y <= high.y);
+        vec2 origin = center - sample_offset(samples, one) / 16.0;
+        ivec2 low = rounded(max(ceil(origin - reach), 0)), high = rounded(min(floor(origin + reach), last_cell));
+        ivec2 cell = low + ivec2(0, gl_LocalInvocationID.x & sharers() - 1);
+        if (all(lessThanEqual(cell, high))) do {
+            trace(target, depth_map.place_from_offset * (cell - origin), (cell.y * cell_count(view).x + cell.x) * int(samples) + int(one));
+            cell = cell.x >= high.x ? ivec2(low.x, cell.y + int(sharers())) : ivec2(cell.x + 1, cell.y);
+        } while (cell.y <= high.y);
+    } while (++one < samples);
+}
+
+// Whether the character is so small that one billboard can stand for it.
+bool is_speck(uint row, uint view, float error, Projection projection) {
+    float scale = largest_scale(Transforms(frame.transforms).at[row]) * Characters(frame.characters).at[row].growth;
+    return error * scale < frame.views[view].lod_error * frame.views[view].pixel_size * projection.w.w;
 }
 
 void main() {
@@ -119,18 +180,20 @@ void main() {
         uint row = Words(frame.impostor_rows).at[start + index];
         if ((Impostors(frame.impostors).at[row].views >> view & 1) == 0) continue;
         Projection projection = cells_from_model(row, view);
-        if (occludes) {
+        uint pointer = Impostors(frame.impostors).at[row].look;
+        Looks look = Looks(record(pointer));
+        uint first = STAND_INS, end = min(look.at[0].billboard_count, 1u << frame.billboard_bits);
+        if (is_speck(row, view, look.at[0].stand_in_error, projection)) {
+            first = uint(dither(0, row) * STAND_INS);
+            end = first + 1;
+        } else if (occludes) {
             Span span = NO_SPAN;
             include_box(span, projection, Characters(frame.characters).at[row].center, Characters(frame.characters).at[row].half_size);
             if (is_occluded(span, view)) continue;
         }
-        uint pointer = Impostors(frame.impostors).at[row].look;
-        Looks look = Looks(record(pointer));
         Transforms pose = pose_of(row, view, false);
-        Billboards billboards = Billboards(record(look.at[0].billboards));
-        uint count = min(look.at[0].billboard_count, 1u << frame.billboard_bits);
-        for (uint billboard = gl_WorkGroupID.z; billboard < count; billboard += gl_NumWorkGroups.z) {
-            splat(billboards, billboard, pointer, pose, projection, IMPOSTOR_ID | row << frame.billboard_bits | billboard, view);
+        for (uint billboard = first + gl_WorkGroupID.z; billboard < end; billboard += gl_NumWorkGroups.z) {
+            splat(billboard_of(look, billboard), pointer, pose, projection, IMPOSTOR_ID | row << frame.billboard_bits | billboard, view);
         }
     }
 }

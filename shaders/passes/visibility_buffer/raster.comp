@@ -1,14 +1,22 @@
-// Rasterises small triangles. Each pixel keeps the greatest key: its depth, then the triangle's number.
-// Module raster: WIDE_ATOMICS
+// Rasterises small triangles. Each sample keeps the greatest key: its depth, then the triangle's number.
+// Module raster: WIDE_ATOMICS SAMPLES=1
+// Module raster_2: WIDE_ATOMICS SAMPLES=2
+// Module raster_4: WIDE_ATOMICS SAMPLES=4
+// Module raster_8: WIDE_ATOMICS SAMPLES=8
 #version 460
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_EXT_shader_atomic_int64 : require
 #extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_nonuniform_qualifier : require
+#include "../../material/evaluate.glsl"
 #include "small_triangles.glsl"
 
 layout(local_size_x = 32) in;
 
 ARRAY(Keys, uint64_t, 8, );
+
+// The pixels whose 16 samples are tested together.
+const ivec2 BLOCK = ivec2(SAMPLES <= 2 ? 4 : 2, SAMPLES == 1 ? 4 : SAMPLES == 8 ? 1 : 2);
 
 // What is the same for all of a part's triangles.
 SmallPart part;
@@ -31,14 +39,29 @@ int exclusion(ivec2 edge) {
     return edge.y < 0 || edge.y == 0 && edge.x > 0 ? 0 : 1;
 }
 
-// A bit for each pixel of a block of four by four that is inside all three edges.
+ivec2 pixel_in_block(int bit) {
+    return ivec2(uint(bit) / SAMPLES % BLOCK.x, uint(bit) / (SAMPLES * BLOCK.x));
+}
+
+// In sixteenths of a pixel from the centre of the block's first.
+ivec2 place_in_block(int bit) {
+    return 16 * pixel_in_block(bit) + sample_offset(SAMPLES, bit & SAMPLES - 1);
+}
+
+// A bit for each sample of a block that is inside all three edges. The steps are for a sixteenth of a pixel.
 uint coverage(ivec3 first, ivec3 step_x, ivec3 step_y) {
     uint outside = 0;
     [[unroll]] for (int bit = 15; bit >= 0; bit--) {
-        ivec3 weights = first + (bit & 3) * step_x + (bit >> 2) * step_y;
+        ivec3 weights = first + place_in_block(bit).x * step_x + place_in_block(bit).y * step_y;
         outside = outside << 1 | uint(weights.x | weights.y | weights.z) >> 31;
     }
     return ~outside & 0xffffu;
+}
+
+// The samples of a block's pixels up to this one, along each axis.
+uint samples_within(ivec2 last) {
+    const uint IN_LINE = BLOCK.x * SAMPLES;
+    return ((1u << (last.x + 1) * SAMPLES) - 1) * (0xffffu / ((1u << IN_LINE) - 1)) & (1u << (last.y + 1) * IN_LINE) - 1;
 }
 
 void rasterise(uint triangle, uint id) {
@@ -46,9 +69,9 @@ void rasterise(uint triangle, uint id) {
     uint64_t bits = Keys(asset(part.triangles)).at[triangle];
     Projected a = corner(uint(bits) & 0xfffffu), b = corner(uint(bits >> 20) & 0xfffffu), c = corner(uint(bits >> 40) & 0xfffffu);
     ivec2 size = cell_count(part.view);
-    int shift = int(part.subpixel_bits);
-    ivec2 low = max(min(a.point, min(b.point, c.point)) + (1 << shift) - 1 >> shift, 0);
-    ivec2 high = min(max(a.point, max(b.point, c.point)) >> shift, size - 1);
+    int shift = int(part.subpixel_bits), reach = sample_reach(SAMPLES) << shift - 4;
+    ivec2 low = max(min(a.point, min(b.point, c.point)) - reach + (1 << shift) - 1 >> shift, 0);
+    ivec2 high = min(max(a.point, max(b.point, c.point)) + reach >> shift, size - 1);
     int area = cross_of(b.point - a.point, c.point - a.point);
     bool is_hidden = ((part.instance.flags & PART_ZONES) >> uint(bits >> 60) & 1) != 0;
     bool is_culled = (part.instance.flags & PART_DOUBLE_SIDED) == 0 && !faces_front(area, part.instance, part.view);
@@ -60,28 +83,33 @@ void rasterise(uint triangle, uint id) {
     ivec2 bc = (c.point - b.point) * side, ca = (a.point - c.point) * side, ab = (b.point - a.point) * side;
     ivec2 start = low << shift;
     ivec3 at_low = ivec3(cross_of(bc, start - b.point), cross_of(ca, start - c.point), cross_of(ab, start - a.point));
-    ivec3 step_x = -ivec3(bc.y, ca.y, ab.y) << shift, step_y = ivec3(bc.x, ca.x, ab.x) << shift;
+    ivec3 step_x = -ivec3(bc.y, ca.y, ab.y) << shift - 4, step_y = ivec3(bc.x, ca.x, ab.x) << shift - 4;
     vec2 by_weight = vec2(b.depth - a.depth, c.depth - a.depth) / float(area * side);
     vec2 slopes = vec2(dot(by_weight, vec2(step_x.yz)), dot(by_weight, vec2(step_y.yz)));
     float base = a.depth + dot(by_weight, vec2(at_low.yz));
     at_low -= ivec3(exclusion(bc), exclusion(ca), exclusion(ab));
     bool is_reversed = has_reversed_depth(part.view);
     // The slope bias of the shadow pipelines.
-    if ((frame.views[part.view].flags & VIEW_CASTS_SHADOWS) != 0) base += max(abs(slopes.x), abs(slopes.y)) * (is_reversed ? -1 : 1);
+    if ((frame.views[part.view].flags & VIEW_CASTS_SHADOWS) != 0) base += 16 * max(abs(slopes.x), abs(slopes.y)) * (is_reversed ? -1 : 1);
 
-    Keys keys = Keys(offset_by(cells_of(part.view), (low.y * size.x + low.x) * 8));
+    Keys keys = Keys(offset_by(cells_of(part.view, OPAQUE_LAYER), (low.y * size.x + low.x) * SAMPLES * 8));
     ivec2 last = high - low, block = ivec2(0);
     do {
-        ivec2 room = min(last - block, 3);
-        uint covered = coverage(at_low + block.x * step_x + block.y * step_y, step_x, step_y);
-        covered &= ((2u << room.x) - 1) * 0x1111u & (16u << 4 * room.y) - 1;
+        uint covered = coverage(at_low + 16 * (block.x * step_x + block.y * step_y), step_x, step_y) & samples_within(min(last - block, BLOCK - 1));
         if (covered != 0) do {
             int bit = (floatBitsToInt(float(int(covered & -covered))) >> 23) - 127;
-            ivec2 pixel = block + ivec2(bit & 3, bit >> 2);
-            atomicMax(keys.at[pixel.y * size.x + pixel.x], uint64_t(nearness_of(base + dot(slopes, vec2(pixel)), is_reversed)) << 32 | id);
+            ivec2 pixel = block + pixel_in_block(bit);
+            int at = (pixel.y * size.x + pixel.x) * SAMPLES + (bit & SAMPLES - 1);
+            uint64_t key = uint64_t(nearness_of(base + dot(slopes, vec2(16 * block + place_in_block(bit))), is_reversed)) << 32 | id;
+            bool is_kept = true;
+            if ((part.instance.flags & PART_CUTOUT) != 0) {
+                is_kept = key > keys.at[at];
+                if (is_kept) is_kept = !is_cut_out(point_on_triangle(part, triangle, low + pixel, part.view).surface);
+            }
+            if (is_kept) atomicMax(keys.at[at], key);
             covered &= covered - 1;
         } while (covered != 0);
-        block = block.x + 4 > last.x ? ivec2(0, block.y + 4) : ivec2(block.x + 4, block.y);
+        block = block.x + BLOCK.x > last.x ? ivec2(0, block.y + BLOCK.y) : ivec2(block.x + BLOCK.x, block.y);
     } while (block.y <= last.y);
 }
 
@@ -89,6 +117,7 @@ void main() {
     uint end = counters.small_parts[3];
     for (uint index = counters.small_parts_done + gl_WorkGroupID.x; index < end; index += gl_NumWorkGroups.x) {
         part = SmallParts(frame.small_parts).at[inside(index, end)];
+        if (frame.views[part.view].cell_samples != SAMPLES) continue;
         projection = times(cells_from_relative(part.view), part.instance.relative_from_model);
         for (uint triangle = gl_LocalInvocationID.x; triangle < part.triangle_count; triangle += gl_WorkGroupSize.x) {
             rasterise(triangle, index * MAX_SMALL_TRIANGLES + triangle);

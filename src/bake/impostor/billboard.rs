@@ -2,15 +2,20 @@
 //!
 //! A billboard of resolution `n` has `n` by `n` maps, one for each cell of an octahedral map of directions. Each has `n` by
 //! `n` texels, stretched over the billboard's box. From its top bits a texel holds a height toward the viewer (8), the
-//! slopes along its two sides (4 each) and its surfel's number plus one (16). An empty texel is zero.
+//! slopes along its two sides (4 each) and its surfel's number plus one (16). An empty texel is zero. A part that can be seen
+//! through has further layers of all its maps, each with the next surface along the same rays.
 
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::cut::{Chunk, Face};
-use crate::bake::tangent_frame::{fold, pack_direction};
+use super::{
+    cut::{Chunk, Face},
+    gaps::direction_bit,
+    rasterise::{Hit, MISS, keep_nearest, rasterise},
+};
+use crate::bake::tangent_frame::{fold, pack_frame};
 
 const RESOLUTIONS: std::ops::RangeInclusive<usize> = 4..=28;
 /// Up to this a billboard gets twice what it needs, since a thin limb turned to a coarse direction leaves its own box.
@@ -20,12 +25,16 @@ const MOST_WORK: usize = 1 << 23;
 /// The most surfels along a triangle's side.
 const MOST_DIVISIONS: f32 = 32.0;
 
+pub(crate) const MAX_LAYERS: usize = 4;
+/// A layer is kept if it has this share of the first one's texels.
+const WORTHWHILE_LAYER: f32 = 0.05;
+
 /// A spot on a billboard's surface.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Surfel {
-    pub normal: u32,
-    /// The class as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
+    pub frame: u32,
+    /// The class and handedness as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
     pub details: u32,
     pub color: [u16; 4],
     pub uvs: [[f32; 2]; 2],
@@ -39,6 +48,16 @@ pub(crate) struct Billboard {
     /// The zone of most of its area.
     pub zone: u8,
     pub resolution: usize,
+    pub layers: usize,
+}
+
+/// Which of a part's faces its maps show.
+#[derive(Clone, Copy)]
+pub(super) struct Sides {
+    pub is_double_sided: bool,
+
+    pub is_flat: bool,
+    pub layers: usize,
 }
 
 pub(crate) struct DepthMaps {
@@ -52,17 +71,6 @@ impl Billboard {
         2.0 * self.radius / self.resolution as f32
     }
 }
-
-/// The nearest face at a texel.
-#[derive(Clone, Copy)]
-struct Hit {
-    height: f32,
-    face: usize,
-    /// Of the second and third corners.
-    weights: Vec2,
-}
-
-const MISS: Hit = Hit { height: f32::NEG_INFINITY, face: usize::MAX, weights: Vec2::ZERO };
 
 /// Takes each chunk with the size of a texel in its units. The finest give way until all fit in `most_texels`.
 pub(super) fn resolutions<'a>(chunks: impl Iterator<Item = (&'a Chunk, f32)>, most_texels: usize) -> Vec<usize> {
@@ -79,9 +87,9 @@ pub(super) fn resolutions<'a>(chunks: impl Iterator<Item = (&'a Chunk, f32)>, mo
 /// `None` if nothing of it can be seen.
 pub(super) fn bake(
     chunk: &Chunk,
+    model_from_bone: &Affine3A,
     resolution: usize,
-    shows_backs: bool,
-    is_flat: bool,
+    sides: Sides,
 ) -> Option<(Billboard, DepthMaps)> {
     let (bounds, radius) = (chunk.bounds(), chunk.radius());
     if !(radius * radius).is_normal() {
@@ -92,8 +100,12 @@ pub(super) fn bake(
         (bounds.center(), (bounds.size() / 2.0).max(Vec3::splat(radius / 64.0)), resolution as f32);
     let corners: Vec<_> = chunk.faces.iter().map(|face| face.positions.map(|point| point - center)).collect();
     let facing: Vec<_> = chunk.faces.iter().map(|face| face.across().normalize_or_zero()).collect();
-    let mut surfels = Surfels { texel: 2.0 * radius / size, is_flat, numbers: HashMap::new(), all: Vec::new() };
-    let (mut texels, mut hits) = (Vec::with_capacity(resolution.pow(4)), vec![MISS; resolution * resolution]);
+    let mut surfels =
+        Surfels { texel: 2.0 * radius / size, is_flat: sides.is_flat, numbers: HashMap::new(), all: Vec::new() };
+    let mut layers = vec![Vec::with_capacity(resolution.pow(4)); sides.layers];
+    let mut hits = vec![MISS; resolution * resolution * sides.layers];
+    let mut backs = vec![MISS; resolution * resolution];
+    let tolerance = if sides.layers > 1 { 1e-3 * radius } else { 0.0 };
     let mut last_surfels = vec![(u64::MAX, 0); chunk.faces.len()];
     for cell in 0..resolution * resolution {
         let point = Vec2::new((cell % resolution) as f32, (cell / resolution) as f32) * 2.0 + 1.0 - size;
@@ -105,10 +117,18 @@ pub(super) fn bake(
         let place = |point: Vec3| {
             Vec3::new(point.dot(to_x) + (size - 1.0) / 2.0, point.dot(to_y) + (size - 1.0) / 2.0, point.dot(direction))
         };
+        let seen_from = direction_bit(model_from_bone.transform_vector3(direction));
         hits.fill(MISS);
+        backs.fill(MISS);
         for (face, (corners, facing)) in corners.iter().zip(&facing).enumerate() {
-            if shows_backs || facing.dot(direction) > 0.0 {
-                rasterise(corners.map(place), face, &mut hits, resolution);
+            // A hole in a front face must not show the back of another.
+            let fills_gaps = chunk.faces[face].fills_gaps & seen_from != 0;
+            if sides.is_double_sided || fills_gaps && sides.layers == 1 || facing.dot(direction) > 0.0 {
+                let keep =
+                    |at: usize, hit| keep_nearest(&mut hits[at * sides.layers..][..sides.layers], hit, tolerance);
+                rasterise(corners.map(place), face, resolution, keep);
+            } else if fills_gaps {
+                rasterise(corners.map(place), face, resolution, |at, hit| keep_nearest(&mut backs[at..=at], hit, 0.0));
             }
         }
         let half_height = half_size.dot(direction.abs());
@@ -120,32 +140,21 @@ pub(super) fn bake(
             let surfel = surfels.number(&chunk.faces[hit.face], hit, toward < 0.0, &mut last_surfels[hit.face]);
             Some(height << 24 | slope(up) << 20 | slope(side) << 16 | u32::from(surfel))
         };
-        texels.extend(hits.iter().map(|hit| pack(hit).unwrap_or(0)));
-    }
-    let (bone, zone, surfels) = (chunk.bone, main_zone(&chunk.faces), surfels.all);
-    (!surfels.is_empty())
-        .then_some((Billboard { bone, center, half_size, radius, zone, resolution }, DepthMaps { texels, surfels }))
-}
-
-fn rasterise([a, b, c]: [Vec3; 3], face: usize, hits: &mut [Hit], resolution: usize) {
-    // Casts round toward zero, and no corner is below -1, so these are a ceiling and a floor.
-    let top = resolution as i32;
-    let low = a.min(b).min(c).xy().to_array().map(|least| (top - (top as f32 - least) as i32).max(0));
-    let end = a.max(b).max(c).xy().to_array().map(|most| ((most + 1.0) as i32).min(top));
-    let (along_b, along_c) = (b - a, c - a);
-    let inverse_area = along_b.xy().perp_dot(along_c.xy()).recip();
-    for y in low[1]..end[1] {
-        for x in low[0]..end[0] {
-            let offset = Vec2::new(x as f32, y as f32) - a.xy();
-            let weights = Vec2::new(offset.perp_dot(along_c.xy()), along_b.xy().perp_dot(offset)) * inverse_area;
-            let (height, hit) =
-                (a.z + weights.x * along_b.z + weights.y * along_c.z, &mut hits[(y * top + x) as usize]);
-            // The slack closes cracks along shared edges.
-            if weights.x >= -1e-4 && weights.y >= -1e-4 && weights.x + weights.y <= 1.0001 && height >= hit.height {
-                *hit = Hit { height, face, weights };
+        for (along_ray, back) in hits.chunks_exact(sides.layers).zip(&backs) {
+            for (layer, (texels, hit)) in layers.iter_mut().zip(along_ray).enumerate() {
+                texels.push(pack(hit).or_else(|| pack(back).filter(|_| layer == 0)).unwrap_or(0));
             }
         }
     }
+    let filled = |texels: &Vec<u32>| texels.iter().filter(|&&texel| texel != 0).count() as f32;
+    let least = WORTHWHILE_LAYER * filled(&layers[0]);
+    layers.retain(|texels| filled(texels) >= least);
+    let (texels, layers) = (layers.concat(), layers.len());
+    let (bone, zone, surfels) = (chunk.bone, main_zone(&chunk.faces), surfels.all);
+    (!surfels.is_empty()).then_some((
+        Billboard { bone, center, half_size, radius, zone, resolution, layers },
+        DepthMaps { texels, surfels },
+    ))
 }
 
 fn main_zone(faces: &[Face]) -> u8 {
@@ -190,9 +199,11 @@ fn surfel(face: &Face, weights: Vec2, is_back: bool, is_flat: bool) -> Surfel {
     let [a, b, c] = face.vertices.map(|vertex| Vec2::from(vertex.uvs[0]));
     let uv_density = ((b - a).perp_dot(c - a).abs() / face.across().length()).sqrt().min(1e15);
     let color = mix(face.vertices.map(|vertex| vertex.color.map(f32::from).into()));
+    let (tangent, side) = (mix(face.tangents.map(|one| one.extend(0.0))).truncate(), if is_back { -1.0 } else { 1.0 });
+    let changes_hand = is_back != (face.bone_from_mesh.determinant() < 0.0);
     Surfel {
-        normal: pack_direction(if is_back { -normal } else { normal }),
-        details: face.vertices[0].details & 0xffc0_0000 | uv_density.to_bits() >> 16,
+        frame: pack_frame(normal * side, tangent * side),
+        details: (face.vertices[0].details & 0xffc0_0000 ^ u32::from(changes_hand) << 31) | uv_density.to_bits() >> 16,
         color: color.round().to_array().map(|channel| channel as u16),
         uvs: bytemuck::cast(mix(face.vertices.map(|vertex| Vec4::from_array(bytemuck::cast(vertex.uvs))))),
     }

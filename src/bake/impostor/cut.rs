@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3A, Vec3};
 
 use crate::{
     asset::{Bounds, Skin, largest_scale},
-    bake::{DrawVertex, Geometry, SkinVertex, tangent_frame::unpack_direction},
+    bake::{DrawVertex, SkinVertex, tangent_frame::unpack_frame},
 };
 
 /// A bone whose triangles all lie within this many texels of it, such as a finger's, gives them to its parent.
@@ -21,7 +21,11 @@ const PROBES: usize = 8;
 pub(super) struct Face {
     pub positions: [Vec3; 3],
     pub normals: [Vec3; 3],
+    pub tangents: [Vec3; 3],
     pub vertices: [DrawVertex; 3],
+    pub bone_from_mesh: Mat3A,
+    /// A bit for each of some directions from which its back is shown to close a cut, though the material culls it.
+    pub fills_gaps: u32,
 }
 
 /// The triangles of one billboard.
@@ -35,6 +39,8 @@ pub(super) struct Patch {
     pub bone: usize,
     pub bone_from_mesh: Affine3A,
     pub probes: Vec<[SkinVertex; 3]>,
+    /// The side of a square that it would cover, seen from a typical direction, in model units.
+    pub size: f32,
 }
 
 impl Face {
@@ -69,11 +75,15 @@ impl Chunk {
     }
 }
 
-pub(super) fn cut(skin: &Skin, geometry: &Geometry, indices: &[u32], texel: f32) -> (Vec<Chunk>, Vec<Patch>) {
-    let skinned = |vertices: &[DrawVertex; 3]| vertices.map(|one| geometry.skin_vertices[one.skin_vertex as usize]);
+pub(super) fn cut(
+    skin: &Skin,
+    triangles: impl Iterator<Item = [DrawVertex; 3]>,
+    skin_vertices: &[SkinVertex],
+    texel: f32,
+) -> (Vec<Chunk>, Vec<Patch>) {
+    let skinned = |vertices: &[DrawVertex; 3]| vertices.map(|one| skin_vertices[one.skin_vertex as usize]);
     let mut of_joint: BTreeMap<usize, Vec<[DrawVertex; 3]>> = BTreeMap::new();
-    for triangle in indices.chunks_exact(3) {
-        let vertices = [0, 1, 2].map(|corner| geometry.draw_vertices[triangle[corner] as usize]);
+    for vertices in triangles {
         of_joint.entry(heaviest_joint(&skinned(&vertices))).or_default().push(vertices);
     }
 
@@ -104,7 +114,13 @@ pub(super) fn cut(skin: &Skin, geometry: &Geometry, indices: &[u32], texel: f32)
             std::iter::successors(Some(own), upward).filter(|(bone, _)| is_used[*bone]).last().unwrap_or(own);
         let faces: Vec<_> = triangles.iter().map(|one| face(*one, skinned(one), &bone_from_mesh)).collect();
         let probes = spread_by_area(&faces).map(|index| skinned(&triangles[index])).collect();
-        patches.push(Patch { bone, bone_from_mesh, probes });
+        let area: f32 = faces.iter().map(|face| face.across().length() / 2.0).sum();
+        patches.push(Patch {
+            bone,
+            bone_from_mesh,
+            probes,
+            size: (area / 4.0).sqrt() * largest_scale(&rest[bone].matrix3),
+        });
         of_bone.entry(bone).or_default().extend(faces);
     }
     let mut chunks = Vec::new();
@@ -129,8 +145,12 @@ fn face(vertices: [DrawVertex; 3], skinned: [SkinVertex; 3], bone_from_mesh: &Af
     let order = if side < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
     Face {
         positions: order.map(|corner| bone_from_mesh.transform_point3(skinned[corner].position.into())),
-        normals: order.map(|corner| (cofactors * unpack_direction(skinned[corner].frame)).normalize_or(Vec3::Y)),
+        normals: order.map(|corner| (cofactors * unpack_frame(skinned[corner].frame).0).normalize_or(Vec3::Y)),
+        tangents: order
+            .map(|corner| bone_from_mesh.transform_vector3(unpack_frame(skinned[corner].frame).1).normalize_or_zero()),
         vertices: order.map(|corner| vertices[corner]),
+        bone_from_mesh: bone_from_mesh.matrix3,
+        fills_gaps: 0,
     }
 }
 

@@ -5,16 +5,20 @@
 
 mod billboard;
 mod cut;
+mod gaps;
+mod morphs;
+mod outline;
+mod rasterise;
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-pub(crate) use self::billboard::Billboard;
 #[cfg(test)]
-pub(crate) use self::billboard::Surfel;
+pub(crate) use self::billboard::{MAX_LAYERS, Surfel};
+pub(crate) use self::{billboard::Billboard, morphs::MorphFit, outline::Outline};
 use self::{
-    billboard::DepthMaps,
+    billboard::{DepthMaps, Sides},
     cut::{Chunk, Patch},
 };
 use super::{Geometry, SkinVertex};
@@ -35,8 +39,9 @@ pub(crate) struct Impostor {
 
 pub(crate) struct ImpostorShape {
     pub billboards: Vec<Billboard>,
-    /// How far it strays from the part at rest, in model units.
-    pub error: f32,
+    /// For each billboard.
+    pub morphs: Vec<Vec<MorphFit>>,
+    pub outlines: Vec<Outline>,
     patches: Vec<Patch>,
 }
 
@@ -45,7 +50,7 @@ impl Impostor {
         MOST_TEXELS_IN_PART.min(MOST_TEXELS_IN_FILE / skin.parts_in_file)
     }
 
-    pub fn build(part: &Part, geometry: &Geometry) -> Self {
+    pub fn build(part: &Part, geometry: &Geometry, is_see_through: bool) -> Self {
         let (skin, surface, is_double_sided) = (part.skin(), part.0.surface, part.material().is_double_sided());
         let (texel, rest) = (texel_size(skin), skin.skeleton.rest_matrices());
         // Levels shrink as they get coarser, so one stands in only for a dense mesh, and only if it is finer than a texel.
@@ -54,50 +59,46 @@ impl Impostor {
             ranges[level - 1].len() > 3 * DENSE_TRIANGLES
                 && geometry.levels[*level].error * skin.rest_scale() <= texel / 4.0
         };
-        let range = &ranges[(1..ranges.len()).take_while(will_do).last().unwrap_or(0)];
-        let (chunks, patches) =
-            cut::cut(skin, geometry, &geometry.indices[range.start as usize..range.end as usize], texel);
-        let (mut billboards, mut depth_maps, mut error) = (Vec::new(), Vec::new(), 0.0f32);
-        // A cut through a solid leaves openings, and any gap between two billboards would show straight through them.
-        let shows_backs = is_double_sided || chunks.len() > 1 && is_solid(&chunks, rest);
+        let level = (1..ranges.len()).take_while(will_do).last().unwrap_or(0);
+        let indices = geometry.indices[ranges[level].start as usize..ranges[level].end as usize].as_chunks().0;
+        let triangles = indices.iter().map(|corners| corners.map(|corner| geometry.draw_vertices[corner as usize]));
+        let (mut chunks, patches) = cut::cut(skin, triangles, &geometry.vertices_at(level), texel);
+        if chunks.len() > 1 && !is_double_sided {
+            gaps::mark_inner_faces(&mut chunks, rest);
+        }
+        let mut shape = ImpostorShape { billboards: Vec::new(), morphs: Vec::new(), outlines: Vec::new(), patches };
+        let mut depth_maps = Vec::new();
+
+        let layers = if is_see_through { billboard::MAX_LAYERS } else { 1 };
+        let sides = Sides { is_double_sided, is_flat: skin.mesh.0.normals.is_none(), layers };
         let scale = |chunk: &Chunk| largest_scale(&rest[chunk.bone].matrix3).max(1e-15);
-        let most_texels = Self::most_texels(skin);
+        let most_texels = Self::most_texels(skin) / layers;
         let resolutions = billboard::resolutions(chunks.iter().map(|chunk| (chunk, texel / scale(chunk))), most_texels);
         for (chunk, resolution) in chunks.iter().zip(resolutions) {
-            if let Some((billboard, maps)) =
-                billboard::bake(chunk, resolution, shows_backs, skin.mesh.0.normals.is_none())
-            {
-                error = error.max(billboard.texel_size() * scale(chunk));
-                billboards.push(billboard);
+            if let Some((billboard, maps)) = billboard::bake(chunk, &rest[chunk.bone], resolution, sides) {
+                shape.morphs.push(morphs::fit_morphs(chunk, geometry, billboard.center));
+                shape.outlines.push(Outline::new(chunk, &rest[chunk.bone], texel, is_double_sided));
+                shape.billboards.push(billboard);
                 depth_maps.push(maps);
             }
         }
-        Self { shape: Arc::new(ImpostorShape { billboards, error, patches }), depth_maps }
+        Self { shape: Arc::new(shape), depth_maps }
     }
 }
 
 impl ImpostorShape {
     /// How far the part strays from its billboards in a pose, since it bends and they do not. It is the mean distance over
-    /// the triangles of one joint, for the worst joint.
+    /// the triangles of one joint, for the worst joint. One that covers a quarter of a pixel, as a finger does, may be anywhere.
     pub fn bending(&self, skin: &Skin, model_from_bone: &[Affine3A]) -> f32 {
         let palette = skin.palette(model_from_bone);
         let mean_distance = |patch: &Patch| {
             let rigid = model_from_bone[patch.bone] * patch.bone_from_mesh;
             let apart = |vertex: &SkinVertex| vertex.skinned(&palette) - rigid.transform_point3(vertex.position.into());
             let total: f32 = patch.probes.iter().map(|corners| corners.iter().map(apart).sum::<Vec3>().length()).sum();
-            total / (3 * patch.probes.len()) as f32
+            (total / (3 * patch.probes.len()) as f32).min(2.0 * patch.size)
         };
         self.patches.iter().map(mean_distance).fold(0.0, f32::max)
     }
-}
-
-/// Whether it faces about as much one way as the opposite, as a closed surface or a tube does and a sheet does not.
-fn is_solid(chunks: &[Chunk], rest: &[Affine3A]) -> bool {
-    let facings = chunks
-        .iter()
-        .flat_map(|chunk| chunk.faces.iter().map(|face| rest[chunk.bone].transform_vector3(face.across())));
-    let (sum, area) = facings.fold((Vec3::ZERO, 0.0), |(sum, area), facing| (sum + facing, area + facing.length()));
-    sum.length() < 0.2 * area
 }
 
 /// In model units. A part does not know what else is worn, so its skeleton stands for the character.

@@ -16,7 +16,14 @@ use throng::{
 };
 
 use self::sweep::Sweep;
-use crate::{destination::Destination, error::Result, options::WorldOptions, output, parse::parse_share, world::World};
+use crate::{
+    destination::Destination,
+    error::Result,
+    options::{Antialiasing, WorldOptions},
+    output,
+    parse::parse_share,
+    world::World,
+};
 
 const FRAMES_PER_SECOND: f64 = 60.0;
 const TRANSFORM_BYTES: usize = 48;
@@ -231,7 +238,8 @@ fn measure(
             "arguments": std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>(),
             "count": workload.world.crowd.len(),
             "size": options.size,
-            "msaa": options.samples(),
+            "msaa": options.antialiasing().samples(),
+            "taa": options.antialiasing() == Antialiasing::Temporal,
             "lod_error": options.lod_error,
             "shadows": workload.world.stage.shadow_distance.is_some(),
             "frames": arguments.frames,

@@ -92,8 +92,7 @@ impl Demo<'_> {
         let attributes =
             Window::default_attributes().with_title("throng").with_inner_size(PhysicalSize::<u32>::from(options.size));
         let window = Arc::new(events.create_window(attributes)?);
-        let presenter =
-            Presenter::new(window.clone(), &options.device.gpu_options(), options.samples(), !options.no_vsync)?;
+        let presenter = Presenter::new(window.clone(), &options.device.gpu_options(), 1, !options.no_vsync)?;
         *self.log = presenter.gpu().validation_log();
         output::note(format_args!(
             "Drawing on {}. H shows or hides the panel; Escape quits.",

@@ -117,6 +117,27 @@ pub enum FormationChoice {
     Grid,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Antialiasing {
+    /// One is none.
+    Samples(u32),
+    Temporal,
+}
+
+impl Antialiasing {
+    pub fn samples(self) -> u32 {
+        if let Self::Samples(samples) = self { samples } else { 1 }
+    }
+
+    pub fn offscreen(self, gpu: &Gpu, size: [u32; 2]) -> Result<Offscreen> {
+        Ok(if self == Self::Temporal {
+            Offscreen::temporal(gpu, size)
+        } else {
+            Offscreen::new(gpu, size, self.samples())
+        }?)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Skinning {
     Compute,
@@ -136,6 +157,9 @@ pub struct WorldOptions {
     /// Clips, taken in turn [default: those named like walk, run and idle]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub clips: Vec<String>,
+    /// Everyone also plays this clip from the spine up, each at a phase of its own
+    #[arg(long, value_name = "CLIP")]
+    pub layer: Option<String>,
     /// Model scale [default: to the size of a person; 1 with --plain]
     #[arg(long, value_name = "S", value_parser = parse_scale, allow_negative_numbers = true)]
     pub scale: Option<f32>,
@@ -161,6 +185,9 @@ pub struct WorldOptions {
     /// Samples for each pixel [default: 4, or 1 with --plain]
     #[arg(long, value_name = "N", help_heading = "Drawing")]
     pub msaa: Option<u32>,
+    /// Temporal antialiasing in place of MSAA. A still is the settled picture
+    #[arg(long, conflicts_with = "msaa", help_heading = "Drawing")]
+    pub taa: bool,
     /// Do not wait for the display's refresh (only a window ever does)
     #[arg(long, help_heading = "Drawing")]
     pub no_vsync: bool,
@@ -185,7 +212,7 @@ pub struct WorldOptions {
     /// Where vertices are skinned; `vertex` is a baseline
     #[arg(long, default_value = "compute", help_heading = "Drawing")]
     pub skinning: Skinning,
-    /// Memory for vertices skinned in compute; the rest are skinned in the vertex shader [default: 128]
+    /// Memory for vertices skinned in compute; the rest are skinned in the vertex shader [default: 256]
     #[arg(long, value_name = "MIB", value_parser = parse_not_negative, help_heading = "Drawing")]
     pub skinning_budget: Option<f32>,
     #[command(flatten)]
@@ -210,8 +237,12 @@ impl WorldOptions {
         })
     }
 
-    pub fn samples(&self) -> u32 {
-        self.msaa.unwrap_or(if self.plain { 1 } else { 4 })
+    pub fn antialiasing(&self) -> Antialiasing {
+        match self.msaa {
+            _ if self.taa => Antialiasing::Temporal,
+            None if self.plain => Antialiasing::Samples(1),
+            samples => Antialiasing::Samples(samples.unwrap_or(4)),
+        }
     }
 
     pub fn settings(&self) -> Settings {
@@ -229,7 +260,7 @@ impl WorldOptions {
     }
 
     pub fn offscreen(&self, gpu: &Gpu) -> Result<Offscreen> {
-        let mut offscreen = Offscreen::new(gpu, self.size, self.samples())?;
+        let mut offscreen = self.antialiasing().offscreen(gpu, self.size)?;
         offscreen.set_settings(self.settings())?;
         Ok(offscreen)
     }

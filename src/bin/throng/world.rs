@@ -1,5 +1,6 @@
 //! The crowd and the stage that `demo`, `render` and `bench` draw.
 
+mod layer;
 mod plan;
 mod saving;
 mod scene_input;
@@ -134,6 +135,10 @@ impl World {
         }
         for (&old, &new) in self.troupes.iter().zip(&troupes).flat_map(|(old, new)| old.ids().iter().zip(new.ids())) {
             crowd.set_look(new, self.crowd.look(old)?)?;
+        }
+        if let Some(name) = &self.options.layer {
+            let clip = self.clip_source.clip(name.trim()).map_err(|error| format!("--layer: {error}"))?;
+            layer::play_from_spine_up(&mut crowd, clip)?;
         }
         self.falls = self.options.fall.falls(&crowd, &self.clip_source)?;
         (self.crowd, self.troupes) = (crowd, troupes);

@@ -10,14 +10,14 @@ pub struct Settings {
     /// Whether characters that cannot be seen are skipped. It changes no pixel. The default is on.
     pub culling: bool,
     /// The most memory, in bytes, that holds vertices skinned in compute, at 16 bytes each. What does not fit is
-    /// skinned in the vertex shader, so zero skins everything there. The default is 128 MiB.
+    /// skinned in the vertex shader, so zero skins everything there. The default is 256 MiB.
     pub skinning_budget: u64,
     /// Multiplies every coat's shells. The default is 1, and 0 draws none.
     pub fur_quality: f32,
     /// Whether shells drop out with distance. Off is only a baseline to measure against.
     pub shell_culling: bool,
     /// Whether triangles of a few pixels are rasterised in compute and shaded once a pixel. It applies to targets
-    /// with one sample, on devices with 64-bit buffer atomics. The default is on.
+    /// with up to eight samples, on devices with 64-bit buffer atomics. The default is on.
     pub compute_raster: bool,
     /// Whether characters that are a few pixels tall are drawn as impostors in place of triangles. The default is on.
     pub impostors: bool,
@@ -59,7 +59,7 @@ impl Default for Settings {
         Self {
             lod_error: 1.0,
             culling: true,
-            skinning_budget: 128 << 20,
+            skinning_budget: 256 << 20,
             fur_quality: 1.0,
             shell_culling: true,
             compute_raster: true,

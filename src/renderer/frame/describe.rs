@@ -77,13 +77,15 @@ pub(crate) fn describe(
         let Settings { lod_error, culling, compute_raster, impostors, per_part_draws, .. } = *settings;
         let can_raster = compute_raster
             && device.info().features.atomics_64
-            && record.samples == 1
+            && (record.samples == 1 || limits.standard_sample_locations != 0)
             && record.size.iter().all(|&side| side <= MAX_RASTER_SIDE);
         let depth_buffer = frame.depth_buffers.iter().position(|lent| lent.view == id);
         let has_depth_range = record.depth_range[0] != record.depth_range[1];
+        let can_blend = record.flags & records::VIEW_HAS_COLOR != 0 && target.blended().samples == target.samples;
         if !per_part_draws && !camera.is_empty() {
             record.flags |= flag(can_raster, records::VIEW_RASTERS)
                 | flag(impostors && lod_error > 0.0, records::VIEW_DRAWS_IMPOSTORS)
+                | flag(can_blend, records::VIEW_BLENDS_IMPOSTORS)
                 | flag(culling && depth_buffer.is_some() && has_depth_range, records::VIEW_OCCLUDES);
         }
         record.depth_buffer = depth_buffer.unwrap_or(0) as u32;

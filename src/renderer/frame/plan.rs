@@ -73,9 +73,11 @@ impl Work<'_> {
         [groups, self.views().len() as u32, 1]
     }
 
-    /// Whether this finishes any view with this flag. One that occludes is not whole until its late phase.
-    pub fn finishes_view_with(&self, flag: u32) -> bool {
-        let is_last = |view: &records::View| (view.flags & VIEW_OCCLUDES != 0) == (self.late_view != NONE);
-        self.views().iter().any(|view| view.flags & flag != 0 && is_last(view))
+    /// The views with any of these flags that this finishes, and their numbers. One that occludes is not whole until
+    /// its late phase.
+    pub fn finished_views_with(&self, flags: u32) -> impl Iterator<Item = (u32, &records::View)> {
+        let is_late = self.late_view != NONE;
+        let numbered = (if is_late { self.late_view } else { 0 }..).zip(self.views());
+        numbered.filter(move |(_, view)| view.flags & flags != 0 && (view.flags & VIEW_OCCLUDES != 0) == is_late)
     }
 }

@@ -10,15 +10,16 @@ use crate::{
         draw_streams::Stream,
         gpu_scene::{Demand, GpuScene},
         records::{
-            self, Chunk, Command, Counters, DrawItem, Impostor, Instance, Job, MAX_SMALL_TRIANGLES, PYRAMID_LEVELS,
-            SmallPart, VIEW_CASTS_SHADOWS, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS,
+            self, Chunk, Command, Counters, DrawItem, Impostor, Instance, Job, MAX_CELL_SAMPLES, MAX_SMALL_TRIANGLES,
+            PYRAMID_LEVELS, SmallPart, VIEW_BLENDS_IMPOSTORS, VIEW_CASTS_SHADOWS, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES,
+            VIEW_RASTERS, flag,
         },
     },
 };
 
 const VECTOR_BYTES: u64 = 16;
 /// Over all views. Those past it are left to the hardware rasteriser.
-const MAX_CELLS: u64 = 64 << 20;
+const MAX_KEYS: u64 = 96 << 20;
 /// Keeps a first vertex clear of the flags that share its word.
 const MAX_SKINNED_BYTES: u64 = 1 << 30;
 /// For the poses of characters past the detail limit.
@@ -113,7 +114,7 @@ impl Scratch {
             listed += capacity;
         }
         // A key has 31 bits for the part and the triangle.
-        let small_parts = (instances * rastered).min((1 << 31) / u64::from(MAX_SMALL_TRIANGLES));
+        let small_parts = (demand.small_parts * rastered).min((1 << 31) / u64::from(MAX_SMALL_TRIANGLES));
         (frame.small_capacity, frame.job_capacity) = (small_parts as u32, demand.characters as u32);
         let pasts =
             if frame.pose_count == 2 { u64::from(frame.row_count) * size_of::<records::Past>() as u64 } else { 0 };
@@ -134,7 +135,7 @@ impl Scratch {
         frame.small_parts = fit(&mut self.small_parts, small_parts, size_of::<SmallPart>())?;
         frame.visibility = fit(&mut self.visibility, cells, 8)?;
         frame.impostors = fit(&mut self.impostors, impostors, size_of::<Impostor>())?;
-        frame.impostor_rows = fit(&mut self.impostor_rows, impostors * (1 + 2 * u64::from(frame.limits_jobs)), 4)?;
+        frame.impostor_rows = fit(&mut self.impostor_rows, impostors * (2 + u64::from(frame.limits_jobs)), 4)?;
         frame.impostor_poses = fit(&mut self.impostor_poses, impostor_poses, pose_bytes as usize)?;
         frame.pyramid = fit(&mut self.pyramid, tiles, 4)?;
         (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =
@@ -149,30 +150,39 @@ fn share_out_cells(views: &mut [records::View], demand: &Demand, needs_impostors
     for view in views {
         // A few characters do not repay the memory.
         let pixels = u64::from(view.size[0]) * u64::from(view.size[1]);
-        if demand.simple_triangles <= pixels / 2 {
+        if demand.triangles <= pixels / 2 {
+            view.flags &= !(VIEW_RASTERS | flag(!needs_impostors, VIEW_DRAWS_IMPOSTORS));
+        }
+        if view.flags & VIEW_DRAWS_IMPOSTORS == 0 || demand.instances[Stream::BLENDED.index()] == 0 {
+            view.flags &= !VIEW_BLENDS_IMPOSTORS;
+        }
+        // A cell of four texels moves a shadow's edge by less than its allowed error.
+        let is_shadow = view.flags & (VIEW_CASTS_SHADOWS | VIEW_OCCLUDES) == VIEW_CASTS_SHADOWS;
+        let side = if is_shadow && view.lod_error >= 2.0 && view.samples == 1 { 0.5 } else { 1.0 };
+        let cell_count = view.size.map(|pixels| (pixels as f32 * side).ceil() as u32);
+        let keys = |view: &records::View| {
+            let (layers, samples) =
+                (1 + u64::from(view.flags & VIEW_BLENDS_IMPOSTORS != 0), u64::from(view.cell_samples));
+            // Cells with several samples also have a word each, for their shadings.
+            let cells = u64::from(cell_count[0]) * u64::from(cell_count[1]) * layers;
+            cells * samples + if samples > 1 { cells.div_ceil(2) } else { 0 }
+        };
+        view.cell_samples = view.samples.min(MAX_CELL_SAMPLES);
+        if total + keys(view) > MAX_KEYS {
+            view.cell_samples = 1;
+        }
+        if view.cell_samples != view.samples {
             view.flags &= !VIEW_RASTERS;
         }
-        if demand.triangles <= pixels / 2 && !needs_impostors {
-            view.flags &= !VIEW_DRAWS_IMPOSTORS;
-        }
-        let side = match view.flags & (VIEW_CASTS_SHADOWS | VIEW_OCCLUDES) {
-            // Four cells in each pixel give impostors the antialiasing that triangles have.
-            _ if view.samples >= 4 && total + 4 * pixels <= MAX_CELLS / 2 => 2.0,
-            // A cell of four texels moves a shadow's edge by less than its allowed error.
-            VIEW_CASTS_SHADOWS if view.lod_error >= 2.0 => 0.5,
-            _ => 1.0,
-        };
-        let cell_count = view.size.map(|pixels| (pixels as f32 * side).ceil() as u32);
-        let cells = u64::from(cell_count[0]) * u64::from(cell_count[1]);
-        if total + cells > MAX_CELLS {
-            view.flags &= !(VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS);
+        if total + keys(view) > MAX_KEYS {
+            view.flags &= !(VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS | VIEW_BLENDS_IMPOSTORS);
         }
         if view.flags & (VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS) != 0 {
             let [x, y, _, w] = &mut view.cells_from_relative;
             [*x, *y] = [*x, *y].map(|row| (Vec4::from(row) * side + Vec4::from(*w) * (side - 1.0) / 2.0).into());
             (view.first_cell, view.cell_count, view.cells_per_pixel) =
                 (total as u32, cell_count.map(u32::cast_signed), side);
-            total += cells;
+            total += keys(view);
         }
     }
     total

@@ -8,17 +8,17 @@ use std::{
 use super::{
     clips::{StoredClip, store_clip},
     geometries::{StoredGeometry, store_geometry},
-    impostor_sets::StoredImpostor,
+    shown_parts::StoredImpostor,
 };
 use crate::{
     animation::{BoneMask, MaskData},
-    asset::{Clip, ClipData, MeshData, Part, Skin, SkinData, Watch},
+    asset::{Clip, ClipData, MeshData, Skin, SkinData, Watch},
     bake::{Baker, ClipJob, Digest, GeometryJob, GeometryOptions, ImpostorJob, Probes, ProbesJob, Ready},
     gpu::{Block, Heap},
 };
 
-/// A skin, a geometry's number, a surface, and whether it is double-sided.
-type ImpostorKey = (Watch<SkinData>, u64, usize, bool);
+/// A skin, a geometry's number, a surface, and whether it is double-sided and can be seen through.
+type ImpostorKey = (Watch<SkinData>, u64, usize, [bool; 2]);
 
 /// What is not here yet is taken from the baker, which bakes it if nobody has.
 pub(crate) struct Assets {
@@ -35,8 +35,8 @@ pub(crate) struct Assets {
     masks: HashMap<Watch<MaskData>, Block>,
 }
 
-fn impostor_key(part: &Part, geometry: &StoredGeometry) -> ImpostorKey {
-    (part.skin().0.watch(), geometry.number, part.0.surface, part.material().is_double_sided())
+fn impostor_key(ImpostorJob { part, is_see_through, .. }: &ImpostorJob, geometry: &StoredGeometry) -> ImpostorKey {
+    (part.skin().0.watch(), geometry.number, part.0.surface, [part.material().is_double_sided(), *is_see_through])
 }
 
 impl Assets {
@@ -75,20 +75,19 @@ impl Assets {
         self.probes.entry((skin.0.watch(), geometry.number)).or_insert_with(bake).clone()
     }
 
-    pub(super) fn has_impostor(&self, part: &Part, geometry: &StoredGeometry) -> bool {
-        self.impostors.contains_key(&impostor_key(part, geometry))
+    pub(super) fn has_impostor(&self, job: &ImpostorJob, geometry: &StoredGeometry) -> bool {
+        self.impostors.contains_key(&impostor_key(job, geometry))
     }
 
     pub(super) fn has_equal_impostor(&self, job: &ImpostorJob) -> bool {
         self.impostors_by_content.get(&self.baker.digest(job)).is_some_and(|stored| stored.strong_count() > 0)
     }
 
-    pub(super) fn impostor(&mut self, part: &Part, geometry: &StoredGeometry) -> Arc<StoredImpostor> {
-        let stored = self.impostors.entry(impostor_key(part, geometry)).or_insert_with(|| {
-            let job = ImpostorJob { part: part.clone(), geometry: geometry.source.clone() };
-            let equal = self.impostors_by_content.entry(self.baker.digest(&job)).or_default();
+    pub(super) fn impostor(&mut self, job: &ImpostorJob, geometry: &StoredGeometry) -> Arc<StoredImpostor> {
+        let stored = self.impostors.entry(impostor_key(job, geometry)).or_insert_with(|| {
+            let equal = self.impostors_by_content.entry(self.baker.digest(job)).or_default();
             equal.upgrade().unwrap_or_else(|| {
-                let stored = Arc::new(StoredImpostor::store(&mut self.heap, &self.baker.run(&job)));
+                let stored = Arc::new(StoredImpostor::store(&mut self.heap, &self.baker.run(job)));
                 *equal = Arc::downgrade(&stored);
                 stored
             })

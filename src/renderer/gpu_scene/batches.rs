@@ -9,10 +9,7 @@ use super::geometries::StoredGeometry;
 use crate::{
     bake::MAX_LEVELS,
     gpu::{Block, Heap},
-    renderer::{
-        draw_streams::{Shading, Stream},
-        records,
-    },
+    renderer::{draw_streams::Stream, records},
 };
 
 pub(crate) struct Batch {
@@ -76,10 +73,7 @@ impl Batches {
                         record.slots[side * MAX_LEVELS + level] = slots.len() as u32;
                     }
                     if takes.contains(&true) {
-                        // Only the plainest shading can be resolved from a triangle's number.
-                        let triangles =
-                            if stream.shading == Shading::Simple { slot.triangles } else { records::NOWHERE };
-                        slots.push(records::Slot { stream: stream.index() as u32, triangles, ..*slot });
+                        slots.push(records::Slot { stream: stream.index() as u32, ..*slot });
                     }
                 }
             }

@@ -17,7 +17,7 @@ fn sole(entries: &[Entry]) -> Option<&Source> {
 }
 
 impl Stores {
-    /// Holds the character for as long as its entries stay as they are. Also returns how far morphs and sway move it.
+    /// Holds the character for as long as its entries stay as they are. Also returns how far sway moves it.
     pub(super) fn extent(&mut self, stored: &StoredLook, entries: &[Entry]) -> (Extent, f32) {
         let mesh_set = &*stored.mesh_set;
         let mut extent = match sole(entries) {
@@ -48,26 +48,30 @@ impl Stores {
             let weight = stored.look.0.morphs.iter().map(|(_, set)| set.abs()).fold(weight, f32::max);
             morphing = extent.morph_reach * weight;
         }
-        let moving = morphing + stored.sway * (extent.bounds.max.y + morphing).max(0.0);
-        extent.bounds = extent.bounds.padded(moving + stored.fur_length);
-        (extent, moving)
+        let swaying = stored.sway * (extent.bounds.max.y + morphing).max(0.0);
+        extent.bounds = extent.bounds.padded(morphing + swaying + stored.fur_length);
+        (extent, swaying)
     }
 
-    /// How far the character's impostors stray: in its own pose, then in the nearest baked one.
-    pub(super) fn impostor_errors(&mut self, stored: &StoredLook, entries: &[Entry], unfollowed: f32) -> [f32; 2] {
-        let (impostor_set, mut error) = (&*stored.impostor_set, ImpostorError::default());
+    /// How far the character's impostors stray: in its exact pose, then with each clip at its nearest baked step. Also
+    /// returns whether it needs a pose of its own even so.
+    pub(super) fn impostor_errors(&mut self, stored: &StoredLook, entries: &[Entry], swaying: f32) -> ([f32; 2], bool) {
+        let (impostor_set, mut bending, mut stepping) = (&*stored.impostor_set, swaying, 0.0f32);
         for Entry { playback, .. } in entries {
+            let mut error = ImpostorError::default();
             for (clip, _) in playback.clips() {
                 error = error.max(self.impostor_sets.error(impostor_set, Some((clip, &self.assets.clip(clip).baked))));
             }
             if matches!(playback.source, Source::Pose(_)) {
-                error = error.max(self.impostor_sets.error(impostor_set, None));
+                error = self.impostor_sets.error(impostor_set, None);
             }
+            // Each playback has a phase of its own, so these add as squares.
+            (bending, stepping) = (bending.max(error.bending), stepping.hypot(error.stepping));
         }
-        let own = impostor_set.error.max(error.bending).max(unfollowed);
-        let is_baked = entries.is_empty() || matches!(sole(entries), Some(Source::Clip(_)));
+        let exact = impostor_set.error.max(bending);
+        let is_baked = entries.is_empty() || matches!(sole(entries), Some(Source::Clip(_))) && stepping.is_finite();
         // Texels alone move a point by up to half of one.
-        [own, if is_baked { own.max(impostor_set.error / 2.0 + error.stepping) } else { f32::INFINITY }]
+        ([exact, exact.max(impostor_set.error / 2.0 + stepping)], !is_baked)
     }
 
     fn limits(&mut self, stored: &StoredLook, entries: &[Entry]) -> Vec<Limit> {

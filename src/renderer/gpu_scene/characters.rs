@@ -186,9 +186,10 @@ impl GpuScene {
         let mut record = records::Character { look: NOWHERE, ..Default::default() };
         if let (Some(character), Some(stored), Some(level_errors)) = (character, &row.look, &row.level_errors) {
             self.past.stamp(&mut row.continuity, character.cut);
-            let (extent, unfollowed) = self.stores.extent(stored, entries);
-            let errors = self.stores.impostor_errors(stored, entries, unfollowed);
-            row.is_unbaked = errors[1] >= records::UNBAKED;
+            let (extent, swaying) = self.stores.extent(stored, entries);
+            let (errors, is_unbaked) = self.stores.impostor_errors(stored, entries, swaying);
+            
+            row.is_unbaked = is_unbaked;
             self.unbaked_rows += u64::from(row.is_unbaked);
             if extent.mirrors {
                 self.stores.batches.allow_mirrored();
@@ -203,7 +204,9 @@ impl GpuScene {
                 half_size: if is_usable { half_size.into() } else { [HUGE; 3] },
                 growth: extent.growth.min(HUGE),
                 entries: row.entries.start,
-                entry_count: u32::from(row.continuity.stamp) << 16 | entries.len() as u32,
+                entry_count: u32::from(row.continuity.stamp) << 16
+                    | records::flag(is_unbaked, records::IS_UNBAKED)
+                    | entries.len() as u32,
                 impostor_errors: records::pack_pair(errors),
                 level_errors: level_errors.block.start,
             };

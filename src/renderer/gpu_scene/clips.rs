@@ -45,6 +45,7 @@ pub(super) fn store_clip(heap: &mut Heap, clip: &Clip, baked: Ready<BakedClip>) 
     clip.0.morphs.iter().for_each(|morph| add(Some(&morph.track), Vec4::ZERO));
     let names: Vec<_> = clip.0.morphs.iter().map(|morph| records::MorphName::new(&morph.name, morph.owner)).collect();
 
+    let locals: Vec<_> = baked.locals.iter().filter(|_| baked.is_dense).map(records::BakedLocal::from).collect();
     let mut blocks = Vec::new();
     let record = records::Clip {
         duration: clip.duration(),
@@ -57,7 +58,8 @@ pub(super) fn store_clip(heap: &mut Heap, clip: &Clip, baked: Ready<BakedClip>) 
         baked: heap.store_in(&mut blocks, &baked.matrices.iter().map(matrix_rows).collect::<Vec<_>>()),
         baked_steps: baked.poses().len() as u32 - 1,
         bone_count: bones.len() as u32,
-        unused: [0; 2],
+        baked_locals: heap.store_in(&mut blocks, &locals),
+        unused: 0,
     };
     StoredClip {
         pointer: heap.store_in(&mut blocks, &[record]),

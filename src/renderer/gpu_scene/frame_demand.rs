@@ -9,8 +9,8 @@ pub(crate) struct Demand {
     pub vertices: u64,
     pub chunks: u64,
     pub triangles: u64,
-    /// Of the parts that could be rasterised in compute.
-    pub simple_triangles: u64,
+    /// Runs of triangles for the compute rasteriser.
+    pub small_parts: u64,
     /// For each stream, mirrored ones counted with the others.
     pub instances: [u64; Stream::COUNT],
 }
@@ -22,10 +22,7 @@ impl Demand {
     }
 
     fn amounts(&mut self) -> impl Iterator<Item = &mut u64> {
-        let Self { characters, pose_vectors, bone_span, vertices, chunks, triangles, simple_triangles, instances } =
-            self;
-        [characters, pose_vectors, bone_span, vertices, chunks, triangles, simple_triangles]
-            .into_iter()
-            .chain(instances)
+        let Self { characters, pose_vectors, bone_span, vertices, chunks, triangles, small_parts, instances } = self;
+        [characters, pose_vectors, bone_span, vertices, chunks, triangles, small_parts].into_iter().chain(instances)
     }
 }

@@ -31,23 +31,25 @@ pub(crate) struct StoredSurface {
 
 pub(super) fn store_geometry(heap: &mut Heap, geometry: Ready<Geometry>, serial: u64, number: u64) -> StoredGeometry {
     let mut blocks = Vec::new();
-    let level = |index: usize| &geometry.levels[index.min(geometry.levels.len() - 1)];
+    let level = |index: usize| index.min(geometry.levels.len() - 1);
+    let vertices: Vec<_> =
+        (0..geometry.levels.len()).map(|level| heap.store_in(&mut blocks, &geometry.vertices_at(level))).collect();
     let record = records::Geometry {
-        vertices: heap.store_in(&mut blocks, &geometry.skin_vertices),
         influence_starts: heap.store_in(&mut blocks, &geometry.more_influences.starts),
         influences: heap.store_in(&mut blocks, &geometry.more_influences.items),
         morph_starts: heap.store_in(&mut blocks, &geometry.morph_deltas.starts),
         morph_deltas: heap.store_in(&mut blocks, &geometry.morph_deltas.items),
-        unused: [0; 3],
-        vertex_counts: std::array::from_fn(|index| level(index).vertex_count),
+        unused: [0; 4],
+        vertices: std::array::from_fn(|index| vertices[level(index)]),
+        vertex_counts: std::array::from_fn(|index| geometry.levels[level(index)].vertex_count),
     };
     // A heap too large for this to fit is refused when its buffer is made.
     let first_index = heap.store_in(&mut blocks, &geometry.indices).wrapping_mul((GRANULE / size_of::<u32>()) as u32);
     let vertex_offset = heap.store_in(&mut blocks, &geometry.draw_vertices);
     let mut slot = |range: &std::ops::Range<u32>| {
         let indices = &geometry.indices[range.start as usize..range.end as usize];
-        let fits = indices.len() / 3 <= records::MAX_SMALL_TRIANGLES as usize;
-        let packed = geometry.packed_triangles(indices).filter(|_| fits).unwrap_or_default();
+
+        let packed = geometry.packed_triangles(indices).unwrap_or_default();
         let [triangle_size, longest_edge] = geometry.triangle_sizes(indices);
         records::Slot {
             index_count: indices.len() as u32,
@@ -69,7 +71,7 @@ pub(super) fn store_geometry(heap: &mut Heap, geometry: Ready<Geometry>, serial:
     StoredGeometry {
         number,
         pointer: heap.store_in(&mut blocks, &[record]),
-        vertices: record.vertices,
+        vertices: vertices[0],
         vertex_count: record.vertex_counts[0],
         surfaces,
         serial,

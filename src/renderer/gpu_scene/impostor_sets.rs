@@ -5,14 +5,18 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
+use super::{
+    exposure,
+    shown_parts::{ShownBillboard, ShownPart, ShownPartKey},
+};
 use crate::{
-    asset::{Bounds, Clip, ClipData, Skeleton, Skin, SkinData, Watch, largest_scale},
-    bake::{BakedClip, Billboard, Impostor, ImpostorShape, bent_poses},
+    asset::{Bounds, Clip, ClipData, Skeleton, SkinData, Watch, largest_scale},
+    bake::{BakedClip, Billboard, MorphFit, bent_poses},
     crowd::matrix_rows,
     gpu::{Block, Heap},
-    renderer::records::{self, BILLBOARD_BLENDED, BILLBOARD_CUTOUT},
+    renderer::records::{self, NONE, STAND_INS, UNBOUNDED},
 };
 
 /// The most that a key can number in a crowd of up to two million. The smallest are left out.
@@ -22,51 +26,10 @@ const BENDING_SAMPLES: usize = 24;
 /// A pose from the host is taken to bend the part as much as turning every bone by this angle does.
 const TYPICAL_BEND: f32 = 0.6;
 
-pub(crate) struct StoredImpostor {
-    shape: Arc<ImpostorShape>,
-    records: Vec<records::Billboard>,
-    pub(super) blocks: Vec<Block>,
-}
-
-impl StoredImpostor {
-    pub(super) fn store(heap: &mut Heap, impostor: &Impostor) -> Self {
-        let mut blocks = Vec::new();
-        let records =
-            impostor.shape.billboards.iter().zip(&impostor.depth_maps).map(|(billboard, maps)| records::Billboard {
-                center: billboard.center.into(),
-                bone: billboard.bone as u32,
-                half_size: billboard.half_size.into(),
-                texels: heap.store_in(&mut blocks, &maps.texels),
-                surfels: heap.store_in(&mut blocks, &maps.surfels),
-                resolution: billboard.resolution as u32,
-                ..Default::default()
-            });
-        Self { records: records.collect(), shape: impostor.shape.clone(), blocks }
-    }
-}
-
-/// One part of a look.
-#[derive(Clone)]
-pub(super) struct ShownPart {
-    pub skin: Skin,
-    pub impostor: Arc<StoredImpostor>,
-    pub hidden_zones: u8,
-    pub flags: u32,
-}
-
-type ShownPartKey = (usize, u8, u32);
-
-impl ShownPart {
-    /// The impostor's address stays its own for as long as the impostor set holds it.
-    fn key(&self) -> ShownPartKey {
-        (Arc::as_ptr(&self.impostor).addr(), self.hidden_zones, self.flags)
-    }
-}
-
 /// How far an impostor set's billboards are from where its parts would be, in model units.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ImpostorError {
-    /// Because they are rigid.
+    /// Because they are rigid, and take no morph from a clip.
     pub bending: f32,
     /// Because they take the nearest baked pose.
     pub stepping: f32,
@@ -80,11 +43,12 @@ impl ImpostorError {
 
 /// The billboards of one set of parts. Looks that differ only in colours share it.
 pub(super) struct ImpostorSet {
-    pub billboards: u32,
-    pub billboard_count: u32,
-    pub rest: u32,
+    /// Its fields of a look's record.
+    pub record: records::Look,
     /// At rest, in model units.
     pub error: f32,
+    /// For each part whose billboards are all enclosed by others, the width of the gaps that may have been missed.
+    pub enclosed: Vec<Option<f32>>,
     parts: Vec<ShownPart>,
     skeleton: Skeleton,
     /// With `None` for poses from the host.
@@ -115,9 +79,9 @@ impl ImpostorSets {
         }
         let of_part = |part: &ShownPart| {
             // Parts that share a skin have texels of their own.
-            let key = (part.skin.0.watch(), part.impostor.records.first().map_or(0, |one| one.texels), watch.clone());
+            let key = (part.skin.0.watch(), part.impostor.identity(), watch.clone());
             *self.errors.entry(key).or_insert_with(|| match clip {
-                Some((_, baked)) => error_in_clip(part, baked),
+                Some((clip, baked)) => error_in_clip(part, clip, baked),
                 None => error_when_bent(part, &impostor_set.skeleton),
             })
         };
@@ -137,42 +101,75 @@ impl ImpostorSets {
 
 impl ImpostorSet {
     fn store(skeleton: &Skeleton, parts: Vec<ShownPart>, records: &mut Heap) -> Self {
-        let (rest, mut billboards, mut error) = (skeleton.rest_matrices(), Vec::new(), 0.0f32);
-        for (index, part) in parts.iter().enumerate() {
-            let StoredImpostor { shape: impostor, records, .. } = &*part.impostor;
-            error = error.max(impostor.error);
-            for (billboard, record) in impostor.billboards.iter().zip(records) {
-                if part.hidden_zones >> billboard.zone & 1 == 0 {
-                    let radius = billboard.radius * largest_scale(&rest[billboard.bone].matrix3);
-                    // A map holds only the nearest layer, which is wrong where that one can be seen through.
-                    let share = [(BILLBOARD_BLENDED, 1.0), (BILLBOARD_CUTOUT, 0.5)]
-                        .into_iter()
-                        .find(|(flag, _)| part.flags & flag != 0);
-                    error = error.max(share.map_or(0.0, |(_, share)| share * radius));
-                    billboards.push((radius, records::Billboard { flags: part.flags, part: index as u32, ..*record }));
-                }
+        let rest = skeleton.rest_matrices();
+        let all: Vec<_> = parts.iter().enumerate().flat_map(|(number, part)| part.billboards(number)).collect();
+        let is_enclosed: Vec<_> =
+            all.iter().map(|one| all.len() <= MAX_BILLBOARDS && exposure::is_enclosed(one, &all, skeleton)).collect();
+        let (mut seen, mut enclosed) = (Vec::new(), vec![None; parts.len()]);
+        for (one, is_enclosed) in all.into_iter().zip(is_enclosed) {
+            if is_enclosed {
+                enclosed[one.record.part as usize] = Some(one.outline.spacing / 2.0);
+            } else {
+                seen.push(one);
             }
         }
+        seen.iter().for_each(|one| enclosed[one.record.part as usize] = None);
         // In this order, characters that are dressed differently still do about the same work at each step.
-        billboards.sort_by(|a, b| b.0.total_cmp(&a.0));
-        error = error.max(billboards.get(MAX_BILLBOARDS).map_or(0.0, |(radius, _)| 2.0 * radius));
-        let billboards: Vec<_> = billboards.into_iter().take(MAX_BILLBOARDS).map(|(_, record)| record).collect();
-        let span = billboards.iter().map(|billboard| billboard.bone as usize + 1).max().unwrap_or(0);
-        let mut blocks = Vec::new();
-        Self {
+        seen.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+        let most = MAX_BILLBOARDS - STAND_INS as usize;
+        let error = seen.iter().map(|one| one.error).fold(seen.get(most).map_or(0.0, |one| 2.0 * one.radius), f32::max);
+        seen.truncate(most);
+
+        let center =
+            |one: &ShownBillboard<'_>| rest[one.record.bone as usize].transform_point3(one.record.center.into());
+        let bounds = Bounds::of(
+            seen.iter().flat_map(|one| [-1.0, 1.0].map(|side| center(one) + Vec3::splat(side * one.radius))),
+        );
+        let radius = bounds.size().max_element() / 2.0;
+        let stand_ins = exposure::stand_ins(&seen, radius);
+        let billboards: Vec<_> =
+            stand_ins.unwrap_or([Default::default(); _]).into_iter().chain(seen.iter().map(|one| one.record)).collect();
+        let (bones, mut blocks) = (carrying_bones(skeleton, &seen), Vec::new());
+        let span = bones.last().map_or(0, |last| last.bone as usize + 1);
+        let record = records::Look {
             billboards: records.store_in(&mut blocks, &billboards),
             billboard_count: billboards.len() as u32,
             rest: records.store_in(&mut blocks, &rest[..span].iter().map(matrix_rows).collect::<Vec<_>>()),
-            error,
-            parts,
-            skeleton: skeleton.clone(),
-            errors: Mutex::default(),
-            blocks,
-        }
+            billboard_bones: records.store_in(&mut blocks, &bones),
+            billboard_bone_count: bones.len() as u32,
+            stand_in_error: stand_ins.map_or(UNBOUNDED, |_| radius),
+            ..Default::default()
+        };
+        Self { record, error, enclosed, parts, skeleton: skeleton.clone(), errors: Mutex::default(), blocks }
     }
 }
 
-fn error_in_clip(part: &ShownPart, baked: &BakedClip) -> ImpostorError {
+/// With their ancestors, parents first.
+fn carrying_bones(skeleton: &Skeleton, billboards: &[ShownBillboard<'_>]) -> Vec<records::Local> {
+    let is_needed = skeleton.with_ancestors(billboards.iter().map(|one| one.record.bone as usize));
+    let needed = skeleton.list().iter().zip(0..).zip(is_needed).filter(|(_, is_needed)| *is_needed);
+    needed
+        .map(|((bone, index), _)| {
+            let parent = bone.parent.map_or(NONE, |parent| parent.index() as u32);
+            records::Local { bone: index, parent, ..bone.rest.into() }
+        })
+        .collect()
+}
+
+/// How far the morphs that a clip drives take the part from its billboards.
+fn morphing(ShownPart { skin, impostor, .. }: &ShownPart, clip: &Clip) -> f32 {
+    let change = |(morph, default): (usize, &f32)| {
+        clip.morph_track(skin, morph).map_or(0.0, |at| clip.0.morphs[at].track.largest().x + default.abs())
+    };
+    let changes: Vec<f32> = skin.default_morph_weights.iter().enumerate().map(change).collect();
+    let of_billboard = |(billboard, fits): (&Billboard, &Vec<MorphFit>)| {
+        let moved = fits.iter().map(|fit| fit.reach * changes[fit.morph]).fold(0.0, f32::hypot);
+        moved * largest_scale(&skin.skeleton.rest_matrices()[billboard.bone].matrix3)
+    };
+    impostor.shape.billboards.iter().zip(&impostor.shape.morphs).map(of_billboard).fold(0.0, f32::max)
+}
+
+fn error_in_clip(part: &ShownPart, clip: &Clip, baked: &BakedClip) -> ImpostorError {
     let impostor = &part.impostor.shape;
     let sampled = baked.poses().step_by(baked.poses().len().div_ceil(BENDING_SAMPLES));
     let step = |(before, after): (&[Affine3A], &[Affine3A])| {
@@ -188,7 +185,7 @@ fn error_in_clip(part: &ShownPart, baked: &BakedClip) -> ImpostorError {
     };
     let longest_step = baked.poses().zip(baked.poses().skip(1)).map(step).fold(0.0, f32::max);
     ImpostorError {
-        bending: sampled.map(|pose| impostor.bending(&part.skin, pose)).fold(0.0, f32::max),
+        bending: sampled.map(|pose| impostor.bending(&part.skin, pose)).fold(morphing(part, clip), f32::max),
         stepping: if baked.is_dense { longest_step / 2.0 } else { f32::INFINITY },
     }
 }
@@ -197,5 +194,5 @@ fn error_when_bent(part: &ShownPart, skeleton: &Skeleton) -> ImpostorError {
     // Each way about an axis bends about as much.
     let poses = bent_poses(skeleton, TYPICAL_BEND);
     let bending = poses.iter().step_by(2).map(|pose| part.impostor.shape.bending(&part.skin, pose));
-    ImpostorError { bending: bending.fold(0.0, f32::max), stepping: f32::INFINITY }
+    ImpostorError { bending: bending.fold(0.0, f32::max), stepping: 0.0 }
 }

@@ -6,18 +6,19 @@ use super::{
     batches::Batch,
     frame_demand::Demand,
     fur,
-    impostor_sets::{ImpostorSet, ShownPart},
+    impostor_sets::ImpostorSet,
     level_errors::{self, SetWeights},
     mesh_sets::{MeshSet, SkinnedMesh},
+    shown_parts::ShownPart,
     stores::Stores,
 };
 use crate::{
     asset::{AlphaMode, Part, Skin, TextureSlot},
-    bake::{GeometryJob, GeometryOptions, shown_parts},
+    bake::{GeometryJob, GeometryOptions, ImpostorJob, shown_parts},
     gpu::{Block, Textures},
     look::{Look, Visibility},
     renderer::{
-        draw_streams::{Shading, Stream},
+        draw_streams::Stream,
         records::{self, CHUNK_VERTICES, NOWHERE, UNSET_WEIGHT, flag},
     },
 };
@@ -85,10 +86,14 @@ impl Stores {
             let surface = &mesh.geometry.surfaces[worn.part.0.surface];
             let triangles = u64::from(surface.levels[0].index_count / 3);
             demand.triangles += triangles;
-            demand.simple_triangles += if stream.shading == Shading::Simple { triangles } else { 0 };
+            demand.small_parts += triangles.div_ceil(records::MAX_SMALL_TRIANGLES.into());
+            let job = ImpostorJob::new(&worn.part, &mesh.geometry.source, &material);
+            let impostor = self.assets.impostor(&job, &mesh.geometry);
             impostors.push(ShownPart {
                 skin: skin.clone(),
-                impostor: self.assets.impostor(&worn.part, &mesh.geometry),
+                weights: ShownPart::weights_of(&impostor, skin, look),
+                impostor,
+                has_fur: fur.is_some(),
                 hidden_zones: worn.hidden_zones,
                 flags: flag(worn.visibility == Visibility::ShadowOnly, records::BILLBOARD_SHADOW_ONLY)
                     | flag(matches!(material.alpha_mode(), AlphaMode::Cutout(_)), records::BILLBOARD_CUTOUT)
@@ -132,15 +137,17 @@ impl Stores {
         }
         let morphs = meshes.iter().flat_map(|mesh| mesh.skin.mesh.morph_names()).filter(|_| !look.0.morphs.is_empty());
         let morph_weights: Vec<_> = morphs.map(|name| look.morph(name).unwrap_or(UNSET_WEIGHT)).collect();
+        let (enclosed_meshes, enclosed_error) = enclosed_meshes(&parts, &impostor_set.enclosed);
         let record = records::Look {
             mesh_set: mesh_set.pointer,
             parts: self.records.store_in(&mut blocks, &parts),
             part_count: parts.len() as u32,
             morph_weights: self.records.store_in(&mut blocks, &morph_weights),
-            billboards: impostor_set.billboards,
-            billboard_count: impostor_set.billboard_count,
-            rest: impostor_set.rest,
             fur_distances: records::pack_pair(fur_distances),
+            small_parts: demand.small_parts as u32,
+            enclosed_meshes,
+            enclosed_error,
+            ..impostor_set.record
         };
         let set_weights = level_errors::set_weights(&morph_weights);
         let pointer = self.records.store_in(&mut blocks, &[record]);
@@ -164,4 +171,14 @@ impl Stores {
         let probes = self.assets.probes(skin, &geometry);
         (SkinnedMesh { skin: skin.clone(), geometry, probes, needs_tangents: false, has_fur: false }, job.options)
     }
+}
+
+/// A mask of the meshes whose parts are all enclosed, and the error of leaving them out.
+fn enclosed_meshes(parts: &[records::Part], gaps: &[Option<f32>]) -> (u32, f32) {
+    let (mut enclosed, mut seen, mut error) = (0u32, 0u32, 0.0f32);
+    for (part, gap) in parts.iter().zip(gaps) {
+        *(if gap.is_some() { &mut enclosed } else { &mut seen }) |= 1 << part.mesh.min(u32::BITS - 1);
+        error = error.max(gap.unwrap_or(0.0));
+    }
+    (enclosed & !seen, error)
 }

@@ -162,13 +162,8 @@ impl MeshSet {
 /// The links, and for each needed bone of the skeleton its place among them.
 fn needed_bones(skeleton: &Skeleton, meshes: &[SkinnedMesh]) -> (Vec<Link>, Vec<usize>) {
     let bones = skeleton.list();
-    let mut is_needed = vec![false; bones.len()];
-    meshes.iter().flat_map(|mesh| &mesh.skin.joints).for_each(|joint| is_needed[joint.bone.index()] = true);
-    for (index, bone) in bones.iter().enumerate().rev() {
-        if let Some(parent) = bone.parent {
-            is_needed[parent.index()] |= is_needed[index];
-        }
-    }
+    let is_needed =
+        skeleton.with_ancestors(meshes.iter().flat_map(|mesh| &mesh.skin.joints).map(|joint| joint.bone.index()));
     let (mut links, mut link_of_bone) = (Vec::new(), vec![0; bones.len()]);
     for (index, bone) in bones.iter().enumerate().filter(|(index, _)| is_needed[*index]) {
         link_of_bone[index] = links.len();

@@ -8,7 +8,7 @@ use std::{
 
 use super::{assets::Assets, stores::Stores};
 use crate::{
-    asset::{Clip, Part},
+    asset::{Clip, Material, Part},
     bake::{Baked, Baker, GeometryJob, ImpostorJob, Job, MipmapsJob, ProbesJob, Ready, shown_parts, textures_of},
     crowd::Character,
     gpu::Textures,
@@ -88,8 +88,9 @@ impl Streaming {
         if !is_look_stored() && !self.verdicts.contains_key(look) {
             let mut is_in = true;
             for worn in shown_parts(look).map(|(_, worn)| worn) {
-                is_in &= self.admit_mesh(&worn.part, look, &mut stores.assets)
-                    & self.admit_textures(worn, look, stores, textures);
+                let material = stores.materials.as_edited(worn.drawn_material(&look.0));
+                is_in &= self.admit_mesh(&worn.part, &material, look, &mut stores.assets)
+                    & self.admit_textures(worn, &material, stores, textures);
             }
             self.verdicts.insert(look.clone(), is_in);
         }
@@ -104,7 +105,7 @@ impl Streaming {
         assets.has_clip(clip)
     }
 
-    fn admit_mesh(&mut self, part: &Part, look: &Look, assets: &mut Assets) -> bool {
+    fn admit_mesh(&mut self, part: &Part, material: &Material, look: &Look, assets: &mut Assets) -> bool {
         let (skin, job) = (part.skin(), || GeometryJob::of(part.skin(), look));
         let stored = assets.stored_geometry(&job()).or_else(|| {
             let _held = self.take(job(), &assets.baker)?;
@@ -117,20 +118,19 @@ impl Streaming {
         {
             assets.probes(skin, &geometry);
         }
-        if !assets.has_impostor(part, &geometry) {
-            let job = ImpostorJob { part: part.clone(), geometry: geometry.source.clone() };
-            let is_stored = assets.has_equal_impostor(&job);
-            let held = if is_stored { None } else { self.take(job, &assets.baker) };
+        let job = || ImpostorJob::new(part, &geometry.source, material);
+        if !assets.has_impostor(&job(), &geometry) {
+            let is_stored = assets.has_equal_impostor(&job());
+            let held = if is_stored { None } else { self.take(job(), &assets.baker) };
             if is_stored || held.is_some() {
-                self.spend(assets, |assets| assets.impostor(part, &geometry));
+                self.spend(assets, |assets| assets.impostor(&job(), &geometry));
             }
         }
-        assets.has_probes(skin, &geometry) && assets.has_impostor(part, &geometry)
+        assets.has_probes(skin, &geometry) && assets.has_impostor(&job(), &geometry)
     }
 
-    fn admit_textures(&mut self, worn: &Worn, look: &Look, stores: &Stores, textures: &mut Textures) -> bool {
-        let material = stores.materials.as_edited(worn.drawn_material(&look.0));
-        textures_of(&material, worn.fur.as_deref()).all(|(image, usage, sampler)| {
+    fn admit_textures(&mut self, worn: &Worn, material: &Material, stores: &Stores, textures: &mut Textures) -> bool {
+        textures_of(material, worn.fur.as_deref()).all(|(image, usage, sampler)| {
             if textures.lacks_mipmaps(image, usage) {
                 let Some(mipmaps) = self.take(MipmapsJob { image: image.clone(), usage }, &stores.assets.baker) else {
                     return false;

@@ -11,7 +11,10 @@ use crate::{
         draw_streams::{Faces, Shading, Stream},
         frame::{InFlight, Plan},
         pipelines::Layouts,
-        records::{Command, Counters, MAX_STREAMS, VIEW_CLOCKWISE, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS},
+        records::{
+            Command, Counters, MAX_SHADINGS, MAX_STREAMS, VIEW_BLENDS_IMPOSTORS, VIEW_CLOCKWISE, VIEW_DRAWS_IMPOSTORS,
+            VIEW_OCCLUDES, VIEW_RASTERS,
+        },
     },
 };
 
@@ -55,8 +58,13 @@ impl Drawing<'_> {
                 !plan.slots[stream.index()].is_empty() || plan.uniforms.streams[stream.index()].capacity > 0
             })
             .peekable();
-        let resolves = phase == last_opaque && record.flags & (VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS) != 0;
-        if streams.peek().is_none() && !resolves || self.camera.is_empty() {
+        let resolves = [
+            (Shading::ResolveTriangles, last_opaque, VIEW_RASTERS),
+            (Shading::ResolveImpostors, last_opaque, VIEW_DRAWS_IMPOSTORS),
+            (Shading::ResolveBlended, Phase::Blended, VIEW_BLENDS_IMPOSTORS),
+        ];
+        let resolves = resolves.into_iter().filter(|&(_, own, flag)| own == phase && record.flags & flag != 0);
+        if streams.peek().is_none() && resolves.clone().next().is_none() || self.camera.is_empty() {
             return;
         }
         let name = match phase {
@@ -78,7 +86,20 @@ impl Drawing<'_> {
             self.bind();
             raw.cmd_bind_index_buffer(commands, meshes, 0, vk::IndexType::UINT32);
             raw.cmd_bind_vertex_buffers(commands, 0, &[meshes, plan.buffers.instances], &[0, 0]);
+            let resolve = || {
+                for (shading, ..) in resolves.clone() {
+                    raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines[shading as usize]);
+                    raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
+                    raw.cmd_set_front_face(commands, vk::FrontFace::CLOCKWISE);
+                    raw.cmd_draw(commands, 6, record.cell_samples.min(MAX_SHADINGS), 0, 0);
+                    slot.draw_calls.fetch_add(1, Ordering::Relaxed);
+                }
+            };
             slot.timer.span(self.device, commands, name, || {
+                // Impostors are farther than most of what is sorted.
+                if phase == Phase::Blended {
+                    resolve();
+                }
                 for (shading, stream) in depth_first.chain(streams.map(|stream| (shading_of(stream), stream))) {
                     raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines[shading as usize]);
                     let culls = matches!(stream.faces, Faces::Front | Faces::Mirrored);
@@ -94,15 +115,8 @@ impl Drawing<'_> {
                     );
                     slot.draw_calls.fetch_add(self.draw_stream(stream), Ordering::Relaxed);
                 }
-                if resolves {
-                    raw.cmd_bind_pipeline(
-                        commands,
-                        vk::PipelineBindPoint::GRAPHICS,
-                        *self.pipelines[Shading::Resolve as usize],
-                    );
-                    raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
-                    raw.cmd_draw(commands, 6, record.cells_per_pixel.powi(2).ceil() as u32, 0, 0);
-                    slot.draw_calls.fetch_add(1, Ordering::Relaxed);
+                if phase != Phase::Blended {
+                    resolve();
                 }
             });
         }

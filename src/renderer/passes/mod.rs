@@ -31,6 +31,7 @@ mod draw_lists {
     pub mod sort;
 }
 mod visibility_buffer {
+    pub mod classify;
     pub mod clear;
     pub mod impostors;
     pub mod raster;
@@ -67,8 +68,9 @@ pub(super) fn record(recorder: &mut Recorder<'_>, plan: &Plan, counters_copy: vk
     draw_lists::commands::record(recorder, work);
     draw_lists::emit::record(recorder, work);
     draw_lists::sort::record(recorder, work);
-    visibility_buffer::raster::record(recorder);
+    visibility_buffer::raster::record(recorder, work);
     visibility_buffer::impostors::record(recorder, work);
+    visibility_buffer::classify::record(recorder, work);
     skinning::capture::record(recorder, work);
     readback::record(recorder, plan, counters_copy);
 }

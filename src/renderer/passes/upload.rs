@@ -53,7 +53,7 @@ fn first_counters(plan: &Plan, max_draw_count: u32) -> Counters {
         draw_items: NO_GROUPS,
         chunks: NO_GROUPS,
         small_parts: NO_GROUPS,
-        regions: bytemuck::cast([[i32::MAX, i32::MAX, 0, 0]; records::MAX_VIEWS as usize]),
+        regions: bytemuck::cast([[i32::MAX, i32::MAX, 0, 0]; 2 * records::MAX_VIEWS as usize]),
         ..Counters::default()
     };
     for of_view in counters.listed.chunks_mut(records::MAX_STREAMS as usize) {

@@ -15,7 +15,9 @@ use crate::{
     renderer::{
         api::{Output, Spirv, Target},
         draw_streams::Shading,
-        records::{ALPHA_BLENDED, ALPHA_CUTOUT, ALPHA_ID, ALPHA_OPAQUE, Instance},
+        records::{
+            ALPHA_BLENDED, ALPHA_CUTOUT, ALPHA_ID, ALPHA_OPAQUE, CELL_KIND_ID, IMPOSTOR_CELLS, Instance, TRIANGLE_CELLS,
+        },
     },
 };
 
@@ -25,7 +27,7 @@ macro_rules! spirv {
     };
 }
 
-/// A pipeline for each [`Shading`], in its order. The last is left out where nothing is blended.
+/// A pipeline for each [`Shading`], in its order. The last two are left out where nothing is blended.
 pub(crate) fn graphics_pipelines(
     layouts: &Layouts,
     device: &Device,
@@ -33,7 +35,7 @@ pub(crate) fn graphics_pipelines(
 ) -> Result<Vec<Owned<vk::Pipeline>>> {
     target.check(device)?;
     let target_of = |shading: Shading| if shading.is_see_through() { target.blended() } else { target };
-    let is_needed = |shading: &&Shading| **shading != Shading::Mixed || target.blended().has(Output::Color);
+    let is_needed = |shading: &&Shading| **shading < Shading::Mixed || target.blended().has(Output::Color);
     Shading::ALL.iter().filter(is_needed).map(|&shading| build(layouts, device, target_of(shading), shading)).collect()
 }
 
@@ -41,12 +43,17 @@ fn build(layouts: &Layouts, device: &Device, target: &Target, shading: Shading) 
     let (vertex, fragment) = stages_of(target, shading)?;
     let (vertex, fragment) = (module(device, &vertex)?, fragment.map(|spirv| module(device, &spirv)).transpose()?);
     let alpha = match shading {
-        Shading::Blended | Shading::Mixed if target.has(Output::Color) => ALPHA_BLENDED,
+        Shading::Blended | Shading::Mixed | Shading::ResolveBlended if target.has(Output::Color) => ALPHA_BLENDED,
         Shading::SimpleCutout | Shading::FullCutout | Shading::Blended => ALPHA_CUTOUT,
         _ => ALPHA_OPAQUE,
     };
-    let entries = [vk::SpecializationMapEntry { constant_id: ALPHA_ID, offset: 0, size: 4 }];
-    let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&alpha));
+    let values = [alpha, if shading == Shading::ResolveTriangles { TRIANGLE_CELLS } else { IMPOSTOR_CELLS }];
+    let entries = [(ALPHA_ID, 0), (CELL_KIND_ID, 4)].map(|(constant_id, offset)| vk::SpecializationMapEntry {
+        constant_id,
+        offset,
+        size: 4,
+    });
+    let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&values));
     let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, *vertex).specialization_info(&constants)];
     stages.extend(
         fragment.iter().map(|module| stage(vk::ShaderStageFlags::FRAGMENT, **module).specialization_info(&constants)),
@@ -78,7 +85,7 @@ fn build(layouts: &Layouts, device: &Device, target: &Target, shading: Shading) 
         attribute(2, 0, vk::Format::R32G32B32A32_SFLOAT, offset_of!(DrawVertex, uvs)),
     ];
     let (binding_count, used) = match shading {
-        Shading::Resolve => (0, 0..0),
+        _ if shading.is_resolve() => (0, 0..0),
         // Shells share one instance, which they look up themselves.
         Shading::Shells | Shading::Mixed => (1, 5..8),
         _ => (2, 0..if fragment.is_some() { 8 } else { 6 }),
@@ -169,9 +176,9 @@ fn stages_of(target: &Target, shading: Shading) -> Result<(Spirv, Option<Spirv>)
         }
         Shading::Shells if has_color => (spirv!("shell.vert"), Some(spirv!("shell.frag"))),
         Shading::Shells => (spirv!("shell.vert"), Some(spirv!("shell_shadow.frag"))),
-        Shading::Resolve if has_outputs => (spirv!("region.vert"), Some(spirv!("resolve_outputs.frag"))),
-        Shading::Resolve if has_color => (spirv!("region.vert"), Some(spirv!("resolve.frag"))),
-        Shading::Resolve => (spirv!("region.vert"), Some(spirv!("resolve_depth.frag"))),
+        _ if shading.is_resolve() && has_outputs => (spirv!("region.vert"), Some(spirv!("resolve_outputs.frag"))),
+        _ if shading.is_resolve() && has_color => (spirv!("region.vert"), Some(spirv!("resolve.frag"))),
+        _ if shading.is_resolve() => (spirv!("region.vert"), Some(spirv!("resolve_depth.frag"))),
         _ if has_outputs || is_hosted => (spirv!("outputs.vert"), Some(spirv!("outputs.frag"))),
         Shading::Simple | Shading::SimpleCutout if has_color => (spirv!("simple.vert"), Some(spirv!("simple.frag"))),
         _ if has_color => (spirv!("full.vert"), Some(spirv!("full.frag"))),
@@ -182,7 +189,7 @@ fn stages_of(target: &Target, shading: Shading) -> Result<(Spirv, Option<Spirv>)
         |own: u32| target.attachments.iter().position(|(output, _)| *output as u32 == own).map(|at| at as u32);
     let fragment = match (&target.shader, shading) {
         (_, Shading::DepthFirst) => None,
-        (Some(shader), Shading::Resolve) => Some(shader.modules[1].clone()),
+        (Some(shader), _) if shading.is_resolve() => Some(shader.modules[1].clone()),
         (Some(shader), Shading::Shells) => Some(shader.modules[2].clone()),
         (Some(shader), _) => Some(shader.modules[0].clone()),
         (None, _) => fragment.map(Spirv::new).transpose()?.map(|module| module.with_outputs(location)),

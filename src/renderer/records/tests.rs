@@ -25,7 +25,7 @@ macro_rules! layout {
 const VERTEX_LAYOUTS: &[Layout] = &[
     layout!(DrawVertex: skin_vertex details color uvs),
     layout!(SkinVertex: position frame influences),
-    layout!(Surfel: normal details color uvs),
+    layout!(Surfel: frame details color uvs),
     layout!(MorphDelta: position morph normal tangent),
 ];
 
@@ -81,7 +81,8 @@ fn rust_and_shader_structs_have_the_same_fields_at_the_same_offsets() {
 fn the_shaders_constants_agree_with_what_they_stand_for() {
     use crate::{gpu::GRANULE, renderer::draw_streams::Stream};
     for (line, (in_shaders, in_rust)) in [
-        (SMALL_PART_BYTES, size_of::<SmallPart>()),
+        (BILLBOARD_GRANULES, size_of::<Billboard>() / GRANULE),
+        (MAX_BILLBOARD_LAYERS, crate::bake::MAX_LAYERS),
         (PAST_BYTES, size_of::<Past>()),
         (PART_GRANULES, size_of::<Part>() / GRANULE),
         (DEBUG_OFF, DebugView::Off as usize),

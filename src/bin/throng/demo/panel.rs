@@ -8,6 +8,7 @@ use super::{
     session::{Action, DEBUG_VIEWS, MOST_CHARACTERS, Session},
     style::{ACCENT, MARGIN, scrolling},
 };
+use crate::options::Antialiasing;
 
 const WIDTH: f32 = 280.0;
 const NOTICE_SECONDS: u64 = 5;
@@ -96,14 +97,21 @@ fn quality(ui: &mut Ui, session: &mut Session) {
         ui.checkbox(&mut settings.impostors, "Impostors");
     });
     ui.horizontal(|ui| {
-        let (mut has_shadows, mut is_smooth) = (stage.shadow_distance.is_some(), session.samples > 1);
+        let mut has_shadows = stage.shadow_distance.is_some();
         if ui.checkbox(&mut has_shadows, "Shadows").changed() {
             stage.shadow_distance =
                 throng::standalone::Stage::new(stage.eye, stage.target).shadow_distance.filter(|_| has_shadows);
             session.wants_comparison = true;
         }
-        if ui.checkbox(&mut is_smooth, "MSAA").changed() {
-            session.actions.push(Action::SetSamples(if is_smooth { 4 } else { 1 }));
+        let [none, now] = [Antialiasing::Samples(1), session.antialiasing];
+        let choices = [
+            ("MSAA", now.samples() > 1, Antialiasing::Samples(4)),
+            ("TAA", now == Antialiasing::Temporal, Antialiasing::Temporal),
+        ];
+        for (name, mut is_on, choice) in choices {
+            if ui.checkbox(&mut is_on, name).changed() {
+                session.actions.push(Action::SetAntialiasing(if is_on { choice } else { none }));
+            }
         }
     });
     ui.horizontal(|ui| {

@@ -14,7 +14,12 @@ use throng::{
 };
 
 use super::{camera::Camera, meter::Meter, opening::Opening, picking, sizing};
-use crate::{error::Result, options::WorldOptions, output, world::World};
+use crate::{
+    error::Result,
+    options::{Antialiasing, WorldOptions},
+    output,
+    world::World,
+};
 
 pub const MOST_CHARACTERS: usize = 100_000;
 /// Each with its label, and the key to its colours.
@@ -31,7 +36,7 @@ pub enum Action {
     SetCount(usize),
     ScaleCount(f32),
     SetSettings(Settings),
-    SetSamples(u32),
+    SetAntialiasing(Antialiasing),
     NextDebugView,
     Compare,
     /// At this pixel.
@@ -64,7 +69,7 @@ pub struct Session {
     pub selected: Option<CharacterId>,
     pub notice: Option<Notice>,
     pub opening: Option<Opening>,
-    pub samples: u32,
+    pub antialiasing: Antialiasing,
     pub is_paused: bool,
     pub shows_panel: bool,
     /// Whether the comparison is out of date. The panel asks for it once the user has let go.
@@ -87,7 +92,7 @@ impl Session {
             selected: None,
             notice: None,
             opening: None,
-            samples: options.samples(),
+            antialiasing: Antialiasing::Samples(1),
             is_paused: false,
             shows_panel: true,
             wants_comparison: true,
@@ -99,8 +104,8 @@ impl Session {
         session.presenter.offscreen_mut().resize(options.size)?;
         session.presenter.offscreen_mut().set_settings(options.settings())?;
         // Antialiasing is the larger part of a software driver's frame.
-        if options.msaa.is_none() && session.presenter.gpu().info().kind == PhysicalDeviceType::CPU {
-            session.set_samples(1)?;
+        if options.msaa.is_some() || options.taa || session.presenter.gpu().info().kind != PhysicalDeviceType::CPU {
+            session.set_antialiasing(options.antialiasing())?;
         }
         make_ready(&mut session.world, session.presenter.offscreen_mut())?;
         session.last_frame = Instant::now();
@@ -154,7 +159,7 @@ impl Session {
                 self.presenter.offscreen_mut().set_settings(settings)?;
                 self.wants_comparison = true;
             }
-            Action::SetSamples(samples) => self.set_samples(samples)?,
+            Action::SetAntialiasing(choice) => self.set_antialiasing(choice)?,
             Action::NextDebugView => {
                 let mut settings = self.presenter.offscreen().renderer().settings();
                 let now = DEBUG_VIEWS.iter().position(|(view, ..)| *view == settings.debug_view).unwrap_or(0);
@@ -215,14 +220,13 @@ impl Session {
         Ok(())
     }
 
-    fn set_samples(&mut self, samples: u32) -> Result<()> {
-        if samples != self.samples {
-            let mut offscreen =
-                Offscreen::new(&self.presenter.gpu().clone(), self.presenter.offscreen().size(), samples)?;
+    fn set_antialiasing(&mut self, choice: Antialiasing) -> Result<()> {
+        if choice != self.antialiasing {
+            let mut offscreen = choice.offscreen(self.presenter.gpu(), self.presenter.offscreen().size())?;
             offscreen.set_settings(self.presenter.offscreen().renderer().settings())?;
             *self.presenter.offscreen_mut() = offscreen;
             // The new renderer numbers its frames from the start.
-            (self.samples, self.meter, self.wants_comparison) = (samples, Meter::default(), true);
+            (self.antialiasing, self.meter, self.wants_comparison) = (choice, Meter::default(), true);
         }
         Ok(())
     }

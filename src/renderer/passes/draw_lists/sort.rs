@@ -13,7 +13,8 @@ pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>) {
         &[records::FUR_STREAM]
     };
     let lists = sorted.iter().map(|&stream| (stream, work.frame.streams[stream as usize].capacity));
-    if !work.finishes_view_with(records::VIEW_HAS_COLOR) || lists.clone().all(|(_, length)| length < 2) {
+    if work.finished_views_with(records::VIEW_HAS_COLOR).next().is_none() || lists.clone().all(|(_, length)| length < 2)
+    {
         return;
     }
     recorder.pass(c"sort", USES, |pass| {

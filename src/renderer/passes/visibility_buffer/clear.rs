@@ -9,7 +9,7 @@ const USES: Uses = &[(ComputeRead, &[Tallies]), (ComputeWrite, &[Visibility])];
 pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>) {
     if work.views().iter().any(|view| view.flags & (records::VIEW_RASTERS | records::VIEW_DRAWS_IMPOSTORS) != 0) {
         recorder.pass(c"clear", USES, |pass| {
-            pass.dispatch(KERNEL, Constants {}, work.in_each_view(KERNEL.groups(INVOCATIONS)))
+            pass.dispatch(KERNEL, Constants {}, [KERNEL.groups(INVOCATIONS), work.views().len() as u32, 2])
         });
     }
 }

@@ -7,7 +7,7 @@ use crate::renderer::passes::prelude::*;
 const USES: Uses = &[(ComputeRead, &[Tallies, Tables, Seen, Poses, Pyramid]), (ComputeWrite, &[Visibility])];
 
 pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>) {
-    if !work.finishes_view_with(records::VIEW_DRAWS_IMPOSTORS) {
+    if work.finished_views_with(records::VIEW_DRAWS_IMPOSTORS).next().is_none() {
         return;
     }
     // Without 64-bit atomics, one run finds the depths and a second leaves the ids.

@@ -1,6 +1,6 @@
 //! Writes small triangles into the visibility buffer.
 
-use kernels::raster::{Constants, KERNEL};
+use kernels::raster::Constants;
 
 use crate::renderer::passes::prelude::*;
 
@@ -10,10 +10,21 @@ const USES: Uses = &[
     (ComputeWrite, &[Visibility]),
 ];
 
-pub fn record(recorder: &mut Recorder<'_>) {
-    if recorder.can_run(KERNEL) {
+pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>) {
+    let is_used = |samples| {
+        work.views().iter().any(|view| view.flags & records::VIEW_RASTERS != 0 && view.cell_samples == samples)
+    };
+    let all = [
+        (1, kernels::raster::KERNEL),
+        (2, kernels::raster_2::KERNEL),
+        (4, kernels::raster_4::KERNEL),
+        (8, kernels::raster_8::KERNEL),
+    ];
+    if recorder.can_run(kernels::raster::KERNEL) {
         recorder.pass(c"raster", USES, |pass| {
-            pass.dispatch_indirect(KERNEL, Constants {}, offset_of!(Counters, small_parts))
+            for (_, kernel) in all.into_iter().filter(|(samples, _)| is_used(*samples)) {
+                pass.dispatch_indirect(kernel, Constants {}, offset_of!(Counters, small_parts));
+            }
         });
     }
 }
