@@ -59,6 +59,19 @@ fn render_writes_still_and_animated_pictures() {
 }
 
 #[test]
+fn a_layer_and_each_kind_of_antialiasing_change_the_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let pictures = ["", "--layer wave", "--taa", "--msaa 4"].map(|more| {
+        succeed(
+            folder.path(),
+            &format!("render builtin:person --plain --count 4 --size 96x54 --validate --out a.png {more}"),
+        );
+        std::fs::read(folder.path().join("a.png")).unwrap()
+    });
+    assert_eq!(std::collections::HashSet::from(pictures).len(), 4);
+}
+
+#[test]
 fn bench_prints_one_json_object_with_measured_counts() {
     let arguments = "bench --plain --count 16 --size 96x54 --frames 3 --warmup 1 --moving 0.5 --redress 0.5 --no-cull --validate --json";
     let run = |more| serde_json::from_str::<Value>(&succeed(Path::new("."), &format!("{arguments} {more}"))).unwrap();
@@ -135,6 +148,9 @@ fn mistakes_get_a_message_and_the_right_exit_status() {
         ("pose one.gltf --clip-index 0 --out a.obj", 1, "no clip 0"),
         ("pose one.gltf --out a.png", 1, "use `render`"),
         ("inspect builtin:fox", 1, "`builtin:animal`"),
+        ("render builtin:person --layer wvae --out a.png", 1, "did you mean `wave`"),
+        ("render builtin:animal --layer walk --out a.png", 1, "spine"),
+        ("render --taa --msaa 4 --out a.png", 2, "--msaa"),
         ("demo --count 1", 1, "needs no display"),
         ("render --size 0x5 --out a.png", 2, "above zero"),
         ("bench --frames 0", 2, "--frames"),

@@ -7,6 +7,7 @@ mod drawing {
     mod cutouts;
     mod dressing;
     mod embedding;
+    mod far_tiers;
     mod fur;
     mod impostors;
     mod levels;
@@ -14,4 +15,6 @@ mod drawing {
     mod occlusion;
     mod shadows;
     mod steady;
+    mod temporal;
+    mod visibility_buffer;
 }

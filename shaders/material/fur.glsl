@@ -12,7 +12,7 @@ float fur_occlusion(float height) {
 
 // How many shells an instance has. A fraction means that the innermost is on its way out, and below one the last is.
 float shells_of(uint flags) {
-    return float(flags >> SHELLS_SHIFT & 0x1fffu) / SHELL_STEPS;
+    return float(flags >> SHELLS_SHIFT & 0x3fffu) / SHELL_STEPS;
 }
 
 // How far colours have gone over to the coat's mean. A few shells cannot cover dark roots, so they show none.

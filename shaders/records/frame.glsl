@@ -24,6 +24,7 @@ const uint IMPOSTOR_CELLS = 1;
 const uint MAX_CELL_SAMPLES = 8;
 // The most times that one kind is shaded in a pixel. Further samples share the last result.
 const uint MAX_SHADINGS = 4;
+const uint MAX_IMPOSTOR_SHADINGS = 2;
 // The ids of the specialization constants.
 const uint ALPHA_ID = 100;
 const uint MODULE_ID = 101;

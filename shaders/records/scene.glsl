@@ -252,6 +252,9 @@ struct Billboard {
 };
 const uint BILLBOARD_GRANULES = 2;
 
+// In a surfel's details: it is on a back face that the material culls.
+const uint SURFEL_FILLS_GAP = 0x10000;
+
 // A spot on a billboard's surface.
 struct Surfel {
     uint frame;
@@ -279,10 +282,9 @@ const uint PART_DOUBLE_SIDED = 0x4000;
 const uint PART_CUTOUT = 0x80;
 // It has more than base and shade colour textures on the first UV set as it is.
 const uint PART_MAPPED = 0x10000;
-const uint PART_SECOND_UVS = 0x20000;
-// In an instance, the next thirteen bits are its shells, with five after the point.
-const uint SHELLS_SHIFT = 18;
-const uint SHELL_STEPS = 32;
+// In an instance, the next fourteen bits are its shells, with six after the point.
+const uint SHELLS_SHIFT = 17;
+const uint SHELL_STEPS = 64;
 
 struct Part {
     vec4 color;

@@ -45,7 +45,7 @@ pub use detail_level::DetailLevel;
 pub(crate) use geometry::{Geometry, Surface};
 pub(crate) use impostor::{Billboard, Impostor, ImpostorShape, MorphFit, Outline};
 #[cfg(test)]
-pub(crate) use impostor::{MAX_LAYERS, Surfel};
+pub(crate) use impostor::{FILLS_GAP, MAX_LAYERS, Surfel};
 pub use jobs::Baked;
 pub(crate) use jobs::{ClipJob, GeometryJob, ImpostorJob, MipmapsJob, ProbesJob, shown_parts, textures_of};
 pub(crate) use mipmaps::{Mipmaps, Usage};

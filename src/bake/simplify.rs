@@ -13,8 +13,8 @@ use crate::{
     random::Random,
 };
 
-/// The simplifier reports a mean distance; the silhouette strays about this much further.
-const ERROR_MARGIN: f32 = 1.5;
+/// The simplifier reports a mean distance; a refitted level's silhouette strays about this much further.
+const ERROR_MARGIN: f32 = 1.15;
 /// Errors tried, as shares of the mesh's diagonal.
 const FIRST_ERROR: f32 = 1.0 / 512.0;
 const LAST_ERROR: f32 = 1.0 / 4.0;
@@ -28,9 +28,9 @@ const DENSE_CORNERS: f32 = 24_000.0;
 const DENSE_ERROR: f32 = 1.0 / 2048.0;
 const DENSE_WORTHWHILE: f32 = 0.5;
 
-/// Simplifying shrinks a surface, and always inward, so even errors under a pixel add up to a thinner crowd. No level
-/// has less than this share of the full area.
-const LEAST_AREA: f32 = 0.85;
+/// Refitting makes up for the curves that a level cuts across, but not for the small pieces that it drops. So no level has
+/// less than this share of the full area.
+const LEAST_AREA: f32 = 0.8;
 
 const ATTRIBUTES: usize = 16;
 /// Normal, first UV, colour, joint weights, island, morph distance.

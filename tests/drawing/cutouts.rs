@@ -1,9 +1,6 @@
 //! What is seen through keeps its coverage and its colour with distance.
 
-use throng::{
-    AlphaMode, Color, Crowd, Image, Look, Texture, TextureSlot,
-    glam::{Affine3A, Vec3},
-};
+use throng::{AlphaMode, Color, Crowd, Image, Look, Texture, TextureSlot, glam::Vec3};
 
 use crate::support::drawing::*;
 
@@ -18,13 +15,8 @@ fn cloth(mode: AlphaMode, is_strand: impl Fn(usize, usize) -> bool) -> Look {
 
 /// A wall of them, as far away as makes each about `pixels` across.
 fn wall(studio: &mut Studio, look: &Look, pixels: f32) -> Crowd {
-    let (mut crowd, side) = (Crowd::new(), (100.0 / pixels).ceil() as usize);
-    for n in 0..side * side {
-        let place = (Vec3::new((n % side) as f32, (n / side) as f32, 0.0) - (side - 1) as f32 / 2.0).with_z(0.0) * 2.17;
-        crowd.spawn(look, Affine3A::from_translation(place)).unwrap();
-    }
     studio.aim(Vec3::Z * 309.0 / pixels, Vec3::ZERO);
-    crowd
+    wall_of(look, (100.0 / pixels).ceil() as usize, 2.17)
 }
 
 #[test]

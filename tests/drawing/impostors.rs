@@ -17,20 +17,6 @@ fn distant() -> Studio {
     studio
 }
 
-/// The mean difference of the averages of blocks of four by four that hold anything.
-fn block_difference(a: &Picture, b: &Picture) -> f32 {
-    let [width, height] = a.size().map(|side| side as usize);
-    let mean = |picture: &Picture, block: usize| {
-        let first = block / (width / 4) * 4 * width + block % (width / 4) * 4;
-        let pixels = (0..16).map(|n| picture.pixels()[first + n / 4 * width + n % 4]);
-        pixels.map(|[red, green, blue, _]| Vec3::new(red.into(), green.into(), blue.into())).sum::<Vec3>() / 16.0
-    };
-    let pairs = (0..width * height / 16).map(|block| (mean(a, block), mean(b, block)));
-    let used: Vec<_> =
-        pairs.filter(|(a, b)| *a + *b != Vec3::ZERO).map(|(a, b)| (a - b).abs().element_sum() / 3.0).collect();
-    used.iter().sum::<f32>() / used.len() as f32
-}
-
 /// Holds a picture of nothing but impostors against the exact one, and returns it.
 #[track_caller]
 fn assert_alike(studio: &mut Studio, crowd: &Crowd) -> Picture {
@@ -138,7 +124,7 @@ fn impostors_keep_holes_and_translucency() {
         studio.set(|settings| settings.detail_limit = 0);
         let picture = studio.render(&crowd);
         assert_eq!(studio.statistics().triangles, 0);
-        covered(&picture) as f32
+        light(&picture).y
     };
     let solid = coverage(unlit(Color::WHITE));
     let holed = unlit(Color::WHITE).texture(throng::TextureSlot::BaseColor, throng::Texture::new(&half));

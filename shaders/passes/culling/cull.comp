@@ -72,8 +72,7 @@ ScreenBounds screen_bounds_of(Box box, uint view) {
     float pixels = radius * stretch / (frame.views[view].pixel_size * nearest);
     bool is_small = is_whole && 2 * pixels < MAX_SMALL_PIXELS;
 
-    
-    float side = frame.views[view].cells_per_pixel; 
+    float side = frame.views[view].cells_per_pixel;
     vec4 whole = vec4(0, 0, cell_count(view));
     vec2 middle = vec2(dot(rows[0], vec4(center, 1)), dot(rows[1], vec4(center, 1))) / dot(rows[3], vec4(center, 1));
     vec4 region = floor(middle.xyxy + vec4(-1, -1, 1, 1) * (pixels * side + 2));
@@ -81,6 +80,28 @@ ScreenBounds screen_bounds_of(Box box, uint view) {
     uint judge = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 ? frame.main_view : view;
     float pixel = min(frame.views[view].pixel_size * nearest / box.scale, 1e18);
     return ScreenBounds(pixel, length(box.origin - frame.views[judge].eye), is_small, 2 * pixels, ivec4(rounded(region.xy), rounded(region.zw)));
+}
+
+bool has_camera_and_more() {
+    return frame.view_count > 1 && (frame.views[frame.main_view].flags & VIEW_CASTS_SHADOWS) == 0;
+}
+
+// The error that the main view allows, or would allow if it turned to the character. It is zero if no view follows it.
+float allowed_on_camera(Box box) {
+    uint view = frame.main_view;
+    if (!has_camera_and_more()) return 0;
+    float pixel = screen_bounds_of(box, view).pixel;
+    if (frame.views[view].backward == vec3(0) && !is_inside(box, view)) {
+        float gap = max(length(center_in(box, view)) - length(box.half_size) * box.rest_scale, 0);
+        pixel = frame.views[view].pixel_size * length(frame.views[view].cells_from_relative[3].xyz) * gap / box.scale;
+    }
+    return pixel * frame.views[view].lod_error;
+}
+
+// In model units. A shadow is never finer than what is seen: that would not show, and a fine level shadows a coarse one.
+float allowed_error(ScreenBounds bounds, uint view, float on_camera) {
+    bool follows_camera = view == frame.main_view || (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0;
+    return max(bounds.pixel * frame.views[view].lod_error, follows_camera ? on_camera : 0);
 }
 
 // Looking first spares nearly every atomic.
@@ -128,23 +149,20 @@ void start_far_pose(uint row, bool is_coarse) {
 
 // Gives the character a job, and a draw item in each of these views. Returns the addresses of its bones, now and in
 // the frame before, for impostors.
-uvec4 start_job(uint row, uint look, uint level_errors, Box box, uint views, bool poses_impostor) {
+uvec4 start_job(uint row, uint look, uint level_errors, Box box, float on_camera, uint views, bool poses_impostor) {
     uint job = atomicAdd(counters.jobs[3], 1);
     if (job < MAX_GROUPS) atomicMax(counters.jobs[0], job + 1);
     bool is_captured = row == frame.captured_row;
     if (is_captured) counters.captured_job = job;
-    float finest = is_captured ? 0 : UNBOUNDED;
+    // The finest level places the vertices for all, so which shadow maps hold the character must not decide it.
+    float finest = is_captured ? 0 : has_camera_and_more() ? on_camera : UNBOUNDED;
     uint wanted = is_captured ? ALL_MESHES : 0;
     uint mirrored = determinant_of(box.matrix) < 0 ? MIRRORED : 0;
-    // A coarse level lies inside a finer one, which would shadow it. So a shadow is never finer than what is seen.
-    uint camera = frame.main_view;
-    bool is_seen = (views >> camera & 1) != 0 && (frame.views[camera].flags & VIEW_CASTS_SHADOWS) == 0;
-    float allowed_on_camera = is_seen ? screen_bounds_of(box, camera).pixel * frame.views[camera].lod_error : 0;
     for (uint step = 0; step < frame.view_count; step++) {
         uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
         if ((views >> view & 1) == 0) continue;
         ScreenBounds bounds = screen_bounds_of(box, view);
-        float allowed = max(bounds.pixel * frame.views[view].lod_error, (flags & VIEW_CASTS_SHADOWS) != 0 ? allowed_on_camera : 0);
+        float allowed = allowed_error(bounds, view, on_camera);
         finest = min(finest, allowed);
         bool is_small = bounds.is_small && (flags & VIEW_RASTERS) != 0 && reserve_small_parts(Looks(record(look)).at[0].small_parts);
         if (is_small) use_cells(bounds.region, view, TRIANGLE_CELLS);
@@ -181,6 +199,8 @@ bool cull(uint row, inout uint visible) {
     // Motion vectors need the pose of the frame before to be right too.
     if (frame.pose_count == 2 && (past_of(row).at[0].flags & PAST_WAS_UNBAKED) != 0) is_unbaked = true;
 
+    float on_camera = allowed_on_camera(box);
+
     // A bit for each view.
     uint near = 0, far = 0, posed = 0;
     bool is_on_camera = false;
@@ -190,7 +210,7 @@ bool cull(uint row, inout uint visible) {
         if (frame.culls != 0 && !is_inside(box, view)) continue;
         is_on_camera = is_on_camera || (flags & VIEW_CASTS_SHADOWS) == 0;
         ScreenBounds bounds = screen_bounds_of(box, view);
-        float allowed = bounds.pixel * frame.views[view].lod_error;
+        float allowed = allowed_error(bounds, view, on_camera);
         least_allowed = min(least_allowed, allowed);
         if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny(bounds) && errors.x < allowed && bounds.distance >= fur_distance) {
             far |= 1u << view;
@@ -214,7 +234,7 @@ bool cull(uint row, inout uint visible) {
         // The last job is kept for a captured character.
         has_job = has_job || is_admitted(row, JOB_QUEUE, frame.job_capacity - 1);
         if (has_job && (near != 0 || row == frame.captured_row)) {
-            own = start_job(row, character.look, character.level_errors, box, near, posed != 0);
+            own = start_job(row, character.look, character.level_errors, box, on_camera, near, posed != 0);
         } else if (has_job) {
             uvec2 memory = reserve_pose(3 * MeshSets(record(Looks(record(character.look)).at[0].mesh_set)).at[0].bone_span);
             own = uvec4(pose_memory(memory.x), pose_memory(memory.y));

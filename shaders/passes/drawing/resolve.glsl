@@ -18,22 +18,22 @@ SurfaceInput read_triangle(uint id, vec2 place, out Origin origin) {
 
 // A key has no room for the surfel, so the ray is followed again.
 SurfaceInput read_impostor(uvec2 key, vec2 ray, out Origin origin) {
-    uint row = (key.x & ~IMPOSTOR_ID) >> frame.billboard_bits;
+    uint row = row_of(key.x);
     Looks look = Looks(record(Impostors(frame.impostors).at[row].look));
-    Billboards billboard = billboard_of(look, key.x & (1u << frame.billboard_bits) - 1);
+    Billboard billboard = read_billboard(billboard_of(look, billboard_number(key.x)));
     Rows matrix = times(relative_from_model(row, draw.view), model_from_billboard(billboard, pose_of(row, draw.view, false)));
     Projection projection = cells_from_relative(draw.view);
     Footprint footprint = footprint_of(projection, matrix);
-    DepthMap depth_map = depth_map_of(footprint, projection, matrix, billboard.at[0].half_size, billboard.at[0].texels, int(billboard.at[0].resolution), draw.view);
-    depth_map = layer_behind(depth_map, (billboard.at[0].flags & (BILLBOARD_CUTOUT | BILLBOARD_BLENDED)) != 0 ? key.y % MAX_BILLBOARD_LAYERS : 0);
+    DepthMap depth_map = depth_map_of(footprint, projection, matrix, billboard.half_size, billboard.texels, int(billboard.resolution), draw.view);
+    depth_map = layer_behind(depth_map, (billboard.flags & (BILLBOARD_CUTOUT | BILLBOARD_BLENDED)) != 0 ? key.y % MAX_BILLBOARD_LAYERS : 0);
     vec2 place = depth_map.place_from_offset * (ray - footprint.center.xy);
     uint texel = texel_at(depth_map, place);
     float height = refine(depth_map, place, texel);
-    Surfel surfel = surfel_of(billboard.at[0].surfels, texel);
+    Surfel surfel = surfel_of(billboard.surfels, texel);
     vec3 on_billboard = depth_map.billboard_from_map * vec3(place + depth_map.drift * height, height);
 
     SurfaceInput point;
-    point.part = look.at[0].parts + billboard.at[0].part * PART_GRANULES;
+    point.part = look.at[0].parts + billboard.part * PART_GRANULES;
     Parts part = Parts(record(point.part));
     point.material = part.at[0].material;
     point.flags = part.at[0].flags | material_of(point).at[0].flags;
@@ -77,6 +77,8 @@ struct Samples {
     uint mask;
     uvec2 key;
     vec2 offset;
+    // Their mean.
+    float depth;
 };
 
 Samples samples_of(uint cell, uint view) {
@@ -86,9 +88,9 @@ Samples samples_of(uint cell, uint view) {
         uvec2 key = cells.at[cell];
         bool is_own = is_filled(key) && kind_of(key.x) == CELL_KIND;
         if (layer == BLENDED_LAYER && is_own) is_own = key.y > Cells(cells_of(view, OPAQUE_LAYER)).at[cell].y;
-        return Samples(is_own ? NONE : 0, key, vec2(0));
+        return Samples(is_own ? NONE : 0, key, vec2(0), depth_of(key.y, has_reversed_depth(view)));
     }
-    Samples samples = Samples(0, uvec2(0), vec2(0));
+    Samples samples = Samples(0, uvec2(0), vec2(0), 0);
     uint digits = shadings_of(view, layer).at[cell], nearest = 0;
     // The top bit of each digit that equals this shading's number.
     uint apart = digits ^ shading_number(CELL_KIND, turn) * 0x11111111u;
@@ -98,9 +100,11 @@ Samples samples_of(uint cell, uint view) {
         uint one = findLSB(own) / 4;
         uvec2 key = cells.at[cell * count + one];
         samples.mask |= 1u << one;
+        samples.depth += depth_of(key.y, has_reversed_depth(view));
         if (key.y > samples.key.y) nearest = one;
         if (key.y > samples.key.y) samples.key = key;
     }
+    samples.depth /= bitCount(samples.mask);
     // The hardware shades at the centre too. An impostor is known to be hit only at its sample.
     if (CELL_KIND == IMPOSTOR_CELLS || bitCount(samples.mask) < count) samples.offset = sample_offset(count, nearest) / 16.0;
     samples.mask *= NONE / ((1u << count) - 1);
@@ -115,7 +119,7 @@ void draw_cell_fragment() {
     cell = clamp(cell, region.xy, region.zw - 1);
     Samples samples = samples_of(cell.y * cell_count(view).x + cell.x, view);
     if (samples.mask == 0) discard;
-    gl_FragDepth = mix(frame.views[view].depth_range.x, frame.views[view].depth_range.y, depth_of(samples.key.y, has_reversed_depth(view)));
+    gl_FragDepth = mix(frame.views[view].depth_range.x, frame.views[view].depth_range.y, samples.depth);
     gl_SampleMask[0] = int(samples.mask);
     // A discarded fragment may run on as a helper, and has nothing to read.
     if (SHADES && samples.mask != 0) shade_cell(samples.key, cell + samples.offset);

@@ -20,47 +20,65 @@ layout(set = 1, binding = 2) uniform sampler2DMS depth_buffers[MAX_DEPTH_BUFFERS
 layout(set = 1, binding = 2) uniform sampler2D depth_buffers[MAX_DEPTH_BUFFERS];
 #endif
 
-// Of one sample, moved back by what rounding may have added.
-uint host_nearness(uint view, ivec2 pixel, int one) {
+// Of the pixel's farthest sample, moved back by what rounding may have added.
+uint host_nearness(uint view, ivec2 pixel) {
     bool is_reversed = has_reversed_depth(view);
     vec2 range = frame.views[view].depth_range;
-    float stored = texelFetch(depth_buffers[nonuniformEXT(frame.views[view].depth_buffer)], pixel + frame.views[view].origin, one).r;
+    uint index = frame.views[view].depth_buffer;
+    float stored = texelFetch(depth_buffers[nonuniformEXT(index)], pixel + frame.views[view].origin, 0).r;
+#ifdef MULTISAMPLED
+    for (int one = 1; one < frame.views[view].samples; one++) {
+        float other = texelFetch(depth_buffers[nonuniformEXT(index)], pixel + frame.views[view].origin, one).r;
+        stored = is_reversed == range.y > range.x ? min(stored, other) : max(stored, other);
+    }
+#endif
     float depth = (stored - range.x) / (range.y - range.x);
     float margin = (frame.views[view].depth_step + 1e-6 * stored) / abs(range.y - range.x);
     return nearness_of(is_reversed ? depth - margin : depth + margin, is_reversed);
 }
 
-// The least nearness among a pixel's samples, once the host's is in each of its keys.
-uint merge(uint view, ivec2 pixel, ivec4 region) {
+// The least nearness among a pixel's samples. Its keys go only if the host hides them all, since they are shaded together.
+uint merge(uint view, ivec2 pixel, ivec4 triangles, ivec4 all_cells) {
+    uint host = host_nearness(view, pixel), least = 0, most = 0;
 #ifdef MULTISAMPLED
-    int samples = int(frame.views[view].samples), keys = int(frame.views[view].cell_samples);
+    int keys = int(frame.views[view].cell_samples);
 #else
-    const int samples = 1, keys = 1;
+    const int keys = 1;
 #endif
-    bool has_keys = all(greaterThanEqual(pixel, region.xy)) && all(lessThan(pixel, region.zw));
-    Cells cells = Cells(offset_by(cells_of(view, OPAQUE_LAYER), (pixel.y * cell_count(view).x + pixel.x) * keys * 8));
-    uint least = NONE;
-    for (int one = 0; one < samples; one++) {
-        uint host = host_nearness(view, pixel, one), own = 0;
-        if (has_keys) own = cells.at[one & keys - 1].y;
-        // A key that stands for several samples may still be seen at another.
-        if (has_keys && own < host && keys == samples) cells.at[one] = uvec2(NONE, host);
-        least = min(least, max(own, host));
+    Cells cells = Cells(cells_of(view, OPAQUE_LAYER));
+    int first = (pixel.y * cell_count(view).x + pixel.x) * keys;
+    // Impostors come after this pass.
+    if (is_within(pixel, triangles)) {
+        least = most = cells.at[first].y;
+        for (int one = 1; one < keys; one++) {
+            least = min(least, cells.at[first + one].y);
+            most = max(most, cells.at[first + one].y);
+        }
     }
-    return least;
+    bool is_drawn_on = host > nearness_of(has_reversed_depth(view) ? 0 : 1, has_reversed_depth(view));
+    if (most < host && is_drawn_on && is_within(pixel, all_cells)) {
+        cells.at[first] = uvec2(NONE, host);
+        for (int one = 1; one < keys; one++) cells.at[first + one] = uvec2(NONE, host);
+    }
+    return max(least, host);
 }
 
 void main() {
     uint view = pass.view, level = pass.level;
     ivec2 size = level_size(view, level), finer_size = level == 0 ? ivec2(frame.views[view].size) : level_size(view, level - 1);
     States tiles = level_of_pyramid(view, level), finer = level_of_pyramid(view, max(level, 1) - 1);
-    ivec4 region = region_of(view);
+    ivec4 triangles = region_of(view, TRIANGLE_CELLS), all_cells = region_of(view);
     ivec2 tile = ivec2(gl_GlobalInvocationID.xy);
     if (tile.x >= size.x) return;
+    // With nothing but impostors to test, a tile that none of them reaches can hide nothing.
+    if (level == 0 && counters.draw_items[3] == 0 && !is_within(2 * tile, all_cells - ivec4(1, 1, 0, 0))) {
+        tiles.at[tile.y * size.x + tile.x] = 0;
+        return;
+    }
     uint farthest = NONE;
     [[unroll]] for (int corner = 0; corner < 4; corner++) {
         ivec2 source = min(2 * tile + ivec2(corner & 1, corner >> 1), finer_size - 1);
-        if (level == 0) farthest = min(farthest, merge(view, source, region));
+        if (level == 0) farthest = min(farthest, merge(view, source, triangles, all_cells));
         else farthest = min(farthest, finer.at[source.y * finer_size.x + source.x]);
     }
     tiles.at[tile.y * size.x + tile.x] = farthest;

@@ -11,15 +11,30 @@ Transforms pose_of(uint row, uint view, bool is_previous) {
 }
 
 // From the billboard's own space, which has the bone's axes and the centre of its box as the origin.
-Rows model_from_billboard(Billboards billboard, Transforms pose) {
-    Rows bone = pose.at[billboard.at[0].bone];
-    vec3 center = transform_point(bone, billboard.at[0].center), stretch = vec3(1);
-    if ((billboard.at[0].flags & BILLBOARD_STRETCHED) != 0) stretch = billboard.at[0].stretch;
+Rows model_from_billboard(Billboard billboard, Transforms pose) {
+    Rows bone = pose.at[billboard.bone];
+    vec3 center = transform_point(bone, billboard.center), stretch = billboard.stretch;
     return Rows(vec4(bone.x.xyz * stretch, center.x), vec4(bone.y.xyz * stretch, center.y), vec4(bone.z.xyz * stretch, center.z));
+}
+
+uint row_of(uint id) {
+    return (id & ~IMPOSTOR_ID) >> frame.billboard_bits;
+}
+
+uint billboard_number(uint id) {
+    return id & (1u << frame.billboard_bits) - 1;
 }
 
 Billboards billboard_of(Looks look, uint index) {
     return Billboards(record(look.at[0].billboards + index * BILLBOARD_GRANULES));
+}
+
+// Most are not stretched, and are spared reading by how much.
+Billboard read_billboard(Billboards record) {
+    Billboard billboard = record.at[0];
+    billboard.stretch = vec3(1);
+    if ((billboard.flags & BILLBOARD_STRETCHED) != 0) billboard.stretch = record.at[0].stretch;
+    return billboard;
 }
 
 // A billboard with several layers keeps the one that was hit in the low bits of its nearness. The bit above those says

@@ -63,6 +63,10 @@ uint shading_number(uint kind, uint turn) {
     return 1 + kind * MAX_SHADINGS + turn;
 }
 
+bool is_within(ivec2 cell, ivec4 region) {
+    return all(greaterThanEqual(cell, region.xy)) && all(lessThan(cell, region.zw));
+}
+
 bool is_filled(uvec2 key) {
     return key.y != 0 && key.x != NONE;
 }

@@ -61,10 +61,9 @@ void write_blended(uint view, int index, uint nearness, uint id) {
 #endif
 
 // For a cut-out it is 0 or 1.
-float alpha_of(Billboard billboard, uint look, uint texel, vec2 texel_size, bool is_blended) {
+float alpha_of(Billboard billboard, uint look, Surfel surfel, vec2 texel_size, bool is_blended) {
     Parts part = Parts(record(Looks(record(look)).at[0].parts + billboard.part * PART_GRANULES));
     Materials material = Materials(record(part.at[0].material));
-    Surfel surfel = surfel_of(billboard.surfels, texel);
     float alpha = part.at[0].color.a * material.at[0].base_color.a;
     if ((part.at[0].flags & PART_OUTFIT) == 0) alpha *= unpackUnorm2x16(surfel.color.y).y;
     TextureUse use = material.at[0].textures[TEXTURE_BASE_COLOR];
@@ -91,9 +90,8 @@ uint sharers() {
 
 // One billboard of one character, ready for rays.
 struct Target {
-    Billboards billboard;
+    Billboard billboard;
     uint look;
-    uint flags;
     uint id;
     uint view;
     DepthMap depth_map;
@@ -105,7 +103,7 @@ struct Target {
 // Follows a ray through the layers until one stops it. Only a part that can be seen through has more than one.
 void trace(Target target, vec2 place, int index) {
     uvec2 cells = cells_of(target.view, OPAQUE_LAYER);
-    bool is_see_through = (target.flags & (BILLBOARD_CUTOUT | BILLBOARD_BLENDED)) != 0;
+    bool is_see_through = (target.billboard.flags & (BILLBOARD_CUTOUT | BILLBOARD_BLENDED)) != 0;
     uint layer = 0;
     do {
         DepthMap depth_map = layer_behind(target.depth_map, layer);
@@ -117,10 +115,13 @@ void trace(Target target, vec2 place, int index) {
         if (nearness < Cells(cells).at[index].y) break;
         if (is_see_through) {
             uint view_flags = frame.views[target.view].flags;
-            bool is_blended = (target.flags & BILLBOARD_BLENDED) != 0 && (view_flags & VIEW_CASTS_SHADOWS) == 0;
-            float alpha = alpha_of(target.billboard.at[0], target.look, texel, depth_map.texel_size, is_blended);
-            bool is_solid = alpha > dither(index, target.id * MAX_BILLBOARD_LAYERS + layer);
-            if ((view_flags & VIEW_BLENDS_IMPOSTORS) != 0 && abs(alpha - 0.5) < 0.5 - NEGLIGIBLE_ALPHA) {
+            bool is_blended = (target.billboard.flags & BILLBOARD_BLENDED) != 0 && (view_flags & VIEW_CASTS_SHADOWS) == 0;
+            Surfel surfel = surfel_of(target.billboard.surfels, texel);
+            // A back face that only fills a gap must not show through the front. It is solid only if all around it is.
+            bool fills_gap = (surfel.details & SURFEL_FILLS_GAP) != 0;
+            float alpha = alpha_of(target.billboard, target.look, surfel, depth_map.texel_size * (fills_gap ? 4 : 1), is_blended || fills_gap);
+            bool is_solid = alpha > (fills_gap ? 1 - NEGLIGIBLE_ALPHA : dither(index, target.id * MAX_BILLBOARD_LAYERS + layer));
+            if (is_blended && (view_flags & VIEW_BLENDS_IMPOSTORS) != 0 && abs(alpha - 0.5) < 0.5 - NEGLIGIBLE_ALPHA) {
                 write_blended(target.view, index, nearness | (is_solid ? SOLID_BEHIND : 0), target.id);
                 continue;
             }
@@ -128,12 +129,12 @@ void trace(Target target, vec2 place, int index) {
         }
         write(cells, index, nearness, target.id);
         break;
-    } while (++layer < target.billboard.at[0].layers);
+    } while (++layer < target.billboard.layers);
 }
 
-void splat(Billboards billboard, uint look, Transforms pose, Projection projection, uint id, uint view) {
+void splat(Billboard billboard, uint look, Transforms pose, Projection projection, uint id, uint view) {
     Rows matrix = model_from_billboard(billboard, pose);
-    vec3 half_size = billboard.at[0].half_size;
+    vec3 half_size = billboard.half_size;
     Footprint footprint = footprint_of(projection, matrix);
     uint samples = frame.views[view].cell_samples;
     vec2 center = footprint.center.xy, reach = min(half_size * mat2x3(abs(footprint.across), abs(footprint.down)), MAX_BILLBOARD_CELLS / 2);
@@ -141,15 +142,15 @@ void splat(Billboards billboard, uint look, Transforms pose, Projection projecti
     bool misses = any(greaterThan(max(ceil(center - widest), 0), min(floor(center + widest), last_cell)));
     if (misses || !(footprint.w > 0 && abs(center.x) + abs(center.y) < 1e6 && reach.x + reach.y >= 0)) return;
 
-    uint flags = billboard.at[0].flags, view_flags = frame.views[view].flags;
+    uint flags = billboard.flags, view_flags = frame.views[view].flags;
     bool is_shadow = (view_flags & VIEW_CASTS_SHADOWS) != 0;
     if (!is_shadow && (flags & ((view_flags & VIEW_HAS_COLOR) != 0 ? BILLBOARD_SHADOW_ONLY : BILLBOARD_SHADOW_ONLY | BILLBOARD_BLENDED)) != 0) return;
-    DepthMap depth_map = depth_map_of(footprint, projection, matrix, half_size, billboard.at[0].texels, int(billboard.at[0].resolution), view);
+    DepthMap depth_map = depth_map_of(footprint, projection, matrix, half_size, billboard.texels, int(billboard.resolution), view);
     vec3 deeper = footprint.deeper * depth_map.billboard_from_map;
     deeper.z += dot(deeper.xy, depth_map.drift);
     // A shadow stands back by a texel, which does the work of the triangles' slope bias.
     float depth = footprint.center.z - (is_shadow ? deeper.z * max(depth_map.texel_size.x, depth_map.texel_size.y) : 0);
-    Target target = Target(billboard, look, flags, id, view, depth_map, depth, deeper);
+    Target target = Target(billboard, look, id, view, depth_map, depth, deeper);
 
     uint one = 0;
     do {
@@ -166,7 +167,7 @@ void splat(Billboards billboard, uint look, Transforms pose, Projection projecti
 // Whether the character is so small that one billboard can stand for it.
 bool is_speck(uint row, uint view, float error, Projection projection) {
     float scale = largest_scale(Transforms(frame.transforms).at[row]) * Characters(frame.characters).at[row].growth;
-    return error * scale < frame.views[view].lod_error * frame.views[view].pixel_size * projection.w.w;
+    return error * scale < min(frame.views[view].lod_error, 1) * frame.views[view].pixel_size * projection.w.w;
 }
 
 void main() {
@@ -192,8 +193,8 @@ void main() {
             if (is_occluded(span, view)) continue;
         }
         Transforms pose = pose_of(row, view, false);
-        for (uint billboard = first + gl_WorkGroupID.z; billboard < end; billboard += gl_NumWorkGroups.z) {
-            splat(billboard_of(look, billboard), pointer, pose, projection, IMPOSTOR_ID | row << frame.billboard_bits | billboard, view);
+        for (uint number = first + gl_WorkGroupID.z; number < end; number += gl_NumWorkGroups.z) {
+            splat(read_billboard(billboard_of(look, number)), pointer, pose, projection, IMPOSTOR_ID | row << frame.billboard_bits | number, view);
         }
     }
 }

@@ -3,6 +3,7 @@
 // Module raster_2: WIDE_ATOMICS SAMPLES=2
 // Module raster_4: WIDE_ATOMICS SAMPLES=4
 // Module raster_8: WIDE_ATOMICS SAMPLES=8
+// Module raster_cutout: WIDE_ATOMICS
 #version 460
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_EXT_shader_atomic_int64 : require
@@ -15,8 +16,15 @@ layout(local_size_x = 32) in;
 
 ARRAY(Keys, uint64_t, 8, );
 
+// Cut-outs need far more registers, so they have a module of their own, for any number of samples.
+#ifdef SAMPLES
+const bool CUTS_OUT = false;
+#else
+const bool CUTS_OUT = true;
+#define SAMPLES int(frame.views[part.view].cell_samples)
+#endif
 // The pixels whose 16 samples are tested together.
-const ivec2 BLOCK = ivec2(SAMPLES <= 2 ? 4 : 2, SAMPLES == 1 ? 4 : SAMPLES == 8 ? 1 : 2);
+#define BLOCK ivec2(SAMPLES <= 2 ? 4 : 2, SAMPLES == 1 ? 4 : SAMPLES == 8 ? 1 : 2)
 
 // What is the same for all of a part's triangles.
 SmallPart part;
@@ -40,7 +48,7 @@ int exclusion(ivec2 edge) {
 }
 
 ivec2 pixel_in_block(int bit) {
-    return ivec2(uint(bit) / SAMPLES % BLOCK.x, uint(bit) / (SAMPLES * BLOCK.x));
+    return ivec2(bit >> findMSB(SAMPLES) & BLOCK.x - 1, bit >> findMSB(SAMPLES * BLOCK.x));
 }
 
 // In sixteenths of a pixel from the centre of the block's first.
@@ -60,8 +68,8 @@ uint coverage(ivec3 first, ivec3 step_x, ivec3 step_y) {
 
 // The samples of a block's pixels up to this one, along each axis.
 uint samples_within(ivec2 last) {
-    const uint IN_LINE = BLOCK.x * SAMPLES;
-    return ((1u << (last.x + 1) * SAMPLES) - 1) * (0xffffu / ((1u << IN_LINE) - 1)) & (1u << (last.y + 1) * IN_LINE) - 1;
+    uint in_line = BLOCK.x * SAMPLES;
+    return ((1u << (last.x + 1) * SAMPLES) - 1) * (0xffffu / ((1u << in_line) - 1)) & (1u << (last.y + 1) * in_line) - 1;
 }
 
 void rasterise(uint triangle, uint id) {
@@ -101,11 +109,9 @@ void rasterise(uint triangle, uint id) {
             ivec2 pixel = block + pixel_in_block(bit);
             int at = (pixel.y * size.x + pixel.x) * SAMPLES + (bit & SAMPLES - 1);
             uint64_t key = uint64_t(nearness_of(base + dot(slopes, vec2(16 * block + place_in_block(bit))), is_reversed)) << 32 | id;
-            bool is_kept = true;
-            if ((part.instance.flags & PART_CUTOUT) != 0) {
-                is_kept = key > keys.at[at];
-                if (is_kept) is_kept = !is_cut_out(point_on_triangle(part, triangle, low + pixel, part.view).surface);
-            }
+            // Looking first spares most atomics in a deep crowd.
+            bool is_kept = uint(key >> 32) >= Cells(uvec2(keys)).at[at].y;
+            if (CUTS_OUT && is_kept) is_kept = !is_cut_out(point_on_triangle(part, triangle, low + pixel, part.view).surface);
             if (is_kept) atomicMax(keys.at[at], key);
             covered &= covered - 1;
         } while (covered != 0);
@@ -117,7 +123,7 @@ void main() {
     uint end = counters.small_parts[3];
     for (uint index = counters.small_parts_done + gl_WorkGroupID.x; index < end; index += gl_NumWorkGroups.x) {
         part = SmallParts(frame.small_parts).at[inside(index, end)];
-        if (frame.views[part.view].cell_samples != SAMPLES) continue;
+        if (frame.views[part.view].cell_samples != SAMPLES || ((part.instance.flags & PART_CUTOUT) != 0) != CUTS_OUT) continue;
         projection = times(cells_from_relative(part.view), part.instance.relative_from_model);
         for (uint triangle = gl_LocalInvocationID.x; triangle < part.triangle_count; triangle += gl_WorkGroupSize.x) {
             rasterise(triangle, index * MAX_SMALL_TRIANGLES + triangle);

@@ -46,7 +46,7 @@ TrianglePoint point_on_triangle(SmallPart part, uint triangle, vec2 place, uint 
         normals[corner] = normalize(unpack_direction(posed.w));
         uvs[corner] = vec4(vertices.at[numbers[corner]].uvs.xy, 0, 0);
     }
-    if ((instance.flags & PART_SECOND_UVS) != 0) {
+    if ((instance.flags & PART_MAPPED) != 0) {
         [[unroll]] for (uint corner = 0; corner < 3; corner++) uvs[corner].zw = vertices.at[numbers[corner]].uvs.zw;
     }
     // Each corner's weight is in proportion to a linear function of the place.

@@ -29,6 +29,9 @@ pub(crate) const MAX_LAYERS: usize = 4;
 /// A layer is kept if it has this share of the first one's texels.
 const WORTHWHILE_LAYER: f32 = 0.05;
 
+/// In a surfel's details: it is on a back face that the material culls.
+pub(crate) const FILLS_GAP: u32 = 1 << 16;
+
 /// A spot on a billboard's surface.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -55,7 +58,6 @@ pub(crate) struct Billboard {
 #[derive(Clone, Copy)]
 pub(super) struct Sides {
     pub is_double_sided: bool,
-
     pub is_flat: bool,
     pub layers: usize,
 }
@@ -100,8 +102,7 @@ pub(super) fn bake(
         (bounds.center(), (bounds.size() / 2.0).max(Vec3::splat(radius / 64.0)), resolution as f32);
     let corners: Vec<_> = chunk.faces.iter().map(|face| face.positions.map(|point| point - center)).collect();
     let facing: Vec<_> = chunk.faces.iter().map(|face| face.across().normalize_or_zero()).collect();
-    let mut surfels =
-        Surfels { texel: 2.0 * radius / size, is_flat: sides.is_flat, numbers: HashMap::new(), all: Vec::new() };
+    let mut surfels = Surfels { texel: 2.0 * radius / size, sides, numbers: HashMap::new(), all: Vec::new() };
     let mut layers = vec![Vec::with_capacity(resolution.pow(4)); sides.layers];
     let mut hits = vec![MISS; resolution * resolution * sides.layers];
     let mut backs = vec![MISS; resolution * resolution];
@@ -166,7 +167,7 @@ fn main_zone(faces: &[Face]) -> u8 {
 /// Hits on one side of a face that are within about a texel share a surfel.
 struct Surfels {
     texel: f32,
-    is_flat: bool,
+    sides: Sides,
     numbers: HashMap<u64, u16>,
     all: Vec<Surfel>,
 }
@@ -181,7 +182,7 @@ impl Surfels {
         if last.0 != key {
             let make = || {
                 if self.all.len() < usize::from(u16::MAX) {
-                    self.all.push(surfel(face, hit.weights, is_back, self.is_flat));
+                    self.all.push(surfel(face, hit.weights, is_back, self.sides));
                 }
                 self.all.len() as u16
             };
@@ -191,7 +192,7 @@ impl Surfels {
     }
 }
 
-fn surfel(face: &Face, weights: Vec2, is_back: bool, is_flat: bool) -> Surfel {
+fn surfel(face: &Face, weights: Vec2, is_back: bool, Sides { is_double_sided, is_flat, .. }: Sides) -> Surfel {
     let mix = |[a, b, c]: [Vec4; 3]| a + (b - a) * weights.x + (c - a) * weights.y;
     let facet = face.across().normalize_or(Vec3::Y);
     let normal =
@@ -201,9 +202,12 @@ fn surfel(face: &Face, weights: Vec2, is_back: bool, is_flat: bool) -> Surfel {
     let color = mix(face.vertices.map(|vertex| vertex.color.map(f32::from).into()));
     let (tangent, side) = (mix(face.tangents.map(|one| one.extend(0.0))).truncate(), if is_back { -1.0 } else { 1.0 });
     let changes_hand = is_back != (face.bone_from_mesh.determinant() < 0.0);
+    let fills_gap = if is_back && !is_double_sided { FILLS_GAP } else { 0 };
     Surfel {
         frame: pack_frame(normal * side, tangent * side),
-        details: (face.vertices[0].details & 0xffc0_0000 ^ u32::from(changes_hand) << 31) | uv_density.to_bits() >> 16,
+        details: (face.vertices[0].details & 0xffc0_0000 ^ u32::from(changes_hand) << 31)
+            | fills_gap
+            | uv_density.to_bits() >> 16,
         color: color.round().to_array().map(|channel| channel as u16),
         uvs: bytemuck::cast(mix(face.vertices.map(|vertex| Vec4::from_array(bytemuck::cast(vertex.uvs))))),
     }

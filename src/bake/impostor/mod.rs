@@ -15,7 +15,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 #[cfg(test)]
-pub(crate) use self::billboard::{MAX_LAYERS, Surfel};
+pub(crate) use self::billboard::{FILLS_GAP, MAX_LAYERS, Surfel};
 pub(crate) use self::{billboard::Billboard, morphs::MorphFit, outline::Outline};
 use self::{
     billboard::{DepthMaps, Sides},

@@ -1,4 +1,4 @@
-//! A billboard at rest, seen along rays that all of a character's parts share. That shows what hides what.
+//! A billboard at rest, seen from directions that all of a character's parts share. That shows what hides what.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
@@ -11,7 +11,7 @@ const DIRECTIONS: usize = 16;
 const MOST_RAYS_ACROSS: f32 = 128.0;
 
 pub(crate) struct Outline {
-    /// Between rays, in model units. It is a power of two, so that parts agree on it.
+    /// Between rays, in model units. It is a power of two, so that the rays of different parts line up.
     pub spacing: f32,
     pub hit_count: usize,
     views: Vec<Heights>,
@@ -24,7 +24,7 @@ struct Heights {
     heights: Vec<f32>,
 }
 
-/// A direction's number, and a place in the grid across it.
+/// A direction's number, and a place across it in model units.
 #[derive(Clone, Copy)]
 pub(crate) struct Ray(usize, Vec2);
 
@@ -62,9 +62,10 @@ impl Outline {
 
     /// Each ray that meets it, with the height there.
     pub fn hits(&self) -> impl Iterator<Item = (Ray, f32)> {
-        self.views.iter().enumerate().flat_map(|(number, view)| {
-            let ray =
-                move |at: usize| Ray(number, view.first + Vec2::new((at % view.side) as f32, (at / view.side) as f32));
+        self.views.iter().enumerate().flat_map(move |(number, view)| {
+            let ray = move |at: usize| {
+                Ray(number, (view.first + Vec2::new((at % view.side) as f32, (at / view.side) as f32)) * self.spacing)
+            };
             view.heights
                 .iter()
                 .enumerate()
@@ -73,10 +74,10 @@ impl Outline {
         })
     }
 
-    /// Whether it is in front of this height. The ray is of an outline with the same spacing.
+    /// Whether it is in front of this height.
     pub fn covers(&self, Ray(number, place): Ray, height: f32) -> bool {
         self.views.get(number).is_some_and(|view| {
-            let [x, y] = (place - view.first).to_array().map(|step| step as i32 as usize);
+            let [x, y] = (place / self.spacing - view.first).round().to_array().map(|step| step as i32 as usize);
             x.max(y) < view.side && view.heights[y * view.side + x] > height + 0.01 * self.spacing
         })
     }

@@ -6,7 +6,7 @@ use ash::vk;
 
 use crate::renderer::{
     api::{Camera, ViewId},
-    draw_streams::Stream,
+    draw_streams::{Shading, Stream},
     records::{self, Command, MAX_VIEWS, NONE, VIEW_OCCLUDES},
 };
 
@@ -44,6 +44,16 @@ pub(crate) struct Buffers {
 impl Plan {
     pub fn views(&self) -> impl Iterator<Item = &PlannedView> {
         self.views.iter().flatten()
+    }
+
+    pub fn has_any_in(&self, stream: Stream) -> bool {
+        !self.slots[stream.index()].is_empty() || self.uniforms.streams[stream.index()].capacity > 0
+    }
+
+    /// Blended parts count, since their shadows are cut out.
+    pub fn has_cutouts(&self) -> bool {
+        let cuts_out = [Shading::SimpleCutout, Shading::FullCutout, Shading::Blended];
+        Stream::all().any(|stream| cuts_out.contains(&stream.shading) && self.has_any_in(stream))
     }
 
     /// Of one view's command slots.

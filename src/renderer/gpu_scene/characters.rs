@@ -188,7 +188,7 @@ impl GpuScene {
             self.past.stamp(&mut row.continuity, character.cut);
             let (extent, swaying) = self.stores.extent(stored, entries);
             let (errors, is_unbaked) = self.stores.impostor_errors(stored, entries, swaying);
-            
+
             row.is_unbaked = is_unbaked;
             self.unbaked_rows += u64::from(row.is_unbaked);
             if extent.mirrors {

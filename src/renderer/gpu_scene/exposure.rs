@@ -18,9 +18,8 @@ const MOST_RAYS: usize = 64;
 /// Past this many billboards, none is tested against all the others.
 const MOST_WEIGHED: usize = 128;
 
-fn hides(one: &ShownBillboard<'_>, other: &ShownBillboard<'_>) -> bool {
-    let is_solid = one.record.flags & (BILLBOARD_BLENDED | BILLBOARD_CUTOUT | BILLBOARD_SHADOW_ONLY) == 0;
-    is_solid && one.outline.spacing == other.outline.spacing
+fn is_solid(one: &ShownBillboard<'_>) -> bool {
+    one.record.flags & (BILLBOARD_BLENDED | BILLBOARD_CUTOUT | BILLBOARD_SHADOW_ONLY) == 0
 }
 
 /// Whether billboards that always move with this one hide it from every side, as a head does its teeth.
@@ -30,7 +29,7 @@ pub(super) fn is_enclosed(inner: &ShownBillboard<'_>, all: &[ShownBillboard<'_>]
     let encloses = |outer: &&ShownBillboard<'_>| {
         let is_next = parent(outer) == Some(inner.record.bone) || parent(inner) == Some(outer.record.bone);
         let moves_alike = outer.record.bone == inner.record.bone || is_next && outer.is_skinned && inner.is_skinned;
-        moves_alike && outer.is_steady && hides(outer, inner)
+        moves_alike && outer.is_steady && is_solid(outer)
     };
     let (covers, rays): (Vec<_>, _) = (all.iter().filter(encloses).collect(), inner.outline.hit_count);
     let mut open =
@@ -47,8 +46,8 @@ pub(super) fn stand_ins(all: &[ShownBillboard<'_>], radius: f32) -> Option<[reco
     if all.len() > MOST_WEIGHED || !all.iter().all(is_weighable) {
         return None;
     }
+    let covers: Vec<_> = all.iter().filter(|one| is_solid(one)).collect();
     let areas = |one: &ShownBillboard<'_>| {
-        let covers: Vec<_> = all.iter().filter(|other| hides(other, one)).collect();
         let (mut rays, mut open) = (0, 0);
         for (ray, height) in one.outline.hits().step_by(one.outline.hit_count / MOST_RAYS + 1) {
             (rays, open) = (rays + 1, open + u32::from(!covers.iter().any(|other| other.outline.covers(ray, height))));

@@ -106,9 +106,10 @@ impl ImpostorSet {
         let is_enclosed: Vec<_> =
             all.iter().map(|one| all.len() <= MAX_BILLBOARDS && exposure::is_enclosed(one, &all, skeleton)).collect();
         let (mut seen, mut enclosed) = (Vec::new(), vec![None; parts.len()]);
+        let widest_spacing = all.iter().map(|one| one.outline.spacing).fold(0.0, f32::max);
         for (one, is_enclosed) in all.into_iter().zip(is_enclosed) {
             if is_enclosed {
-                enclosed[one.record.part as usize] = Some(one.outline.spacing / 2.0);
+                enclosed[one.record.part as usize] = Some(widest_spacing / 2.0);
             } else {
                 seen.push(one);
             }

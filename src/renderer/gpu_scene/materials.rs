@@ -82,7 +82,6 @@ fn material_record(material: &Material, textures: &mut Textures, baker: &Baker) 
         }
         texture_use(texture, usage, textures)
     };
-    let reads_second_set = |&slot: &TextureSlot| material.texture(slot).is_some_and(|map| map.uv_set == UvSet::Second);
     records::Material {
         base_color: settings.base_color.to_linear(),
         emissive: settings.emissive.vec4().truncate().into(),
@@ -95,8 +94,7 @@ fn material_record(material: &Material, textures: &mut Textures, baker: &Baker) 
         flags: flag(settings.alpha_mode != AlphaMode::Opaque, records::PART_CUTOUT)
             | flag(settings.unlit, records::PART_UNLIT)
             | flag(settings.double_sided, records::PART_DOUBLE_SIDED)
-            | flag(!is_simple(material), records::PART_MAPPED)
-            | flag(TextureSlot::ALL.iter().any(reads_second_set), records::PART_SECOND_UVS),
+            | flag(!is_simple(material), records::PART_MAPPED),
         unused: 0,
         toon_shift: settings.toon.map_or(0.0, |toon| toon.shift),
         toon_sharpness: settings.toon.map_or(-1.0, |toon| toon.sharpness),

@@ -12,8 +12,8 @@ use crate::{
         frame::{InFlight, Plan},
         pipelines::Layouts,
         records::{
-            Command, Counters, MAX_SHADINGS, MAX_STREAMS, VIEW_BLENDS_IMPOSTORS, VIEW_CLOCKWISE, VIEW_DRAWS_IMPOSTORS,
-            VIEW_OCCLUDES, VIEW_RASTERS,
+            Command, Counters, MAX_IMPOSTOR_SHADINGS, MAX_SHADINGS, MAX_STREAMS, VIEW_BLENDS_IMPOSTORS, VIEW_CLOCKWISE,
+            VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS,
         },
     },
 };
@@ -52,12 +52,7 @@ impl Drawing<'_> {
             true if mixes_fur && *stream == Stream::BLENDED => false,
             true => phase == Phase::Blended && target.blended().has(Output::Color),
         };
-        let mut streams = Stream::all()
-            .filter(belongs)
-            .filter(|stream| {
-                !plan.slots[stream.index()].is_empty() || plan.uniforms.streams[stream.index()].capacity > 0
-            })
-            .peekable();
+        let mut streams = Stream::all().filter(belongs).filter(|&stream| plan.has_any_in(stream)).peekable();
         let resolves = [
             (Shading::ResolveTriangles, last_opaque, VIEW_RASTERS),
             (Shading::ResolveImpostors, last_opaque, VIEW_DRAWS_IMPOSTORS),
@@ -91,7 +86,8 @@ impl Drawing<'_> {
                     raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines[shading as usize]);
                     raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
                     raw.cmd_set_front_face(commands, vk::FrontFace::CLOCKWISE);
-                    raw.cmd_draw(commands, 6, record.cell_samples.min(MAX_SHADINGS), 0, 0);
+                    let most = if shading == Shading::ResolveTriangles { MAX_SHADINGS } else { MAX_IMPOSTOR_SHADINGS };
+                    raw.cmd_draw(commands, 6, record.cell_samples.min(most), 0, 0);
                     slot.draw_calls.fetch_add(1, Ordering::Relaxed);
                 }
             };

@@ -68,7 +68,7 @@ pub(super) fn record(recorder: &mut Recorder<'_>, plan: &Plan, counters_copy: vk
     draw_lists::commands::record(recorder, work);
     draw_lists::emit::record(recorder, work);
     draw_lists::sort::record(recorder, work);
-    visibility_buffer::raster::record(recorder, work);
+    visibility_buffer::raster::record(recorder, work, plan.has_cutouts());
     visibility_buffer::impostors::record(recorder, work);
     visibility_buffer::classify::record(recorder, work);
     skinning::capture::record(recorder, work);

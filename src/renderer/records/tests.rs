@@ -83,6 +83,7 @@ fn the_shaders_constants_agree_with_what_they_stand_for() {
     for (line, (in_shaders, in_rust)) in [
         (BILLBOARD_GRANULES, size_of::<Billboard>() / GRANULE),
         (MAX_BILLBOARD_LAYERS, crate::bake::MAX_LAYERS),
+        (SURFEL_FILLS_GAP, crate::bake::FILLS_GAP as usize),
         (PAST_BYTES, size_of::<Past>()),
         (PART_GRANULES, size_of::<Part>() / GRANULE),
         (DEBUG_OFF, DebugView::Off as usize),

@@ -1,7 +1,7 @@
 //! An offscreen target under validation.
 
 use throng::{
-    Color, Crowd, Look, Settings, Statistics,
+    Color, Crowd, Look, Result, Settings, Statistics,
     glam::Vec3,
     standalone::{Backdrop, Gpu, GpuOptions, Offscreen, Picture, Stage, ValidationLog},
 };
@@ -31,6 +31,24 @@ impl Studio {
     }
 
     pub fn with(size: [u32; 2], samples: u32, required_features_only: bool) -> Self {
+        Self::build(required_features_only, |gpu| Offscreen::new(gpu, size, samples)).unwrap()
+    }
+
+    /// One for each sample count that the device has.
+    pub fn with_each_sample_count(size: [u32; 2]) -> impl Iterator<Item = (u32, Self)> {
+        [1, 2, 4, 8].into_iter().filter_map(move |samples| {
+            match Self::build(false, |gpu| Offscreen::new(gpu, size, samples)) {
+                Err(error) if [2, 8].contains(&samples) && error.to_string().contains("samples") => None,
+                studio => Some((samples, studio.unwrap())),
+            }
+        })
+    }
+
+    pub fn temporal(size: [u32; 2]) -> Self {
+        Self::build(false, |gpu| Offscreen::temporal(gpu, size)).unwrap()
+    }
+
+    fn build(required_features_only: bool, offscreen: impl FnOnce(&Gpu) -> Result<Offscreen>) -> Result<Self> {
         let mut options = GpuOptions::default();
         (options.validate, options.required_features_only) = (true, required_features_only);
         let gpu = Gpu::with_options(&options).unwrap_or_else(|error| panic!("{error}"));
@@ -39,8 +57,8 @@ impl Studio {
         (light.sun_direction, light.sun_color, light.sky_color, light.ground_color) =
             (Vec3::NEG_Z, Color::WHITE, Color::BLACK, Color::BLACK);
         (light.fog_density, light.tone_mapping) = (0.0, false);
-        let (offscreen, device_name) = (Offscreen::new(&gpu, size, samples).unwrap(), gpu.info().name.clone());
-        Self { offscreen, stage, device_name, _silence: Silence(gpu.validation_log()) }
+        let (offscreen, device_name) = (offscreen(&gpu)?, gpu.info().name.clone());
+        Ok(Self { offscreen, stage, device_name, _silence: Silence(gpu.validation_log()) })
     }
 
     pub fn is_lavapipe(&self) -> bool {

@@ -25,6 +25,22 @@ pub fn walkers(count: usize, look: impl Fn(usize) -> Look) -> Crowd {
     crowd
 }
 
+/// Copies of a look in a square that faces +Z, with its middle at the origin.
+pub fn wall_of(look: &Look, side: usize, spacing: f32) -> Crowd {
+    let mut crowd = Crowd::new();
+    for n in 0..side * side {
+        let place = (Vec2::new((n % side) as f32, (n / side) as f32) - (side - 1) as f32 / 2.0) * spacing;
+        crowd.spawn(look, Affine3A::from_translation(place.extend(0.0))).unwrap();
+    }
+    crowd
+}
+
+/// A few triangles would not repay a visibility buffer.
+pub fn add_extras_out_of_sight(crowd: &mut Crowd, count: usize) {
+    let extra = prop(ball(), unlit(Color::WHITE));
+    (0..count).for_each(|_| _ = crowd.spawn(&extra, Affine3A::from_translation(Vec3::NEG_Y * 1e6)).unwrap());
+}
+
 pub fn one_bone() -> Skeleton {
     let mut bones = Skeleton::builder();
     bones.bone("root", None, Transform::IDENTITY);
@@ -60,10 +76,17 @@ pub fn ball() -> MeshBuilder {
 
 /// One part, named `prop`.
 pub fn prop(mesh: MeshBuilder, material: MaterialBuilder) -> Look {
-    let (skeleton, mesh, material) = (one_bone(), mesh.build().unwrap(), material.build().unwrap());
-    let part =
-        Part::rigid("prop", &mesh, &material, &skeleton, skeleton.bone("root").unwrap(), Affine3A::IDENTITY).unwrap();
-    Look::new(&Model::new(&skeleton, vec![part], Vec::new()).unwrap())
+    props([(mesh, material, Affine3A::IDENTITY)])
+}
+
+/// Parts on one bone, each in a place of its own.
+pub fn props(pieces: impl IntoIterator<Item = (MeshBuilder, MaterialBuilder, Affine3A)>) -> Look {
+    let skeleton = one_bone();
+    let part = |(mesh, material, place): (MeshBuilder, MaterialBuilder, Affine3A)| {
+        let (mesh, material) = (mesh.build().unwrap(), material.build().unwrap());
+        Part::rigid("prop", &mesh, &material, &skeleton, skeleton.bone("root").unwrap(), place).unwrap()
+    };
+    Look::new(&Model::new(&skeleton, pieces.into_iter().map(part).collect(), Vec::new()).unwrap())
 }
 
 pub fn unlit(color: Color) -> MaterialBuilder {

@@ -10,7 +10,7 @@ const USES: Uses = &[
     (ComputeWrite, &[Visibility]),
 ];
 
-pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>) {
+pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>, has_cutouts: bool) {
     let is_used = |samples| {
         work.views().iter().any(|view| view.flags & records::VIEW_RASTERS != 0 && view.cell_samples == samples)
     };
@@ -24,6 +24,9 @@ pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>) {
         recorder.pass(c"raster", USES, |pass| {
             for (_, kernel) in all.into_iter().filter(|(samples, _)| is_used(*samples)) {
                 pass.dispatch_indirect(kernel, Constants {}, offset_of!(Counters, small_parts));
+            }
+            if has_cutouts {
+                pass.dispatch_indirect(kernels::raster_cutout::KERNEL, Constants {}, offset_of!(Counters, small_parts));
             }
         });
     }
