@@ -168,7 +168,7 @@ fn measure(
     let (options, mut workload) = (&arguments.world, Workload::new(arguments)?);
     destinations.iter().try_for_each(|destination| destination.check_against(&options.dress.loading))?;
     let gpu = options.device.open(log)?;
-    let mut offscreen = options.offscreen(&gpu)?;
+    let mut offscreen = options.offscreen(&gpu, Antialiasing::FOR_REAL_TIME)?;
     let progress = output::progress("Timing", Some(u64::from(arguments.warmup) + u64::from(arguments.frames)));
     offscreen.draw(&workload.world.crowd, &workload.world.stage)?;
     offscreen.finish()?;
@@ -238,8 +238,8 @@ fn measure(
             "arguments": std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>(),
             "count": workload.world.crowd.len(),
             "size": options.size,
-            "msaa": options.antialiasing().samples(),
-            "taa": options.antialiasing() == Antialiasing::Temporal,
+            "msaa": options.antialiasing(Antialiasing::FOR_REAL_TIME).samples(),
+            "taa": options.antialiasing(Antialiasing::FOR_REAL_TIME) == Antialiasing::Temporal,
             "lod_error": options.lod_error,
             "shadows": workload.world.stage.shadow_distance.is_some(),
             "frames": arguments.frames,

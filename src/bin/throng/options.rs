@@ -125,6 +125,11 @@ pub enum Antialiasing {
 }
 
 impl Antialiasing {
+    /// The cheapest, when each frame follows from the last.
+    pub const FOR_REAL_TIME: Self = Self::Temporal;
+    /// The sharpest, and a still needs only one frame.
+    pub const FOR_FILES: Self = Self::Samples(4);
+
     pub fn samples(self) -> u32 {
         if let Self::Samples(samples) = self { samples } else { 1 }
     }
@@ -182,10 +187,10 @@ pub struct WorldOptions {
     /// Image size
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size, help_heading = "Drawing")]
     pub size: [u32; 2],
-    /// Samples for each pixel [default: 4, or 1 with --plain]
+    /// Samples for each pixel; 1 is no antialiasing [default: 4 for render, or 1 with --plain]
     #[arg(long, value_name = "N", help_heading = "Drawing")]
     pub msaa: Option<u32>,
-    /// Temporal antialiasing in place of MSAA. A still is the settled picture
+    /// Temporal antialiasing in place of MSAA. A still is the settled picture [default for demo and bench]
     #[arg(long, conflicts_with = "msaa", help_heading = "Drawing")]
     pub taa: bool,
     /// Do not wait for the display's refresh (only a window ever does)
@@ -237,11 +242,11 @@ impl WorldOptions {
         })
     }
 
-    pub fn antialiasing(&self) -> Antialiasing {
+    pub fn antialiasing(&self, usual: Antialiasing) -> Antialiasing {
         match self.msaa {
             _ if self.taa => Antialiasing::Temporal,
             None if self.plain => Antialiasing::Samples(1),
-            samples => Antialiasing::Samples(samples.unwrap_or(4)),
+            samples => samples.map_or(usual, Antialiasing::Samples),
         }
     }
 
@@ -259,8 +264,8 @@ impl WorldOptions {
         settings
     }
 
-    pub fn offscreen(&self, gpu: &Gpu) -> Result<Offscreen> {
-        let mut offscreen = self.antialiasing().offscreen(gpu, self.size)?;
+    pub fn offscreen(&self, gpu: &Gpu, usual: Antialiasing) -> Result<Offscreen> {
+        let mut offscreen = self.antialiasing(usual).offscreen(gpu, self.size)?;
         offscreen.set_settings(self.settings())?;
         Ok(offscreen)
     }

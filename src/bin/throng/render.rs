@@ -6,7 +6,7 @@ use crate::{
     animated::{Animation, Format},
     destination::Destination,
     error::Result,
-    options::WorldOptions,
+    options::{Antialiasing, WorldOptions},
     output,
     world::World,
 };
@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
     let destination = Destination::picture("--out", out)?;
     let mut world = World::new(options)?;
     destination.check_against(&options.dress.loading)?;
-    let mut offscreen = options.offscreen(&options.device.open(log)?)?;
+    let mut offscreen = options.offscreen(&options.device.open(log)?, Antialiasing::FOR_FILES)?;
     let progress = output::progress("Rendering", (*frames > 1).then_some((*frames).into()));
     if (*frames, format) == (1, Format::Png) {
         return Ok(offscreen.render(&world.crowd, &world.stage)?.save_png(out)?);

@@ -103,9 +103,9 @@ impl Session {
         };
         session.presenter.offscreen_mut().resize(options.size)?;
         session.presenter.offscreen_mut().set_settings(options.settings())?;
-        // Antialiasing is the larger part of a software driver's frame.
+        // Antialiasing is a large part of a software driver's frame.
         if options.msaa.is_some() || options.taa || session.presenter.gpu().info().kind != PhysicalDeviceType::CPU {
-            session.set_antialiasing(options.antialiasing())?;
+            session.set_antialiasing(options.antialiasing(Antialiasing::FOR_REAL_TIME))?;
         }
         make_ready(&mut session.world, session.presenter.offscreen_mut())?;
         session.last_frame = Instant::now();
@@ -246,6 +246,7 @@ fn make_ready(world: &mut World, offscreen: &mut Offscreen) -> Result<()> {
     if world.options().count.is_none() && world.options().scene_file().is_none() && world.crowd.len() > 1 {
         sizing::fit(world, offscreen)?;
     }
+    offscreen.cut();
     Ok(offscreen.draw(&world.crowd, &world.stage)?)
 }
 
