@@ -20,8 +20,8 @@ struct Score {
     percentile: f32,
 }
 
-/// Lavapipe drew the goldens, so only its rounding on another CPU is allowed for.
-const LAVAPIPE_LIMIT: Score = Score { mean: 0.002, percentile: 0.08 };
+/// Lavapipe drew the goldens.
+const LAVAPIPE_LIMIT: Score = Score { mean: 0.001, percentile: 0.08 };
 /// Other drivers filter textures, place samples and round edges in their own ways.
 const OTHER_LIMIT: Score = Score { mean: 0.03, percentile: 0.4 };
 
@@ -52,7 +52,10 @@ fn compare(studio: &Studio, picture: &Picture, name: &str, label: &str) -> Resul
     let golden = golden_path(name);
     let (size, expected) = read_png(&golden);
     assert_eq!([size, picture.size()], [SIZE; 2]);
-    let [expected, actual] = [expected.as_chunks().0, picture.pixels()].map(without_alpha);
+    // Lavapipe encodes sRGB with the CPU's approximate square root, so Intel's and AMD's are a step apart in places.
+    let snap = |(&found, &wanted): (&u8, &u8)| if found.abs_diff(wanted) <= 1 { wanted } else { found };
+    let snapped: Vec<u8> = picture.pixels().as_flattened().iter().zip(&expected).map(snap).collect();
+    let [expected, actual] = [&expected, &snapped].map(|bytes| without_alpha(bytes.as_chunks().0));
     let errors = nv_flip::flip(expected, actual, nv_flip::DEFAULT_PIXELS_PER_DEGREE);
     let mut pool = FlipPool::from_image(&errors);
     let score = Score { mean: pool.mean(), percentile: pool.get_percentile(0.999, false) };
