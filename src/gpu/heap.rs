@@ -14,6 +14,9 @@ pub(crate) const GRANULE: usize = 32;
 /// Zeros at the start of every heap, for null pointers to point at. No record is larger.
 const NULL_BYTES: usize = 12 * GRANULE;
 
+/// Spare room that is not worth giving back.
+const KEPT_BYTES: usize = 1 << 20;
+
 /// Granules in a [`Heap`]. An empty block starts at zero, the shaders' null pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Block {
@@ -120,8 +123,9 @@ impl Heap {
             return self.add_hole(start, length);
         }
         self.bytes.truncate(start as usize * GRANULE);
-        if self.bytes.len() < self.bytes.capacity() / 4 {
-            self.bytes.shrink_to(self.bytes.len() * 2);
+        let wanted = self.bytes.len() + self.bytes.len() / 32;
+        if self.bytes.capacity() > wanted + KEPT_BYTES {
+            self.bytes.shrink_to(wanted);
         }
     }
 
