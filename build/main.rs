@@ -50,7 +50,8 @@ fn kernels(modules: &[Module]) -> Result<String> {
         let constants = if first == name { constants } else { format!("use super::{first}::Constants;") };
         writeln!(code, "pub(crate) mod {name} {{ {constants} pub(crate) const KERNEL: {kernel}; }}")?;
         let defines = |define: &str| module.defines.iter().any(|own| own == define);
-        let atomics_64 = (defines("WIDE_ATOMICS") || defines("NARROW_ATOMICS")).then(|| defines("WIDE_ATOMICS"));
+        let either = |with: &str, without: &str| (defines(with) || defines(without)).then(|| defines(with));
+        let (atomics_64, subgroups) = (either("WIDE_ATOMICS", "NARROW_ATOMICS"), either("SUBGROUPS", "NO_SUBGROUPS"));
         let mut spirv =
             format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {:?}))", module.spirv_path());
         // The tool that makes a new shader's SPIR-V needs this crate to build first.
@@ -58,7 +59,10 @@ fn kernels(modules: &[Module]) -> Result<String> {
             println!("cargo::warning={} has no SPIR-V yet: run scripts/shaders", module.path);
             spirv = "&[]".into();
         }
-        writeln!(list, "KernelCode {{ name: {name:?}, spirv: {spirv}, atomics_64: {atomics_64:?} }},")?;
+        writeln!(
+            list,
+            "KernelCode {{ name: {name:?}, spirv: {spirv}, atomics_64: {atomics_64:?}, subgroups: {subgroups:?} }},"
+        )?;
     }
     Ok(format!("{code}pub(crate) const ALL: &[KernelCode] = &[{list}];"))
 }

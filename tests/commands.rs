@@ -3,6 +3,7 @@
 mod support;
 
 mod commands {
+    mod best_practices;
     mod outputs;
     mod scenes;
     #[cfg(target_os = "linux")]
@@ -85,6 +86,19 @@ fn bench_prints_one_json_object_with_measured_counts() {
 }
 
 #[test]
+fn the_suite_checks_the_picture_and_times_each_scene() {
+    let report: Value = serde_json::from_str(&succeed(Path::new("."), "bench --suite --quick --json")).unwrap();
+    let [pictures, runs] = ["pictures", "runs"].map(|key| report[key].as_array().unwrap());
+    assert!(
+        pictures.len() == 3 && pictures.iter().all(|one| one["passed"] == true && one["near"].as_f64() > Some(0.0))
+    );
+    let with = |flag| runs.iter().find(|run| run["scene"].as_str().unwrap().ends_with(flag)).unwrap();
+    assert!(with("--per-part-draws")["draw_calls"].as_u64() > Some(1000));
+    assert!(with("--all-shells")["shells"].as_u64() > with("--fur 16")["shells"].as_u64());
+    assert!(report["driver"].is_string() && runs.iter().all(|run| run["frame_ms"].as_f64() > Some(0.0)));
+}
+
+#[test]
 fn a_prop_attached_to_a_hand_takes_the_place_of_those_that_it_held() {
     let folder = folder_with_model();
     for model in ["", "builtin:person"] {
@@ -153,6 +167,7 @@ fn mistakes_get_a_message_and_the_right_exit_status() {
         ("render --taa --msaa 4 --out a.png", 2, "--msaa"),
         ("demo --count 1", 1, "needs no display"),
         ("render --size 0x5 --out a.png", 2, "above zero"),
+        ("bench --quick", 2, "--suite"),
         ("bench --frames 0", 2, "--frames"),
     ];
     for (arguments, status, words) in cases {

@@ -5,6 +5,7 @@ mod support;
 mod drawing {
     mod crowds;
     mod cutouts;
+    mod devices;
     mod dressing;
     mod embedding;
     mod far_tiers;
@@ -14,6 +15,7 @@ mod drawing {
     mod materials;
     mod occlusion;
     mod shadows;
+    mod sorting;
     mod steady;
     mod temporal;
     mod visibility_buffer;

@@ -10,18 +10,19 @@ fn the_checked_in_spirv_was_made_from_the_present_sources() {
     assert!(recorded.lines().eq(present.lines()), "the SPIR-V is stale: run scripts/shaders");
 }
 
-/// So the size of a device's subgroups cannot change a result.
+/// Subgroup operations are optional, so each module that has them needs a twin.
 #[test]
-fn no_shader_uses_subgroup_operations_or_shared_memory() {
-    use rspirv::{dr::Operand, spirv::StorageClass};
-    for Module { spirv, .. } in MODULES {
-        let module = rspirv::dr::load_bytes(std::fs::read(spirv).unwrap()).unwrap();
-        for operand in module.all_inst_iter().flat_map(|instruction| &instruction.operands) {
-            let depends = match operand {
-                Operand::Capability(capability) => format!("{capability:?}").to_lowercase().contains("group"),
-                other => *other == Operand::StorageClass(StorageClass::Workgroup),
-            };
-            assert!(!depends, "{spirv} has {operand:?}");
-        }
+fn only_the_modules_for_subgroups_use_them() {
+    use rspirv::spirv::{Capability, Op};
+    let has_twin = |source| MODULES.iter().any(|one| one.source == source && one.defines.contains(&"NO_SUBGROUPS"));
+    for &Module { spirv, source, defines, .. } in MODULES {
+        let bytes = std::fs::read(spirv).unwrap();
+        let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        // They come first after the header, in two words each.
+        let declared =
+            words[5..].as_chunks().0.iter().take_while(|[first, _]| *first == 2 << 16 | Op::Capability as u32);
+        let mut capabilities = declared.map(|&[_, number]| Capability::from_u32(number).unwrap());
+        let uses_them = capabilities.any(|one| format!("{one:?}").contains("Group"));
+        assert_eq!(uses_them, defines.contains(&"SUBGROUPS") && has_twin(source), "{spirv}");
     }
 }

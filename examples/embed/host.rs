@@ -55,10 +55,11 @@ impl Host {
             let families = raw.get_physical_device_queue_family_properties(physical);
             let family = families.iter().position(can_draw).ok_or("no queue can draw")? as u32;
             let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-            let extensions = presents.then_some(swapchain::NAME.as_ptr());
+            let extensions = features.extensions().chain(presents.then_some(swapchain::NAME));
+            let extensions: Vec<_> = extensions.map(|name| name.as_ptr()).collect();
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
-                .enabled_extension_names(extensions.as_slice())
+                .enabled_extension_names(&extensions)
                 .enabled_features(&core);
             let device = raw.create_device(physical, &info.push_next(&mut v12).push_next(&mut v13), None)?;
             let allocator =

@@ -4,7 +4,10 @@
 
 #include "../records/scene.glsl"
 
-layout(set = 0, binding = 0) uniform sampler2D textures[];
+// They are apart because some devices allow few samplers.
+layout(set = 0, binding = 0) uniform texture2D images[];
+layout(set = 0, binding = 1) uniform sampler samplers[];
+#define TEXTURE(INDEX) nonuniformEXT(sampler2D(images[nonuniformEXT((INDEX) >> SAMPLER_BITS)], samplers[nonuniformEXT((INDEX) % (1 << SAMPLER_BITS))]))
 
 // Below this size a mipmap has too few texels to stand for a share of the image.
 const float SMALLEST_CUTOUT_MIPMAP = 32;
@@ -17,7 +20,7 @@ float cutout_alpha(TextureUse use, vec2 uv, float texels_across) {
     float level = floor(log2(max(min(texels_across, coarsest), 1)));
     vec2 level_size = floor(size * exp2(-level));
     if (level > 0) uv = (floor(uv * level_size) + 0.5) / level_size;
-    return textureLod(textures[nonuniformEXT(use.index)], uv, level).a;
+    return textureLod(TEXTURE(use.index), uv, level).a;
 }
 
 #endif

@@ -25,11 +25,13 @@ float fur_growth(float value, float spread) {
     return clamp(value * (1 + max(spread, 0) * 4) + min(spread, 0), 0, 1) / max(1 + min(spread, 0), 1e-3);
 }
 
-// The normal shared by all the vertices at a position, from a packed frame and a draw vertex's details.
+// The normal shared by all the vertices at a position, from one's frame and its draw vertex's details. Not unit length.
+vec3 smooth_normal_of(vec3 normal, vec3 tangent, uint details) {
+    return mat3(tangent, cross(normal, tangent), normal) * unpack_direction(details);
+}
+
 vec3 smooth_normal_of(uint frame_bits, uint details) {
-    vec3 normal = normalize(unpack_direction(frame_bits));
-    vec3 tangent = unpack_tangent(frame_bits);
-    return normalize(mat3(tangent, cross(normal, tangent), normal) * unpack_direction(details));
+    return normalize(smooth_normal_of(normalize(unpack_direction(frame_bits)), unpack_tangent(frame_bits), details));
 }
 
 // A world direction in model space, at its own length.
@@ -38,19 +40,23 @@ vec3 in_model(Rows matrix, vec3 vector) {
     return turned * (length(vector) * inversesqrt(max(dot(turned, turned), 1e-37)));
 }
 
-// The push at a point now. Gusts travel downwind.
+// The share of the push that a point has now. Gusts travel downwind.
+float strength_at(Wind wind, vec3 relative, uint view) {
+    float seconds = float(frame.time.y % WIND_SECONDS) + float(frame.time.x) * exp2(-32.0);
+    float turns = fract(seconds * wind.frequency) - fract(dot(relative + frame.views[view].eye, wind.waves));
+    return 1 - wind.gusts * (0.5 + 0.35 * sin(6.2831853 * turns) + 0.15 * sin(18.849556 * turns + 1));
+}
+
 vec3 wind_at(Wind wind, vec3 relative, uint view) {
-    // Whole numbers of gusts fit in 1024 seconds, so the clock can wrap there and stay exact.
-    float seconds = float(frame.time.y & 1023) + float(frame.time.x) * exp2(-32.0);
-    float travelled = dot(relative + frame.views[view].eye, wind.push) / max(length(wind.push), 1e-9);
-    float turns = fract(seconds * round(wind.frequency * 1024) / 1024) - fract(0.35 * travelled);
-    return wind.push * (1 - wind.gusts * (0.5 + 0.35 * sin(6.2831853 * turns) + 0.15 * sin(18.849556 * turns + 1)));
+    return wind.push * strength_at(wind, relative, view);
 }
 
 // A model-space position after the scene's wind has swayed it.
 vec3 swayed(vec3 point, float sway, Rows matrix, uint view) {
-    vec3 push = wind_at(frame.wind, transform_point(matrix, point), view);
-    return point + in_model(matrix, push / max(length(push), 1)) * (sway * max(point.y, 0));
+    vec3 push = frame.wind.push;
+    float strength = min(strength_at(frame.wind, transform_point(matrix, point), view) * length(push), 1);
+    vec3 turned = push.x * matrix.x.xyz + push.y * matrix.y.xyz + push.z * matrix.z.xyz;
+    return point + turned * (strength * inversesqrt(max(dot(turned, turned), 1e-37)) * sway * max(point.y, 0));
 }
 
 #endif

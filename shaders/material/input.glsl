@@ -56,12 +56,12 @@ mat2 texel_steps(Coordinates place, uint size_and_set) {
 }
 
 vec4 read_texture(SurfaceInput point, uint index, uint size_and_set, Coordinates place) {
-    if (point.is_rasterized) return texture(textures[nonuniformEXT(index)], place.uv);
+    if (point.is_rasterized) return texture(TEXTURE(index), place.uv);
     // The level that four anisotropic taps would use. On something this small, one tap is as good.
     mat2 steps = texel_steps(place, size_and_set);
     vec2 squares = vec2(dot(steps[0], steps[0]), dot(steps[1], steps[1]));
     float squared = max(min(squares.x, squares.y), max(squares.x, squares.y) / 16);
-    return textureLod(textures[nonuniformEXT(index)], place.uv, 0.5 * log2(max(squared, 1e-10)));
+    return textureLod(TEXTURE(index), place.uv, 0.5 * log2(max(squared, 1e-10)));
 }
 
 vec4 read_texture(SurfaceInput point, TextureUse use) {

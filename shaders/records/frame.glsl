@@ -13,6 +13,7 @@ const uint MAX_DEPTH_BUFFERS = 4;
 const uint PYRAMID_LEVELS = 6;
 const uint MAX_LOCAL_LIGHTS = 64;
 const uint MAX_PLANES = 14;
+const uint TRIAL_SHARE = 16;
 
 const uint ALPHA_OPAQUE = 0;
 const uint ALPHA_CUTOUT = 1;
@@ -29,6 +30,11 @@ const uint MAX_IMPOSTOR_SHADINGS = 2;
 const uint ALPHA_ID = 100;
 const uint MODULE_ID = 101;
 const uint CELL_KIND_ID = 102;
+const uint SKINS_ID = 103;
+const uint FOR_GPU_ID = 104;
+
+// On a CPU, shared memory is no nearer than any other, and rounding is slow.
+layout(constant_id = FOR_GPU_ID) const bool FOR_GPU = false;
 
 const uint DEBUG_OFF = 0;
 const uint DEBUG_REGION = 3;
@@ -185,8 +191,10 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uint impostor_pose_bones;
     // Whether blended parts are sorted and drawn with the fur, in views that are not shadow maps.
     uint mixes_fur;
-    uint unused_a;
-    uint unused_b;
+    // A part is rasterised in compute if its mean triangle's side is under this many cells. The second is for one
+    // character in TRIAL_SHARE.
+    float small_triangle_cells;
+    float trial_triangle_cells;
     Wind wind;
     Light light;
     LocalLight local_lights[MAX_LOCAL_LIGHTS];

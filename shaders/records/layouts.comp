@@ -12,7 +12,7 @@ ARRAY(Layouts, Layout, 4, readonly);
 void main() {
     MENTION(Characters) MENTION(Entries) MENTION(Clips) MENTION(Tracks) MENTION(BakedLocals) MENTION(MorphNames) MENTION(Locals)
     MENTION(MeshSets) MENTION(Joints) MENTION(SkinnedMeshes) MENTION(Geometries) MENTION(SkinVertices) MENTION(MorphDeltas)
-    MENTION(Looks) MENTION(Parts) MENTION(Batches) MENTION(Slots) MENTION(Materials)
+    MENTION(Looks) MENTION(Parts) MENTION(Batches) MENTION(Slots) MENTION(Clusters) MENTION(Materials)
     MENTION(Jobs) MENTION(DrawItems) MENTION(Chunks) MENTION(Instances) MENTION(Commands)
     MENTION(SmallParts) MENTION(DrawVertices) MENTION(Furs) MENTION(Billboards) MENTION(Surfels) MENTION(Impostors) MENTION(Pasts) MENTION(Layouts)
     counters.visible = 0;

@@ -2,6 +2,8 @@
 #ifndef PACKING_GLSL
 #define PACKING_GLSL
 
+#include "frame.glsl"
+
 // Like normalize, but zero stays zero.
 vec3 unit(vec3 vector) {
     return vector * inversesqrt(max(dot(vector, vector), 1e-37));
@@ -16,8 +18,9 @@ float handedness_of(uint details) {
     return int(details) < 0 ? -1 : 1;
 }
 
-// The nearest whole numbers, for values within 2^22 of zero. An addition is cheaper than a conversion.
+// The nearest whole numbers, for values within 2^22 of zero.
 ivec2 rounded(vec2 value) {
+    if (FOR_GPU) return ivec2(roundEven(value));
     precise vec2 shifted = value + 12582912.0;
     return floatBitsToInt(shifted) - 0x4b400000;
 }
@@ -61,7 +64,7 @@ uint pack_tangent(uint normal_bits, vec3 tangent) {
 vec3 unpack_tangent(uint bits) {
     float turn = float(bits >> 22) / 256;
     float x = abs(turn - 2) - 1;
-    return normalize(basis_around(bits) * vec2(x, (1 - abs(x)) * (turn <= 2 ? 1 : -1)));
+    return basis_around(bits) * normalize(vec2(x, (1 - abs(x)) * (turn <= 2 ? 1 : -1)));
 }
 
 #endif

@@ -127,6 +127,7 @@ struct Local {
     vec3 scale;
     uint parent;
 };
+const uint LOCAL_BYTES = 48;
 
 // What must be posed and skinned for one set of parts, whatever their colours and materials.
 struct MeshSet {
@@ -140,7 +141,9 @@ struct MeshSet {
     uint morph_count;
     // One more than the greatest index of its bones in the skeleton.
     uint bone_span;
-    uint unused[3];
+    // Each mesh has one for every MORPHS_IN_MASK of its morphs.
+    uint morph_mask_count;
+    uint unused[2];
 };
 
 struct Joint {
@@ -151,6 +154,8 @@ struct Joint {
     vec3 half_size;
     uint unused;
 };
+
+const uint MORPHS_IN_MASK = 32;
 
 const uint MESH_TANGENTS = 1;
 // Morphs or fur may take it outside its joints' boxes.
@@ -165,15 +170,19 @@ struct SkinnedMesh {
     // Model units for each unit of the mesh.
     float scale;
     uint joint_count;
-    uint unused[2];
+    uint morph_count;
+    uint first_morph_mask;
 };
 
 struct Geometry {
     uint influence_starts;
     uint influences;
-    uint morph_starts;
+    // For each mask of its morphs, and each vertex: those that move it, and the first of their deltas.
+    uint morph_runs;
     uint morph_deltas;
-    uint unused[4];
+    // Zero if no morph moves anything.
+    uint morph_mask_count;
+    uint unused[3];
     // Each level has its own copy of the skin vertices that it uses, moved to keep the surface's size.
     uint vertices[MAX_LEVELS];
     uint vertex_counts[MAX_LEVELS];
@@ -320,8 +329,20 @@ struct Slot {
     // The side of a square with the mean triangle's area, in the mesh's units.
     float triangle_size;
     float longest_edge;
-    uint unused;
+    uint clusters;
 };
+
+const uint CLUSTER_TRIANGLES = 64;
+
+// src/bake/clusters.rs describes it.
+struct Cluster {
+    // In words from the start of the assets.
+    uint first_vertex;
+    uint vertex_count;
+    uint unused[6];
+    uint triangles[CLUSTER_TRIANGLES];
+};
+const uint CLUSTER_GRANULES = 9;
 
 const uint TEXTURE_BASE_COLOR = 0;
 const uint TEXTURE_NORMAL = 1;
@@ -334,11 +355,13 @@ const uint TEXTURE_SECOND_SET = 0x40000000;
 // Each of its mipmaps has as many texels above any cutoff as the full image has.
 const uint TEXTURE_KEEPS_COVERAGE = 0x80000000u;
 
+const uint SAMPLER_BITS = 7;
+
 struct TextureUse {
     // The transform of the coordinates: the two columns, then the offset.
     vec4 axes;
     vec2 offset;
-    // In the bindless array, or NONE.
+    // Its image's place in the bindless array, above its sampler's, or NONE.
     uint index;
     // From the lowest bit: 15 for the width, 15 for the height, then two flags.
     uint size_and_set;
@@ -370,13 +393,15 @@ struct Material {
     TextureUse textures[6];
 };
 
+const uint WIND_SECONDS = 1024;
+
 struct Wind {
     vec3 push;
     float gusts;
+    // The gusts in a world unit, downwind.
+    vec3 waves;
+    // A whole number of them fit in WIND_SECONDS, so the clock can wrap there and stay exact.
     float frequency;
-    float unused_a;
-    float unused_b;
-    float unused_c;
 };
 
 const uint MAX_SHELLS = 128;
@@ -422,6 +447,7 @@ struct Fur {
     layout(buffer_reference, std430, buffer_reference_align = ALIGNMENT) ACCESS buffer NAME { TYPE at[]; }
 
 ARRAY(Words, uint, 4, readonly);
+ARRAY(Pairs, uvec2, 8, readonly);
 ARRAY(Floats, float, 4, readonly);
 ARRAY(Vectors, vec4, 16, readonly);
 ARRAY(Transforms, Rows, 16, readonly);
@@ -446,6 +472,7 @@ ARRAY(Surfels, Surfel, 16, readonly);
 ARRAY(Furs, Fur, 16, readonly);
 ARRAY(Batches, Batch, 16, readonly);
 ARRAY(Slots, Slot, 16, readonly);
+ARRAY(Clusters, Cluster, 16, readonly);
 ARRAY(Materials, Material, 16, readonly);
 
 // Lavapipe runs a loop's body once more with every lane off, and does not mask a load whose address is the same in

@@ -31,6 +31,14 @@ const uint MAX_SMALL_TRIANGLES = 4096;
 const uint MAX_SMALL_PIXELS = 720;
 // The most pixels across a character that is drawn as impostors by choice.
 const uint MAX_IMPOSTOR_PIXELS = 180;
+// One invocation draws a whole impostor up to this many pixels across. This many share the billboards of a larger one.
+const uint SMALL_IMPOSTOR_PIXELS = 24;
+const uint IMPOSTOR_SHARES = 8;
+// `impostor_rows` is lists of a word for each row. The first has small impostors at its start and medium ones at its end.
+// The last two exist only when jobs are limited.
+const uint POSED_LIST = 1;
+const uint LARGE_LIST = 2;
+const uint CANDIDATE_LIST = 3;
 const uint PRIORITY_STEPS = 32;
 // Past the detail limit, characters queue for a job, and those that no baked pose can show also for a pose alone.
 const uint JOB_QUEUE = 0;
@@ -62,8 +70,7 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     uint reserved_small_parts;
     // The small parts that an earlier phase has rasterised.
     uint small_parts_done;
-    // `impostor_rows` has a word for each row, with `impostors` at its start and these at its end. As many words follow
-    // for the `posed_impostors`, and again for the rows in the job queue.
+    uint medium_impostors;
     uint large_impostors;
     uint posed_impostors;
     // Those of them that are past the detail limit.
@@ -90,8 +97,6 @@ const uint ALL_MESHES = 0xffffffffu;
 uint bit_of(uint mesh) {
     return 1u << min(mesh, 31);
 }
-
-
 
 // In the list of posed impostors, above a row: its clips may be taken at their baked steps.
 const uint IS_COARSE = 0x80000000u;
@@ -177,13 +182,16 @@ struct DrawItem {
 struct Chunk {
     uint geometry;
     uint palette;
+    // In `poses`, in words.
     uint morph_weights;
-    uint flags;
+    uint morph_masks;
+    // The mesh's flags, then the level.
+    uint flags_and_level;
     uint first;
     uint count;
     uint destination;
-    uint level;
 };
+const uint LEVEL_SHIFT = 8;
 
 const uint MIRRORED = 0x80000000u;
 // In place of a first vertex: the mesh was not skinned in compute.
@@ -191,8 +199,12 @@ const uint UNSKINNED = 0x7fffffffu;
 // With this bit, the rest points to the mesh's own vertices: it has one joint, which joins the instance's matrix.
 const uint RIGID = 0x40000000u;
 
+bool is_unskinned(uint vertices) {
+    return (vertices & ~MIRRORED) == UNSKINNED;
+}
+
 bool is_rigid(uint vertices) {
-    return (vertices & RIGID) != 0 && (vertices & ~MIRRORED) != UNSKINNED;
+    return (vertices & RIGID) != 0 && !is_unskinned(vertices);
 }
 
 // One part of one character in one view. It holds all that the vertex shader usually needs, so that it arrives as
@@ -222,8 +234,9 @@ struct SmallPart {
     uint subpixel_bits;
     // Its triangles are too small to tell apart, so those in one pixel may be shaded as one.
     uint is_dense;
-    uint unused;
+    uint clusters;
 };
+const uint SMALL_PART_BYTES = 112;
 
 struct Command {
     uint index_count;
@@ -264,6 +277,8 @@ struct Layout {
     // For each mesh: its first skinned vertex, and MIRRORED.
     uint states;
     uint morph_weights;
+    // A bit for each morph whose weight is not zero.
+    uint morph_masks;
     uint end;
 };
 
@@ -272,7 +287,16 @@ Layout layout_of(MeshSet mesh_set, uint start) {
     uint palette = bones + 3 * mesh_set.bone_count;
     uint states = palette + 3 * mesh_set.joint_count;
     uint morph_weights = states + (mesh_set.mesh_count + 3) / 4;
-    return Layout(start, bones, palette, states, morph_weights, morph_weights + (mesh_set.morph_count + 3) / 4);
+    uint morph_masks = morph_weights + (mesh_set.morph_count + 3) / 4;
+    return Layout(start, bones, palette, states, morph_weights, morph_masks, morph_masks + (mesh_set.morph_mask_count + 3) / 4);
+}
+
+// All that skins a mesh, but for which vertices.
+Chunk chunk_of(SkinnedMesh mesh, Layout memory, uint level) {
+    return Chunk(
+        mesh.geometry, memory.palette + 3 * mesh.first_joint, 4 * memory.morph_weights + mesh.first_morph,
+        4 * memory.morph_masks + mesh.first_morph_mask, mesh.flags | level << LEVEL_SHIFT, 0, 0, 0
+    );
 }
 
 // The frame before has a second such block.

@@ -79,7 +79,6 @@ impl<'a> Graph<'a> {
 
     /// Vertices that a level leaves out, each with the corners of the triangle that took its place. Each stands for
     /// the returned number of them.
-
     pub fn pairs(&self, level: usize) -> (Vec<[usize; 4]>, usize) {
         let mut around: Vec<Vec<[usize; 3]>> = vec![Vec::new(); self.neighbours.len()];
         for triangle in self.triangles(level) {

@@ -46,6 +46,8 @@ pub(crate) struct Level {
 pub(crate) struct Surface {
     /// A range of indices for each level.
     pub levels: Vec<Range<u32>>,
+    /// The same triangles as the first of those, if the file's order suits the vertex cache badly.
+    pub finest_in_cache_order: Option<Range<u32>>,
     /// The middle of the surface and the joint that moves it most, for sorting.
     pub center: Vec3,
     pub center_joint: u32,
@@ -129,6 +131,14 @@ impl Geometry {
             levels
                 .insert(0, Level { error: level.error, vertex_count: skin_order.old.len() as u32, ..Level::default() });
         }
+        #[cfg(feature = "lod")]
+        for surface in &mut surfaces {
+            let finest = &indices[surface.levels[0].start as usize..surface.levels[0].end as usize];
+            if let Some(better) = super::simplify::in_cache_order(finest) {
+                surface.finest_in_cache_order = Some(indices.len() as u32..(indices.len() + better.len()) as u32);
+                indices.extend(better);
+            }
+        }
         let skinned_of_source = weld.skinned_of_source.iter().map(|&vertex| skin_order.number(vertex)).collect();
         levels[0].vertex_count = skin_order.old.len() as u32;
         let renumber = |&old: &u32| {
@@ -166,6 +176,7 @@ impl Surface {
         let bounds = Bounds::of(indices.iter().map(|&vertex| mesh.positions[vertex as usize]));
         Self {
             levels: Vec::new(),
+            finest_in_cache_order: None,
             center: bounds.center(),
             inner_radius: bounds.size().min_element() / 2.0,
             center_joint: (0..weights.len()).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0) as u32,

@@ -7,7 +7,7 @@ use super::{
     content_hash::Content, refit::refit,
 };
 use crate::{
-    asset::{AlphaMode, Clip, Image, Material, Mesh, Part, Sampler, Skin, TextureSlot},
+    asset::{AlphaMode, Clip, Image, Material, Mesh, Part, Skin, TextureSlot},
     look::{Fur, Look, Visibility, Worn},
 };
 
@@ -25,7 +25,7 @@ impl Baker {
             baked.hold(&geometry);
             baked.hold(&self.run(&ProbesJob { skin: worn.part.skin().clone(), geometry: geometry.clone() }));
             baked.hold(&self.run(&ImpostorJob::new(&worn.part, &geometry, worn.drawn_material(&look.0))));
-            for (image, usage, _) in textures_of(worn.drawn_material(&look.0), None).filter(|one| one.1.reads_alpha()) {
+            for (image, usage) in textures_of(worn.drawn_material(&look.0), None).filter(|one| one.1.reads_alpha()) {
                 baked.hold(&self.run(&MipmapsJob { image: image.clone(), usage }));
             }
         }
@@ -59,12 +59,12 @@ pub(crate) fn shown_parts(look: &Look) -> impl Iterator<Item = (usize, &Worn)> {
 pub(crate) fn textures_of<'a>(
     material: &'a Material,
     fur: Option<&'a Fur>,
-) -> impl Iterator<Item = (&'a Image, Usage, Sampler)> {
+) -> impl Iterator<Item = (&'a Image, Usage)> {
     let own = TextureSlot::ALL.iter().filter_map(|&slot| Some((material.texture(slot)?, Usage::of(material, slot))));
     let maps =
         fur.into_iter().flat_map(|fur| [&fur.distribution, &fur.chaos_map]).flatten().map(|map| (map, Usage::Data));
-    let pattern = fur.and_then(|fur| fur.pattern.as_ref()).map(|image| (image, Usage::Data, Sampler::default()));
-    own.chain(maps).map(|(texture, usage)| (&texture.image, usage, texture.sampler)).chain(pattern)
+    let pattern = fur.and_then(|fur| fur.pattern.as_ref()).map(|image| (image, Usage::Data));
+    own.chain(maps).map(|(texture, usage)| (&texture.image, usage)).chain(pattern)
 }
 
 #[derive(Hash)]

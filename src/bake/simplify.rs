@@ -67,6 +67,14 @@ pub(super) fn levels(mesh: &MeshData, weld: &mut Weld, full: Triangles) -> Vec<T
     levels
 }
 
+/// The triangles in another order, if that spares at least a tenth of the vertex shader's runs.
+pub(super) fn in_cache_order(indices: &[u32]) -> Option<Vec<u32>> {
+    const CACHED_VERTICES: u32 = 16;
+    let count = *indices.iter().max()? as usize + 1;
+    let runs = |indices: &[u32]| meshopt::analyze_vertex_cache(indices, count, CACHED_VERTICES, 0, 0).acmr;
+    Some(meshopt::optimize_vertex_cache(indices, count)).filter(|better| runs(better) < 0.9 * runs(indices))
+}
+
 /// Numbers the patches of the mesh over which the UVs are continuous and the class is the same.
 fn islands(mesh: &MeshData, weld: &Weld, full: &Triangles) -> Vec<usize> {
     fn root(parents: &mut [usize], mut vertex: usize) -> usize {

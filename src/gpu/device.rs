@@ -9,7 +9,7 @@ use std::{
 
 use ash::{ext::debug_utils, prelude::VkResult, vk};
 
-use super::{Allocation, Allocator, Features, MemoryRequest};
+use super::{Allocation, Allocator, Capabilities, Features, MemoryRequest};
 use crate::{Error, Result, error::ensure};
 
 /// A host's device and allocator, borrowed. It owns no Vulkan object, and a clone is cheap.
@@ -22,10 +22,13 @@ pub(crate) struct Borrowed {
     pub instance: ash::Instance,
     pub physical: vk::PhysicalDevice,
     pub features: Features,
+    pub capabilities: Capabilities,
     pub limits: vk::PhysicalDeviceLimits,
     pub max_textures: u32,
+    pub max_samplers: u32,
     pub integer_samples: vk::SampleCountFlags,
     pub timestamp_bits: u32,
+    pub driver: vk::DriverId,
     pub pipeline_cache: vk::PipelineCache,
     max_allocation: u64,
     labels: Option<debug_utils::Device>,
@@ -52,16 +55,18 @@ impl Device {
             (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan12Properties::default());
         let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
         // SAFETY: the caller vouches for the handles, and `Features` exists only for a Vulkan 1.3 device.
-        let families = unsafe {
+        let (families, memory) = unsafe {
             instance.get_physical_device_properties2(physical_device, &mut properties);
-            instance.get_physical_device_queue_family_properties(physical_device)
+            (
+                instance.get_physical_device_queue_family_properties(physical_device),
+                instance.get_physical_device_memory_properties(physical_device),
+            )
         };
-        let limits = properties.properties.limits;
+        let properties = properties.properties;
         let family = families.get(queue_family as usize).copied().unwrap_or_default();
         let can_draw = family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE);
         ensure!(can_draw, format_args!("queue family {queue_family}"), "it must do both graphics and compute");
         let texture_limits = [
-            v12.max_per_stage_descriptor_update_after_bind_samplers,
             v12.max_per_stage_descriptor_update_after_bind_sampled_images,
             v12.max_per_stage_update_after_bind_resources,
         ];
@@ -70,11 +75,14 @@ impl Device {
             instance: instance.clone(),
             physical: physical_device,
             features,
-            limits,
+            capabilities: Capabilities::new(&properties, &memory, v11.subgroup_size, features),
+            limits: properties.limits,
             // A few are left for the other set and the attachments.
             max_textures: texture_limits.into_iter().min().unwrap_or(0).saturating_sub(16),
+            max_samplers: v12.max_per_stage_descriptor_update_after_bind_samplers.saturating_sub(8),
             integer_samples: v12.framebuffer_integer_color_sample_counts,
             timestamp_bits: family.timestamp_valid_bits,
+            driver: v12.driver_id,
             pipeline_cache: vk::PipelineCache::null(),
             // Shaders add 32-bit offsets to an address, and some drivers treat those as signed.
             max_allocation: v11.max_memory_allocation_size.min(i32::MAX as u64),
@@ -101,6 +109,13 @@ impl Device {
     #[must_use]
     pub unsafe fn with_debug_labels(mut self) -> Self {
         Arc::make_mut(&mut self.0).labels = Some(debug_utils::Device::new(&self.0.instance, &self.0.raw));
+        self
+    }
+
+    /// Overrides [`Capabilities::gpu_shaders`], to test or time the other way. The picture is the same.
+    #[must_use]
+    pub fn with_gpu_shaders(mut self, is_used: bool) -> Self {
+        Arc::make_mut(&mut self.0).capabilities.gpu_shaders = is_used;
         self
     }
 

@@ -1,4 +1,6 @@
-use ash::vk;
+use std::ffi::CStr;
+
+use ash::{khr::portability_subset, vk};
 
 use crate::{Error, Result, asset::BlockFormat};
 
@@ -7,8 +9,10 @@ use crate::{Error, Result, asset::BlockFormat};
 pub struct Features {
     pub(crate) draw_indirect_count: bool,
     pub(crate) atomics_64: bool,
+    pub(crate) subgroup_operations: bool,
     pub(crate) anisotropy: bool,
     pub(crate) block_format: Option<BlockFormat>,
+    is_portability_subset: bool,
 }
 
 #[derive(Default)]
@@ -62,8 +66,14 @@ impl Features {
         }
         let mut has = Sets::default();
         let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut has.v12).push_next(&mut has.v13);
-        // SAFETY: as above, and a 1.3 device knows both chained structs.
-        unsafe { instance.get_physical_device_features2(physical_device, &mut chain) };
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        // SAFETY: as above, and a 1.3 device knows the chained structs.
+        let extensions = unsafe {
+            instance.get_physical_device_features2(physical_device, &mut chain);
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+            instance.get_physical_device_properties2(physical_device, &mut properties);
+            instance.enumerate_device_extension_properties(physical_device).unwrap_or_default()
+        };
         has.core = chain.features;
         let flags = required(&mut has.core, &mut has.v12, &mut has.v13);
         let missing: Vec<_> = flags.iter().filter(|(_, flag)| **flag == vk::FALSE).map(|(name, _)| *name).collect();
@@ -75,16 +85,34 @@ impl Features {
             block_format: block_format.map(|(format, _)| format),
             atomics_64: has.core.shader_int64 != 0 && has.v12.shader_buffer_int64_atomics != 0,
             draw_indirect_count: has.v12.draw_indirect_count != 0,
+            subgroup_operations: subgroups
+                .supported_operations
+                .contains(vk::SubgroupFeatureFlags::ARITHMETIC | vk::SubgroupFeatureFlags::BALLOT),
             anisotropy: has.core.sampler_anisotropy != 0,
+            is_portability_subset: extensions
+                .iter()
+                .any(|one| one.extension_name_as_c_str() == Ok(portability_subset::NAME)),
         })
     }
 
     /// Leaves out what is used only where it exists: `drawIndirectCount`, `samplerAnisotropy`, `shaderInt64` with
-    /// `shaderBufferInt64Atomics`, and the first of `textureCompressionBC`, `textureCompressionASTC_LDR` and
-    /// `textureCompressionETC2`.
+    /// `shaderBufferInt64Atomics`, subgroup arithmetic and ballots, and the first of `textureCompressionBC`,
+    /// `textureCompressionASTC_LDR` and `textureCompressionETC2`.
     #[must_use]
     pub fn required_only(self) -> Self {
-        Self { atomics_64: false, draw_indirect_count: false, anisotropy: false, block_format: None }
+        Self {
+            atomics_64: false,
+            draw_indirect_count: false,
+            subgroup_operations: false,
+            anisotropy: false,
+            block_format: None,
+            ..self
+        }
+    }
+
+    /// The device extensions to enable. With `VK_KHR_portability_subset`, also enable `mutableComparisonSamplers`.
+    pub fn extensions(self) -> impl Iterator<Item = &'static CStr> {
+        self.is_portability_subset.then_some(portability_subset::NAME).into_iter()
     }
 
     /// Turns the features on in your own structs. It turns nothing off.

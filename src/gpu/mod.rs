@@ -3,6 +3,7 @@
 mod allocator;
 mod barriers;
 mod buffer;
+mod capabilities;
 mod device;
 mod features;
 mod heap;
@@ -14,6 +15,7 @@ mod timer;
 pub use allocator::{Allocation, Allocator, MemoryLocation, MemoryRequest};
 pub(crate) use barriers::{Access, Barriers};
 pub(crate) use buffer::{Buffer, Growable, Staging};
+pub use capabilities::Capabilities;
 pub use device::Device;
 pub(crate) use device::{Owned, Retired, Vulkan};
 pub use features::Features;

@@ -13,6 +13,8 @@ use crate::{
 };
 
 const MAX_TEXTURES: u32 = 16_384;
+/// As many as there are kinds of [`Sampler`].
+const MAX_SAMPLERS: u32 = 108;
 
 type ImageKey = (Watch<ImageData>, Usage);
 
@@ -32,13 +34,16 @@ pub(crate) struct Textures {
     /// For images that are not made yet.
     provided: HashMap<ImageKey, Ready<Mipmaps>>,
     borrowed: HashMap<Watch<ImageData>, Borrowed>,
-    samplers: HashMap<Sampler, Owned<vk::Sampler>>,
-    slots: HashMap<(ImageKey, Sampler), u32>,
+    sampler_capacity: u32,
+    /// In the order of their slots. The last may not be made yet.
+    sampler_kinds: Vec<Sampler>,
+    samplers: Vec<Owned<vk::Sampler>>,
+    slots: HashMap<ImageKey, u32>,
     slots_made: u32,
     /// With the last frame that may read each.
     freed_slots: VecDeque<(u64, u32)>,
     free_slots: Vec<u32>,
-    undescribed: Vec<(ImageKey, Sampler)>,
+    undescribed: Vec<ImageKey>,
     unfilled: Vec<ImageKey>,
     filled_last_frame: Vec<ImageKey>,
 }
@@ -47,19 +52,21 @@ impl Textures {
     pub fn new(device: &Device) -> Result<Self> {
         use vk::DescriptorBindingFlags as Flags;
         let capacity = MAX_TEXTURES.min(device.info().max_textures);
-        let ty = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
+        let sampler_capacity = MAX_SAMPLERS.min(device.info().max_samplers);
+        let sizes = [(vk::DescriptorType::SAMPLED_IMAGE, capacity), (vk::DescriptorType::SAMPLER, sampler_capacity)]
+            .map(|(ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count });
         let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE;
-        let bindings = [vk::DescriptorSetLayoutBinding::default()
-            .descriptor_type(ty)
-            .descriptor_count(capacity)
-            .stage_flags(stages)];
-        let flags = [Flags::PARTIALLY_BOUND | Flags::UPDATE_AFTER_BIND | Flags::UPDATE_UNUSED_WHILE_PENDING];
+        let bindings = [0, 1].map(|index| {
+            let vk::DescriptorPoolSize { ty, descriptor_count } = sizes[index as usize];
+            let binding = vk::DescriptorSetLayoutBinding::default().binding(index).stage_flags(stages);
+            binding.descriptor_type(ty).descriptor_count(descriptor_count)
+        });
+        let flags = [Flags::PARTIALLY_BOUND | Flags::UPDATE_AFTER_BIND | Flags::UPDATE_UNUSED_WHILE_PENDING; 2];
         let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
         let layout_info = vk::DescriptorSetLayoutCreateInfo::default()
             .flags(vk::DescriptorSetLayoutCreateFlags::UPDATE_AFTER_BIND_POOL)
             .bindings(&bindings)
             .push_next(&mut flags);
-        let sizes = [vk::DescriptorPoolSize { ty, descriptor_count: capacity }];
         let pool_info = vk::DescriptorPoolCreateInfo::default()
             .flags(vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND)
             .max_sets(1)
@@ -83,7 +90,9 @@ impl Textures {
             images: HashMap::new(),
             provided: HashMap::new(),
             borrowed: HashMap::new(),
-            samplers: HashMap::new(),
+            sampler_capacity,
+            sampler_kinds: Vec::new(),
+            samplers: Vec::new(),
             slots: HashMap::new(),
             slots_made: 0,
             freed_slots: VecDeque::new(),
@@ -122,19 +131,28 @@ impl Textures {
         self.borrowed.get(&image.0.watch()).map_or(image.size(), |borrowed| borrowed.size)
     }
 
-    pub fn has_slot(&self, image: &Image, usage: Usage, sampler: Sampler) -> bool {
-        self.slots.contains_key(&((image.0.watch(), usage), sampler))
+    pub fn has_slot(&self, image: &Image, usage: Usage) -> bool {
+        self.slots.contains_key(&(image.0.watch(), usage))
     }
 
-    /// A texture's place in the array. Nothing is there until [`create`](Self::create) has succeeded.
-    pub fn slot(&mut self, image: &Image, usage: Usage, sampler: Sampler) -> u32 {
-        *self.slots.entry(((image.0.watch(), usage), sampler)).or_insert_with_key(|key| {
+    /// An image's place in the array. Nothing is there until [`create`](Self::create) has succeeded.
+    pub fn slot(&mut self, image: &Image, usage: Usage) -> u32 {
+        *self.slots.entry((image.0.watch(), usage)).or_insert_with_key(|key| {
             self.undescribed.push(key.clone());
             self.free_slots.pop().unwrap_or_else(|| {
                 self.slots_made += 1;
                 self.slots_made - 1
             })
         })
+    }
+
+    /// The same, for a sampler.
+    pub fn sampler_slot(&mut self, sampler: Sampler) -> u32 {
+        let known = self.sampler_kinds.iter().position(|kind| *kind == sampler);
+        known.unwrap_or_else(|| {
+            self.sampler_kinds.push(sampler);
+            self.sampler_kinds.len() - 1
+        }) as u32
     }
 
     /// Once there is room for the slots that lie past the array's end, forgets them and returns true. Every record
@@ -151,34 +169,37 @@ impl Textures {
 
     /// Makes the images and descriptors of new slots, and returns the bytes that [`upload`](Self::upload) will stage.
     pub fn create(&mut self, device: &Device) -> Result<u64> {
-        while let Some(key @ (image_key, sampler)) = self.undescribed.last() {
-            if let (Some(source), Some(&slot)) = (image_key.0.get().map(Image), self.slots.get(key)) {
+        let describe = |binding: u32, slot: u32, ty: vk::DescriptorType, info: vk::DescriptorImageInfo| {
+            let write =
+                vk::WriteDescriptorSet::default().dst_set(self.set).dst_binding(binding).dst_array_element(slot);
+            let write = write.descriptor_type(ty).image_info(std::slice::from_ref(&info));
+            // SAFETY: each slot is checked to be inside its array, and is new or was freed by a frame that has completed.
+            unsafe { device.raw().update_descriptor_sets(&[write], &[]) };
+        };
+        while let Some(&kind) = self.sampler_kinds.get(self.samplers.len()) {
+            let (slot, capacity) = (self.samplers.len() as u32, self.sampler_capacity);
+            ensure!(slot < capacity, "textures", "this device allows only {capacity} kinds of sampler");
+            let sampler = create_sampler(device, kind)?;
+            describe(1, slot, vk::DescriptorType::SAMPLER, vk::DescriptorImageInfo::default().sampler(*sampler));
+            self.samplers.push(sampler);
+        }
+        while let Some(key) = self.undescribed.last() {
+            if let (Some(source), Some(&slot)) = (key.0.get().map(Image), self.slots.get(key)) {
                 ensure!(slot < self.capacity, "textures", "more than {} are loaded at once", self.capacity);
-                let sampler = match self.samplers.entry(*sampler) {
-                    Entry::Occupied(entry) => **entry.get(),
-                    Entry::Vacant(entry) => **entry.insert(create_sampler(device, *sampler)?),
-                };
                 let own = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
-                let (image_view, image_layout) =
-                    match (self.borrowed.get(&image_key.0), self.images.entry(image_key.clone())) {
-                        (Some(borrowed), _) => (borrowed.view, borrowed.layout),
-                        (None, Entry::Occupied(entry)) => (*entry.get().view, own),
-                        (None, Entry::Vacant(entry)) => {
-                            let mipmaps = self.provided.get(image_key).filter(|all| !all.0.is_empty()).cloned();
-                            let image = SampledImage::new(device, &source, image_key.1, mipmaps)?;
-                            self.provided.remove(image_key);
-                            self.unfilled.push(image_key.clone());
-                            (*entry.insert(image).view, own)
-                        }
-                    };
-                let info = [vk::DescriptorImageInfo { sampler, image_view, image_layout }];
-                let write = vk::WriteDescriptorSet::default()
-                    .dst_set(self.set)
-                    .dst_array_element(slot)
-                    .descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER)
-                    .image_info(&info);
-                // SAFETY: the slot is inside the array, and is new or was freed by a frame that has completed.
-                unsafe { device.raw().update_descriptor_sets(&[write], &[]) };
+                let (image_view, image_layout) = match (self.borrowed.get(&key.0), self.images.entry(key.clone())) {
+                    (Some(borrowed), _) => (borrowed.view, borrowed.layout),
+                    (None, Entry::Occupied(entry)) => (*entry.get().view, own),
+                    (None, Entry::Vacant(entry)) => {
+                        let mipmaps = self.provided.get(key).filter(|all| !all.0.is_empty()).cloned();
+                        let image = SampledImage::new(device, &source, key.1, mipmaps)?;
+                        self.provided.remove(key);
+                        self.unfilled.push(key.clone());
+                        (*entry.insert(image).view, own)
+                    }
+                };
+                let info = vk::DescriptorImageInfo::default().image_view(image_view).image_layout(image_layout);
+                describe(0, slot, vk::DescriptorType::SAMPLED_IMAGE, info);
             }
             self.undescribed.pop();
         }
@@ -209,7 +230,7 @@ impl Textures {
         self.images.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, image)| retired.push(image));
         self.provided.retain(|key, _| key.0.is_alive());
         self.borrowed.retain(|image, _| image.is_alive());
-        let freed = self.slots.extract_if(|(key, _), _| !key.0.is_alive()).map(|(_, slot)| (retired.frame, slot));
+        let freed = self.slots.extract_if(|key, _| !key.0.is_alive()).map(|(_, slot)| (retired.frame, slot));
         self.freed_slots.extend(freed.filter(|(_, slot)| *slot < self.capacity));
     }
 

@@ -13,12 +13,14 @@ use crate::Result;
 
 /// Spans past this many are recorded, but not timed.
 const MAX_SPANS: usize = 96;
-/// A start, a spare and an end. Once it has drawn, lavapipe holds a timestamp back until the next one is written.
+/// A start, a spare and an end. Only lavapipe gets the spare: once it has drawn, it holds a timestamp back until the next
+/// one is written.
 const STAMPS: usize = 3;
 
 pub(crate) struct Timer {
     /// `None` if the queue has no timestamps.
     pool: Option<Owned<vk::QueryPool>>,
+    is_on: bool,
     spans: Mutex<Vec<&'static CStr>>,
 }
 
@@ -29,7 +31,15 @@ impl Timer {
             .query_count((STAMPS * MAX_SPANS) as u32);
         // SAFETY: the description is valid on every device.
         let create = || device.own("vkCreateQueryPool", unsafe { device.raw().create_query_pool(&info, None) });
-        Ok(Self { pool: (device.info().timestamp_bits > 0).then(create).transpose()?, spans: Mutex::default() })
+        Ok(Self {
+            pool: (device.info().timestamp_bits > 0).then(create).transpose()?,
+            is_on: false,
+            spans: Mutex::default(),
+        })
+    }
+
+    fn pool(&self) -> Option<vk::QueryPool> {
+        self.pool.as_deref().copied().filter(|_| self.is_on)
     }
 
     fn spans(&self) -> MutexGuard<'_, Vec<&'static CStr>> {
@@ -38,11 +48,12 @@ impl Timer {
 
     /// # Safety
     /// `commands` is recording outside a render pass, and the frame that last used the timer has completed.
-    pub unsafe fn reset(&self, device: &Device, commands: vk::CommandBuffer) {
+    pub unsafe fn reset(&mut self, device: &Device, commands: vk::CommandBuffer, is_on: bool) {
         self.spans().clear();
-        if let Some(pool) = &self.pool {
+        self.is_on = is_on;
+        if let Some(pool) = self.pool() {
             // SAFETY: the caller's promise is the call's.
-            unsafe { device.raw().cmd_reset_query_pool(commands, **pool, 0, (STAMPS * MAX_SPANS) as u32) };
+            unsafe { device.raw().cmd_reset_query_pool(commands, pool, 0, (STAMPS * MAX_SPANS) as u32) };
         }
     }
 
@@ -57,11 +68,11 @@ impl Timer {
         name: &'static CStr,
         record: impl FnOnce(),
     ) {
-        let queries = self.pool.as_ref().and_then(|pool| {
+        let queries = self.pool().and_then(|pool| {
             let mut spans = self.spans();
             (spans.len() < MAX_SPANS).then(|| {
                 spans.push(name);
-                (**pool, (STAMPS * (spans.len() - 1)) as u32)
+                (pool, (STAMPS * (spans.len() - 1)) as u32)
             })
         });
         let stamp = |index: u32| {
@@ -78,7 +89,9 @@ impl Timer {
             }
         };
         stamp(0);
-        stamp(1);
+        if device.info().driver == vk::DriverId::MESA_LLVMPIPE {
+            stamp(1);
+        }
         // SAFETY: the buffer is recording.
         unsafe { device.labelled(commands, name, record) };
         stamp(2);
@@ -96,7 +109,7 @@ impl Timer {
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
         // SAFETY: the queries were reset by the frame. Any that the host did not submit are marked unavailable, and
         // so is everything after an error, so the result code adds nothing.
-        let _ = unsafe { device.raw().get_query_pool_results(**self.pool.as_ref()?, 0, results, flags) };
+        let _ = unsafe { device.raw().get_query_pool_results(self.pool()?, 0, results, flags) };
         let valid = u64::MAX >> (64 - device.info().timestamp_bits.min(64));
         let period = f64::from(device.info().limits.timestamp_period);
         let between =

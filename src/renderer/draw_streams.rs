@@ -42,6 +42,11 @@ impl Shading {
         matches!(self, Self::Shells | Self::Blended | Self::Mixed | Self::ResolveBlended)
     }
 
+    /// Whether its vertex shader is `mesh.vert`.
+    pub fn draws_meshes(self) -> bool {
+        !self.is_resolve() && !matches!(self, Self::Shells | Self::Mixed)
+    }
+
     pub fn is_resolve(self) -> bool {
         matches!(self, Self::ResolveTriangles | Self::ResolveImpostors | Self::ResolveBlended)
     }

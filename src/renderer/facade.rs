@@ -16,7 +16,7 @@ use crate::{
     bake::Baker,
     crowd::{Crowd, PosedPart},
     error::ensure,
-    gpu::{Borrowed, Device, Staging},
+    gpu::{Borrowed, Capabilities, Device, Staging},
 };
 
 /// Mirrors one crowd on a borrowed device, and records the commands that draw it.
@@ -43,6 +43,11 @@ impl Renderer {
             statistics: Statistics::default(),
             capture: None,
         })
+    }
+
+    /// What it knows of its device.
+    pub fn capabilities(&self) -> Capabilities {
+        self.resources.device.info().capabilities
     }
 
     /// The settings in force.
@@ -109,15 +114,15 @@ impl Renderer {
     /// - A lent depth buffer is as [`DepthBuffer::new`](crate::DepthBuffer::new) describes, until then too.
     pub unsafe fn prepare(&mut self, commands: vk::CommandBuffer, crowd: &Crowd, frame: &Frame<'_>) -> Result<()> {
         *self.plan = None;
-        let Resources { retired, views, device, .. } = &mut self.resources;
-        let plan = describe(crowd, frame, retired.frame, &self.settings, views, device)?;
+        let Resources { retired, views, device, tuner, .. } = &mut self.resources;
+        let plan = describe(crowd, frame, retired.frame, &self.settings, (views, tuner), device)?;
         // SAFETY: the caller vouches for `completed`.
         unsafe { self.complete(frame.completed) };
         self.resources.follow(crowd, frame, &self.settings);
         let plan = &*self.plan.insert(self.resources.make_room(crowd, frame, &self.settings, plan)?);
         self.resources.commit(crowd, frame, plan);
 
-        let Resources { device, scene, scratch, in_flight, retired, views, compute, layouts, textures } =
+        let Resources { device, scene, scratch, in_flight, retired, views, compute, layouts, textures, .. } =
             &mut self.resources;
         let slot = &mut in_flight[plan.in_flight];
         // Any history gives the same picture. With none, everything is drawn early.
@@ -130,9 +135,15 @@ impl Renderer {
         // has sized every buffer for the plan.
         unsafe {
             slot.describe(device, layouts, frame, &plan.uniforms);
-            slot.timer.reset(device, commands);
-            let mut recorder =
-                Recorder::new(device, commands, &slot.timer, (compute, layouts), [textures.set, slot.set], plan);
+            slot.timer.reset(device, commands, self.settings.timestamps);
+            let mut recorder = Recorder::new(
+                device,
+                commands,
+                (&slot.timer, &slot.dispatches),
+                (compute, layouts),
+                [textures.set, slot.set],
+                plan,
+            );
             let staging = Staging::new(slot.staging.raw(), slot.staging.bytes());
             let sources = upload::Sources { crowd, scene, textures, retired, staging };
             upload::record(&mut recorder, plan, sources, histories.chain(pasts));
@@ -158,7 +169,8 @@ impl Renderer {
         if plan.uniforms.views[index].flags & VIEW_OCCLUDES != 0 {
             let pipelines = (&self.resources.compute, &self.resources.layouts);
             // SAFETY: the buffer is recording outside a render pass, after the `prepare` that made this plan.
-            let mut recorder = unsafe { Recorder::new(device, commands, &slot.timer, pipelines, sets, plan) };
+            let mut recorder =
+                unsafe { Recorder::new(device, commands, (&slot.timer, &slot.dispatches), pipelines, sets, plan) };
             passes::record(&mut recorder, plan, *slot.counters.raw, index as u32);
         }
         Ok(())
@@ -231,7 +243,7 @@ impl Renderer {
     /// # Safety
     /// The GPU has finished that frame and all before it.
     pub unsafe fn complete(&mut self, frame: u64) {
-        let Resources { device, in_flight, retired, textures, .. } = &mut self.resources;
+        let Resources { device, in_flight, retired, textures, tuner, .. } = &mut self.resources;
         while let Some(slot) = in_flight
             .iter_mut()
             .filter(|slot| slot.frame.is_some_and(|number| number <= frame))
@@ -239,6 +251,9 @@ impl Renderer {
         {
             // SAFETY: the caller says that it has completed, and an abandoned frame holds no slot.
             self.capture = unsafe { slot.finish(device, &mut self.statistics) }.or(self.capture.take());
+            if let Some(sizes) = slot.raster_sizes.filter(|_| self.settings.small_triangle_size.is_none()) {
+                tuner.learn(sizes, &self.statistics);
+            }
         }
         self.plan.take_if(|plan| in_flight[plan.in_flight].frame.is_none());
         retired.release(frame);

@@ -36,7 +36,10 @@ impl From<&crate::Transform> for BakedLocal {
 
 impl From<crate::Wind> for Wind {
     fn from(wind: crate::Wind) -> Self {
-        Self { push: wind.push.into(), gusts: wind.gusts, frequency: wind.frequency, ..Self::default() }
+        const GUSTS_IN_UNIT: f32 = 0.35;
+        let frequency = (wind.frequency * WIND_SECONDS as f32).round() / WIND_SECONDS as f32;
+        let waves = wind.push.normalize_or_zero() * GUSTS_IN_UNIT;
+        Self { push: wind.push.into(), gusts: wind.gusts, waves: waves.into(), frequency }
     }
 }
 

@@ -31,6 +31,8 @@ pub struct GpuOptions {
     pub validate: bool,
     /// Enables none of the optional device features, as on the least capable device that is supported.
     pub required_features_only: bool,
+    /// For [`Device::with_gpu_shaders`].
+    pub gpu_shaders: Option<bool>,
 }
 
 /// A Vulkan device that this machine has.
@@ -45,6 +47,17 @@ pub struct DeviceInfo {
     pub driver: String,
     /// Why it cannot be used, or `None` if it can.
     pub problem: Option<String>,
+}
+
+/// Says why a device and its queue family will not do.
+type Check<'a> = &'a dyn Fn(&Instance, vk::PhysicalDevice, u32) -> Result<()>;
+
+/// What a window adds to the renderer's own requirements.
+#[derive(Default)]
+pub(super) struct Needs<'a> {
+    pub instance_extensions: &'a [*const c_char],
+    pub device_extensions: &'a [&'a CStr],
+    pub check: Option<Check<'a>>,
 }
 
 struct Candidate {
@@ -76,12 +89,12 @@ impl Gpu {
 
     /// Opens a device.
     pub fn with_options(options: &GpuOptions) -> Result<Self> {
-        Self::open(options, &[], &[])
+        Self::open(options, &Needs::default())
     }
 
     /// Lists the devices, usable or not.
     pub fn devices(options: &GpuOptions) -> Result<Vec<DeviceInfo>> {
-        Ok(survey(options, &[])?.1.into_iter().map(|candidate| candidate.info).collect())
+        Ok(survey(options, &Needs::default())?.1.into_iter().map(|candidate| candidate.info).collect())
     }
 
     /// The device in use.
@@ -94,12 +107,8 @@ impl Gpu {
         self.0.instance.log.clone()
     }
 
-    pub(super) fn open(
-        options: &GpuOptions,
-        instance_extensions: &[*const c_char],
-        device_extensions: &[&CStr],
-    ) -> Result<Self> {
-        let (instance, mut candidates) = survey(options, instance_extensions)?;
+    pub(super) fn open(options: &GpuOptions, needs: &Needs<'_>) -> Result<Self> {
+        let (instance, mut candidates) = survey(options, needs)?;
         let Candidate { info, physical, usable } =
             candidates.swap_remove(choose(&candidates, options.device.as_deref())?);
         let Some((mut features, queue_family)) = usable else { return Err(none_usable(&[info])) };
@@ -108,12 +117,12 @@ impl Gpu {
         }
         let (mut core, mut v12, mut v13) = Default::default();
         features.enable(&mut core, &mut v12, &mut v13);
-        // SAFETY: the physical device belongs to the instance.
-        let offered = unsafe { instance.raw.enumerate_device_extension_properties(physical) }.unwrap_or_default();
-        let subset = ash::khr::portability_subset::NAME;
-        let is_subset = offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(subset));
-        let extensions: Vec<_> =
-            device_extensions.iter().copied().chain(is_subset.then_some(subset)).map(CStr::as_ptr).collect();
+        let extensions: Vec<_> = needs
+            .device_extensions
+            .iter()
+            .map(|name| name.as_ptr())
+            .chain(features.extensions().map(CStr::as_ptr))
+            .collect();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
         let mut portable = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default().mutable_comparison_samplers(true);
         let mut description = vk::DeviceCreateInfo::default()
@@ -122,7 +131,7 @@ impl Gpu {
             .enabled_features(&core)
             .push_next(&mut v12)
             .push_next(&mut v13);
-        if is_subset {
+        if features.extensions().any(|name| name == ash::khr::portability_subset::NAME) {
             description = description.push_next(&mut portable);
         }
         // SAFETY: the features were found on this device, and so was the queue family.
@@ -133,6 +142,7 @@ impl Gpu {
         })?;
         // SAFETY: one queue of this family was asked for.
         let queue = Mutex::new(unsafe { raw.get_device_queue(queue_family, 0) });
+        let lent = options.gpu_shaders.into_iter().fold(lent, Device::with_gpu_shaders);
         let (lent, allocator) = (ManuallyDrop::new(lent), ManuallyDrop::new(allocator));
         Ok(Self(Arc::new(Context { lent, allocator, raw, physical, queue_family, queue, info, instance })))
     }
@@ -193,13 +203,13 @@ fn lend(
 }
 
 /// Takes the first loader that has a usable device, or else the last that has any.
-fn survey(options: &GpuOptions, extensions: &[*const c_char]) -> Result<(Instance, Vec<Candidate>)> {
+fn survey(options: &GpuOptions, needs: &Needs<'_>) -> Result<(Instance, Vec<Candidate>)> {
     let mut best = Err(Error::Unsupported("no Vulkan loader is installed".into()));
     for entry in loaders() {
-        let found = Instance::new(entry, options.validate, extensions).and_then(|instance| {
+        let found = Instance::new(entry, options.validate, needs.instance_extensions).and_then(|instance| {
             // SAFETY: the instance is live.
             let devices = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
-            let candidates: Vec<_> = devices.into_iter().map(|physical| examine(&instance.raw, physical)).collect();
+            let candidates: Vec<_> = devices.into_iter().map(|physical| examine(&instance, physical, needs)).collect();
             if candidates.is_empty() {
                 Err(Error::Unsupported("no Vulkan device was found".into()))
             } else {
@@ -215,8 +225,8 @@ fn survey(options: &GpuOptions, extensions: &[*const c_char]) -> Result<(Instanc
     best.map_err(|cause| Error::Unsupported(format!("{cause}. {ADVICE}")))
 }
 
-fn examine(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Candidate {
-    let mut driver = vk::PhysicalDeviceDriverProperties::default();
+fn examine(owner: &Instance, physical: vk::PhysicalDevice, needs: &Needs<'_>) -> Candidate {
+    let (instance, mut driver) = (&owner.raw, vk::PhysicalDeviceDriverProperties::default());
     // SAFETY: the device belongs to the instance, which is for Vulkan 1.3; driver properties came with 1.2.
     let (properties, families, features) = unsafe {
         let properties = instance.get_physical_device_properties(physical);
@@ -236,7 +246,10 @@ fn examine(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Candidate 
         .iter()
         .position(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE));
     let no_queue = || Error::Unsupported("it lacks a queue for both graphics and compute".into());
-    let usable = features.and_then(|features| Ok((features, family.ok_or_else(no_queue)? as u32)));
+    let usable = features.and_then(|features| {
+        let family = family.ok_or_else(no_queue)? as u32;
+        needs.check.map_or(Ok(()), |check| check(owner, physical, family)).map(|()| (features, family))
+    });
     let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
     let info = DeviceInfo {
         name: text(properties.device_name_as_c_str()),

@@ -25,17 +25,27 @@ impl ValidationLog {
     }
 }
 
+/// Where Homebrew and the Vulkan SDK put the loader on macOS, which does not look there itself.
+const MAC_FOLDERS: [&str; 2] = ["/opt/homebrew", "/usr/local"];
+
 /// The system's loader, then the one that `scripts/demo` and `scripts/test` install. That one finds the driver and
 /// the layer beside it, as well as the system's, so no environment variable is needed.
 pub(super) fn loaders() -> impl Iterator<Item = ash::Entry> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-    let file = if cfg!(target_os = "macos") { "libvulkan.1.dylib" } else { "libvulkan.so.1" };
-    let installed = cache.map(|cache| cache.join("throng/vulkan/lib").join(file));
-    // SAFETY: both are Vulkan loaders, which are made to be loaded at run time. They are never unloaded while in use,
+    let (file, mut prefixes) = match cfg!(target_os = "macos") {
+        true => {
+            ("libvulkan.1.dylib", variable("VULKAN_SDK").into_iter().chain(MAC_FOLDERS.map(PathBuf::from)).collect())
+        }
+        false => ("libvulkan.so.1", Vec::new()),
+    };
+    prefixes.extend(cache.map(|cache| cache.join("throng/vulkan")));
+    // SAFETY: all are Vulkan loaders, which are made to be loaded at run time. They are never unloaded while in use,
     // since each instance keeps its entry.
-    let (system, own) = (|| unsafe { ash::Entry::load() }.ok(), || unsafe { ash::Entry::load_from(installed?) }.ok());
-    std::iter::once_with(system).chain(std::iter::once_with(own)).flatten()
+    unsafe {
+        let others = prefixes.into_iter().map(move |prefix| ash::Entry::load_from(prefix.join("lib").join(file)));
+        std::iter::once_with(|| ash::Entry::load()).chain(others).flatten()
+    }
 }
 
 pub(super) struct Instance {

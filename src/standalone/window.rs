@@ -12,6 +12,8 @@ use winit::{
 use super::{
     Gpu, GpuOptions, Offscreen, Stage,
     check::checked,
+    gpu::Needs,
+    instance::Instance,
     offscreen::FRAMES_IN_FLIGHT,
     overlay,
     resources::{Attachment, Resources, Use},
@@ -54,27 +56,33 @@ impl Presenter {
         let (display, handle) =
             (window.display_handle().map_err(lost)?.as_raw(), window.window_handle().map_err(lost)?.as_raw());
         let extensions = checked("finding the surface extensions", ash_window::enumerate_required_extensions(display))?;
-        let gpu = Gpu::open(options, extensions, &[swapchain::NAME])?;
+        let create_surface = |Instance { entry, raw, .. }: &Instance| {
+            // SAFETY: the extensions are enabled, and the window is kept until after each surface has been destroyed.
+            checked("vkCreateSurfaceKHR", unsafe { ash_window::create_surface(entry, raw, display, handle, None) })
+        };
+        let can_present = |instance: &Instance, physical, family| {
+            let (surfaces, surface) =
+                (surface::Instance::new(&instance.entry, &instance.raw), create_surface(instance)?);
+            // SAFETY: the device and the surface are the instance's, and nothing else has the surface.
+            let answer = unsafe {
+                let answer = surfaces.get_physical_device_surface_support(physical, family, surface);
+                surfaces.destroy_surface(surface, None);
+                answer
+            };
+            (answer == Ok(true))
+                .then_some(())
+                .ok_or_else(|| Error::Unsupported("it cannot show on this display".into()))
+        };
+        let needs =
+            Needs { instance_extensions: extensions, device_extensions: &[swapchain::NAME], check: Some(&can_present) };
+        let gpu = Gpu::open(options, &needs)?;
         let (mut resources, instance) = (Resources::new(&gpu), &gpu.0.instance);
         let (surfaces, swapchains) =
             (surface::Instance::new(&instance.entry, &instance.raw), swapchain::Device::new(&instance.raw, gpu.raw()));
         let mut acquired = [vk::Semaphore::null(); FRAMES_IN_FLIGHT];
-        // SAFETY: the extensions are enabled, and the window is kept until after the surface has been destroyed.
-        let surface = unsafe {
-            let surface = checked(
-                "vkCreateSurfaceKHR",
-                ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None),
-            )?;
-            let owner = surfaces.clone();
-            resources.on_drop(move |_| owner.destroy_surface(surface, None));
-            if surfaces.get_physical_device_surface_support(gpu.0.physical, gpu.0.queue_family, surface) != Ok(true) {
-                return Err(Error::Unsupported(format!(
-                    "{} cannot show on this display; choose another device",
-                    gpu.info().name
-                )));
-            }
-            surface
-        };
+        let (surface, owner) = (create_surface(instance)?, surfaces.clone());
+        // SAFETY: the swapchain goes before `resources` does.
+        resources.on_drop(move |_| unsafe { owner.destroy_surface(surface, None) });
         for semaphore in &mut acquired {
             *semaphore = new_semaphore(&mut resources)?;
         }

@@ -58,6 +58,17 @@ fn a_vertex_is_skinned_once_whatever_the_views() {
 }
 
 #[test]
+fn timestamps_can_be_turned_off_and_on() {
+    let (mut studio, look) = (plaza([32, 18]), builtin::look(3));
+    for is_on in [true, false, false, true] {
+        studio.set(|settings| settings.timestamps = is_on);
+        studio.shoot(&look);
+        let statistics = studio.statistics();
+        assert_eq!((statistics.gpu_time.is_some(), !statistics.pass_times.is_empty()), (is_on, is_on));
+    }
+}
+
+#[test]
 #[ignore = "needs THRONG_CORPUS"]
 fn parts_that_share_vertices_share_their_skinning() {
     let corpus = corpus::folder();

@@ -31,6 +31,12 @@ fn occlusion_changes_no_pixel_with_msaa() {
     check_occlusion(4, false, 1.0);
 }
 
+/// As a Mac has by default: MSAA and occlusion, with no 64-bit atomics and no draw count.
+#[test]
+fn occlusion_changes_no_pixel_with_msaa_and_only_the_required_features() {
+    check_occlusion(4, true, 1.0);
+}
+
 fn check_occlusion(samples: u32, required_only: bool, start: f64) {
     let mut crowd = walled();
     crowd.set_time(start).unwrap();

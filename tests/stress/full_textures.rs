@@ -1,36 +1,35 @@
 //! Filling the texture array.
 
 use throng::{
-    CharacterId, Color, Crowd, Filter, Material, Sampler, Texture, TextureSlot, Wrap,
+    CharacterId, Color, Crowd, Filter, Image, Material, Sampler, Texture, TextureSlot, Wrap,
+    ash::vk,
     glam::{Affine3A, Vec3},
 };
 
 use crate::support::{
     drawing::*,
-    harness::{Bench, PLAIN, front, with_host},
+    harness::{Bench, PLAIN, canvas::Canvas, front, with_host},
 };
 
 const MAX_TEXTURES: usize = 16_384;
 
-/// Each takes a place in the array. They share images, of which so many would be slow to make.
-fn distinct_textures() -> impl Iterator<Item = Texture> {
+/// Each image takes a place in the array. Between them they have every kind of sampler.
+fn distinct_textures(mut new_image: impl FnMut() -> Image) -> impl Iterator<Item = Texture> {
     let (filters, wraps) = ([Filter::Nearest, Filter::Linear], [Wrap::Repeat, Wrap::Mirror, Wrap::Clamp]);
-    std::iter::repeat_with(|| image(1, &[[255; 4]])).flat_map(move |image| {
-        (0..72).map(move |n: usize| {
-            let mut sampler = Sampler::default();
-            (sampler.magnify, sampler.minify, sampler.mipmap) =
-                (filters[n % 2], filters[n / 2 % 2], Some(filters[n / 4 % 2]));
-            sampler.wrap = [wraps[n / 8 % 3], wraps[n / 24]];
-            Texture::new(&image).with_sampler(sampler)
-        })
+    (0..).map(move |n: usize| {
+        let mut sampler = Sampler::default();
+        (sampler.magnify, sampler.minify, sampler.mipmap) =
+            (filters[n % 2], filters[n / 2 % 2], filters.get(n / 4 % 3).copied());
+        sampler.wrap = [wraps[n / 12 % 3], wraps[n / 36 % 3]];
+        Texture::new(&new_image()).with_sampler(sampler)
     })
 }
 
 /// Fills the array with characters behind the camera.
-fn hoard(crowd: &mut Crowd) -> Vec<CharacterId> {
+fn hoard(crowd: &mut Crowd, new_image: impl FnMut() -> Image) -> Vec<CharacterId> {
     use TextureSlot::{BaseColor, Emissive, MetallicRoughness, Occlusion};
     let slots = [BaseColor, Emissive, MetallicRoughness, Occlusion];
-    let (mut look, mut textures) = (prop(square(), unlit(Color::WHITE)), distinct_textures());
+    let (mut look, mut textures) = (prop(square(), unlit(Color::WHITE)), distinct_textures(new_image));
     let spawn = |_| {
         let paint = slots.iter().fold(Material::builder(""), |paint, &slot| paint.texture(slot, textures.next()));
         look.set_all_materials(Some(&paint.build().unwrap()));
@@ -43,8 +42,12 @@ fn hoard(crowd: &mut Crowd) -> Vec<CharacterId> {
 /// colour in the middle of the picture.
 fn overflow_then_despawn(choose: impl FnOnce(CharacterId, Vec<CharacterId>) -> Vec<CharacterId>) -> Vec3 {
     with_host(|host| {
+        let canvas = Canvas::new(host, PLAIN).unwrap();
         let (mut crowd, mut bench) = (Crowd::new(), Bench::new(host, PLAIN));
-        let (hoard, views) = (hoard(&mut crowd), [(bench.view, front())]);
+        let (view, layout) = (canvas.output(0).view, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        // SAFETY: no frame draws these. They are borrowed since so many images would be slow to make.
+        let hoard = hoard(&mut crowd, || unsafe { bench.renderer.borrow_image(view, layout, PLAIN.size) });
+        let views = [(bench.view, front())];
         assert_eq!(bench.picture(&crowd, front()).covered(), 0);
 
         let green = unlit(Color::WHITE).texture(TextureSlot::BaseColor, Texture::new(&image(1, &[[0, 255, 0, 255]])));

@@ -3,10 +3,11 @@
 #ifndef BUDGET_GLSL
 #define BUDGET_GLSL
 
+#include "../tally.glsl"
 #include "../../records/work.glsl"
 
 States candidates() {
-    return States(offset_by(frame.impostor_rows, 8 * frame.row_count));
+    return States(offset_by(frame.impostor_rows, 4 * CANDIDATE_LIST * frame.row_count));
 }
 
 // Two steps to each doubling, from 2^first_power.
@@ -23,7 +24,8 @@ uint priority_of(uint row, float loss) {
 uint enqueue(uint queue, uint priority) {
     atomicAdd(counters.in_band[queue * PRIORITY_STEPS + priority / PRIORITY_STEPS], 1);
     atomicAdd(counters.in_priority[queue * PRIORITY_STEPS * PRIORITY_STEPS + priority], 1);
-    return atomicAdd(counters.candidates[queue], 1);
+    RESERVE(place, counters.candidates[queue], 1);
+    return place;
 }
 
 void apply_for_job(uint row, float loss, bool is_unbaked) {
@@ -48,7 +50,8 @@ bool is_admitted(uint row, uint queue, uint room) {
 
 // Room for the bones of a character that has no job's memory, now and in the frame before.
 uvec4 pooled_pose() {
-    uint place = atomicAdd(counters.pooled_poses, 1), bytes = frame.impostor_pose_bones * 48;
+    RESERVE(place, counters.pooled_poses, 1);
+    uint bytes = frame.impostor_pose_bones * 48;
     uvec2 first = offset_by(frame.impostor_poses, place * frame.pose_count * bytes);
     return uvec4(first, offset_by(first, bytes));
 }

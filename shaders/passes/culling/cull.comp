@@ -1,7 +1,10 @@
 // Finds the views that see each character, and how each will draw it: as triangles, which need a job, or as impostors.
 //
 // When jobs are limited it runs twice: over every row, then over the candidates for a job.
+// Module cull: SUBGROUPS
+// Module cull_plain: NO_SUBGROUPS
 #version 460
+#include "../tally.glsl"
 #include "../../records/packing.glsl"
 #include "../posing/playing.glsl"
 #include "budget.glsl"
@@ -125,7 +128,9 @@ bool is_tiny(ScreenBounds bounds) {
 }
 
 bool reserve_small_parts(uint count) {
-    return counters.reserved_small_parts < frame.small_capacity && atomicAdd(counters.reserved_small_parts, count) + count <= frame.small_capacity;
+    if (counters.reserved_small_parts >= frame.small_capacity) return false;
+    RESERVE(first, counters.reserved_small_parts, count);
+    return first + count <= frame.small_capacity;
 }
 
 // The nearest baked pose of the first clip that the character plays.
@@ -138,20 +143,21 @@ uvec2 baked_pose(uint entries, uvec2 time, uint look) {
 
 // Room for a character's pose, now and in the frame before.
 uvec2 reserve_pose(uint vectors) {
-    uint first = atomicAdd(counters.pose_vectors, vectors * frame.pose_count);
+    RESERVE(first, counters.pose_vectors, vectors * frame.pose_count);
     return uvec2(first, first + vectors);
 }
 
 // Lists a row for far_pose.comp.
 void start_far_pose(uint row, bool is_coarse) {
-    States(frame.impostor_rows).at[frame.row_count + atomicAdd(counters.posed_impostors, 1)] = row | (is_coarse ? IS_COARSE : 0);
+    RESERVE(place, counters.posed_impostors, 1);
+    States(frame.impostor_rows).at[POSED_LIST * frame.row_count + place] = row | (is_coarse ? IS_COARSE : 0);
 }
 
 // Gives the character a job, and a draw item in each of these views. Returns the addresses of its bones, now and in
 // the frame before, for impostors.
 uvec4 start_job(uint row, uint look, uint level_errors, Box box, float on_camera, uint views, bool poses_impostor) {
-    uint job = atomicAdd(counters.jobs[3], 1);
-    if (job < MAX_GROUPS) atomicMax(counters.jobs[0], job + 1);
+    RESERVE(job, counters.jobs[3], 1);
+    TALLY(counters.jobs[0], job < MAX_GROUPS)
     bool is_captured = row == frame.captured_row;
     if (is_captured) counters.captured_job = job;
     // The finest level places the vertices for all, so which shadow maps hold the character must not decide it.
@@ -171,7 +177,7 @@ uvec4 start_job(uint row, uint look, uint level_errors, Box box, float on_camera
         uint meshes = exposed;
         if ((flags & VIEW_OCCLUDES) != 0) meshes &= ~States(frame.views[view].history).at[row];
         wanted |= meshes;
-        uint draw_item = atomicAdd(counters.draw_items[3], 1);
+        RESERVE(draw_item, counters.draw_items[3], 1);
         DrawItems(frame.draw_items).at[draw_item] = DrawItem(row, job, view, bounds.pixel, subpixels, bounds.distance, meshes, mirrored, allowed, exposed, uint[](0, 0));
         if (draw_item % DRAW_ITEMS_PER_GROUP == 0) atomicMax(counters.draw_items[0], min(draw_item / DRAW_ITEMS_PER_GROUP + 1, MAX_GROUPS));
     }
@@ -203,7 +209,7 @@ bool cull(uint row, inout uint visible) {
 
     // A bit for each view.
     uint near = 0, far = 0, posed = 0;
-    bool is_on_camera = false;
+    bool is_on_camera = false, is_medium = false;
     float least_allowed = 1e30;
     for (uint step = 0; step < frame.view_count; step++) {
         uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
@@ -214,6 +220,7 @@ bool cull(uint row, inout uint visible) {
         least_allowed = min(least_allowed, allowed);
         if ((flags & VIEW_DRAWS_IMPOSTORS) != 0 && is_tiny(bounds) && errors.x < allowed && bounds.distance >= fur_distance) {
             far |= 1u << view;
+            is_medium = is_medium || bounds.pixels_across > SMALL_IMPOSTOR_PIXELS;
             posed |= uint(is_unbaked || errors.y >= allowed) << view;
             use_cells(bounds.region, view, IMPOSTOR_CELLS);
         } else {
@@ -243,12 +250,13 @@ bool cull(uint row, inout uint visible) {
             bool has_pose = is_unbaked && is_admitted(row, POSE_QUEUE, frame.impostor_pose_capacity);
             if (has_pose) own = pooled_pose();
             if (has_pose) start_far_pose(row, errors.y < least_allowed);
-            if (near != 0 || !has_pose) atomicAdd(counters.over_limit, 1);
+            TALLY(counters.over_limit, near != 0 || !has_pose)
             for (uint step = 0; step < frame.view_count; step++) {
                 uint view = inside(step, MAX_VIEWS);
                 if ((near >> view & 1) == 0) continue;
                 ScreenBounds bounds = screen_bounds_of(box, view);
                 use_cells(bounds.region, view, IMPOSTOR_CELLS);
+                is_medium = is_medium || bounds.pixels_across > SMALL_IMPOSTOR_PIXELS;
                 is_large = is_large || !is_tiny(bounds);
             }
             far |= near;
@@ -266,8 +274,13 @@ bool cull(uint row, inout uint visible) {
     if (frame.pose_count == 2) {
         impostors.at[row].poses[2] = baked_pose(playing_of(row, true).entries, time_of(row, true), character.look);
     }
-    if (is_large) States(frame.impostor_rows).at[frame.row_count - 1 - atomicAdd(counters.large_impostors, 1)] = row;
-    return !is_large;
+    if (is_large) {
+        States(frame.impostor_rows).at[LARGE_LIST * frame.row_count + atomicAdd(counters.large_impostors, 1)] = row;
+    } else if (is_medium) {
+        RESERVE(place, counters.medium_impostors, 1);
+        States(frame.impostor_rows).at[frame.row_count - 1 - place] = row;
+    }
+    return !is_large && !is_medium;
 }
 
 uint row_at(uint index) {
@@ -282,9 +295,9 @@ void main() {
             uint index = first + gl_WorkGroupSize.x * turn;
             if (index < count && cull(row_at(index), visible)) far |= 1u << turn;
         }
-        if (visible != 0 && !is_admitting()) atomicAdd(counters.visible, visible);
+        if (!is_admitting()) TALLY(counters.visible, visible)
         if (far == 0) continue;
-        uint place = atomicAdd(counters.impostors, bitCount(far));
+        RESERVE(place, counters.impostors, bitCount(far));
         for (; far != 0; far &= far - 1) States(frame.impostor_rows).at[place++] = row_at(first + gl_WorkGroupSize.x * findLSB(far));
     }
 }

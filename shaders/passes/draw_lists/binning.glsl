@@ -26,10 +26,8 @@ struct Placement {
     float triangle_cells;
 };
 
-// Hardware is faster above about this many cells along a triangle's side.
-const float SMALL_TRIANGLE_CELLS = 12;
-// A shadow has no shading to save.
-const float SMALL_SHADOW_TRIANGLE_CELLS = 4;
+// A shadow has no shading to save, so hardware wins with triangles this much smaller.
+const float SHADOW_TRIANGLE_SCALE = 1.0 / 3;
 // One invocation draws a whole triangle, so none may be much larger.
 const float LONGEST_EDGE_CELLS = 128;
 
@@ -46,6 +44,9 @@ void main() {
         Layout memory = layout_of(mesh_set, job.memory);
         bool is_shadow = (frame.views[draw_item.view].flags & VIEW_CASTS_SHADOWS) != 0;
         float cell = draw_item.pixel / frame.views[draw_item.view].cells_per_pixel;
+        // The hash keeps a trial from taking whole files of a formation.
+        bool is_on_trial = draw_item.character * 0x9e3779b9u <= NONE / TRIAL_SHARE;
+        float small_cells = is_on_trial ? frame.trial_triangle_cells : frame.small_triangle_cells;
         Parts parts = Parts(record(look.parts));
         for (uint part = 0; part < look.part_count; part++) {
             if (!is_shadow && (parts.at[part].flags & PART_SHADOW_ONLY) != 0) continue;
@@ -61,7 +62,7 @@ void main() {
             // Fur may sway its skin, and blended parts are sorted.
             bool is_solid = (parts.at[part].flags & PART_FUR) == 0 && (is_shadow || slots.at[slot].stream != BLENDED_STREAM);
             bool is_small = draw_item.subpixel_bits != 0 && slots.at[slot].triangles != NOWHERE && is_solid
-                && triangle_cells < (is_shadow ? SMALL_SHADOW_TRIANGLE_CELLS : SMALL_TRIANGLE_CELLS)
+                && triangle_cells < small_cells * (is_shadow ? SHADOW_TRIANGLE_SCALE : 1)
                 && slots.at[slot].longest_edge * mesh.scale < LONGEST_EDGE_CELLS * cell;
             uint palette = memory.palette + 3 * mesh.first_joint;
             place(Placement(draw_item, look.parts + part * PART_GRANULES, vertices, slot, palette, level, is_small, triangle_cells));

@@ -1,11 +1,15 @@
 // Writes each instance into its slot's range. In a listed stream it also gets a command of its own.
+// Module emit: SUBGROUPS
+// Module emit_plain: NO_SUBGROUPS
 #version 460
+#include "../tally.glsl"
 #include "binning.glsl"
 #include "../../material/debug.glsl"
 
 const uint TRIANGLES_IN_GRANULE = 4;
 
-float distance_to(Placement placement, Part part) {
+float distance_to(Placement placement) {
+    Part part = Parts(record(placement.part)).at[0];
     uint view = placement.draw_item.view;
     vec3 in_model = transform_point(Matrices(pose_memory(placement.palette)).at[part.center_joint], part.center);
     vec3 relative = transform_point(relative_from_model(placement.draw_item.character, view), in_model);
@@ -61,16 +65,20 @@ void place(Placement placement) {
     Slot slot = Slots(record(frame.slots)).at[placement.slot];
     if (placement.is_small) {
         uint count = slot.index_count / 3;
-        uint runs = (count + MAX_SMALL_TRIANGLES - 1) / MAX_SMALL_TRIANGLES, place = atomicAdd(counters.small_parts[3], runs);
-        atomicMax(counters.small_parts[0], min(place - counters.small_parts_done + runs, MAX_GROUPS));
+        uint runs = (count + MAX_SMALL_TRIANGLES - 1) / MAX_SMALL_TRIANGLES;
+        RESERVE(place, counters.small_parts[3], runs);
+        uint groups = min(place - counters.small_parts_done + runs, MAX_GROUPS);
+        RAISE(counters.small_parts[0], groups)
         bool is_dense = placement.triangle_cells < min(frame.views[view].lod_error, 1);
         for (uint first = 0; first < count; first += MAX_SMALL_TRIANGLES) {
             SmallParts(frame.small_parts).at[place++] = SmallPart(
                 instance, slot.first_index + 3 * first, slot.vertex_offset, slot.triangles + first / TRIANGLES_IN_GRANULE,
-                min(count - first, MAX_SMALL_TRIANGLES), view, placement.draw_item.subpixel_bits, uint(is_dense), 0
+                min(count - first, MAX_SMALL_TRIANGLES), view, placement.draw_item.subpixel_bits, uint(is_dense),
+                slot.clusters + first / CLUSTER_TRIANGLES * CLUSTER_GRANULES
             );
         }
-        ADD_WIDE(counters.triangles, count, 0)
+        uint triangles = TOTAL(count);
+        if (IS_LEADER) ADD_WIDE(counters.triangles, triangles, 0)
         return;
     }
     Commands command = Commands(offset_by(frame.commands, (view * frame.slot_count + placement.slot) * 32));
@@ -81,7 +89,7 @@ void place(Placement placement) {
     if (!is_listed && shells == 0) return;
     Command own = Command(
         slot.index_count, 1, slot.first_index, slot.vertex_offset, index,
-        distance_to(placement, part), placement.draw_item.character, 2 * part.number
+        distance_to(placement), placement.draw_item.character, 2 * Parts(record(placement.part)).at[0].number
     );
     bool is_mixed = slot.stream == BLENDED_STREAM && frame.mixes_fur != 0 && (frame.views[view].flags & VIEW_CASTS_SHADOWS) == 0;
     if (is_mixed) own.first_instance = index * LAYERS_PER_INSTANCE + WHOLE_PART;
@@ -89,10 +97,10 @@ void place(Placement placement) {
     if (shells == 0) return;
     own.instance_count = (shells + SHELL_STEPS - 1) / SHELL_STEPS;
     own.first_instance = index * LAYERS_PER_INSTANCE;
-    own.distance += part.fur_setback * scale;
+    own.distance += Parts(record(placement.part)).at[0].fur_setback * scale;
     own.order++;
     list(view, FUR_STREAM, own);
-    atomicAdd(counters.shells, own.instance_count);
+    TALLY(counters.shells, own.instance_count)
     uint triangles = own.instance_count * (slot.index_count / 3);
     ADD_WIDE(counters.triangles, triangles, 0)
 }

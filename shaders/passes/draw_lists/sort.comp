@@ -1,5 +1,5 @@
-// One step of a bitonic sort of a listed stream, from far to near. Every exchange goes the same way, so the list
-// need not be padded to a power of two. 
+// One round of a merge sort of a listed stream, from far to near. The number of rounds is fixed, so the longer the list,
+// the more runs are merged at once. A command's new place is the number of those in them that come before it.
 #version 460
 #include "../../records/work.glsl"
 
@@ -9,32 +9,60 @@ layout(push_constant) uniform Constants {
     // The view whose late phase this is, or NONE in `prepare`.
     uint late_view;
     uint stream;
-    // Runs of this length are being merged, by comparing across this gap.
-    uint run;
-    uint gap;
+    uint round;
+    // It is even, since each round goes from the list to a spare one, or back.
+    uint rounds;
 } pass;
 
-bool comes_first(Command a, Command b) {
-    if (a.distance != b.distance) return a.distance > b.distance;
-    // Ties must not depend on the order of atomics, or they would flicker.
-    return a.character != b.character ? a.character < b.character : a.order < b.order;
+// Unlike a float, it is in order even when it is not a number.
+int farness(Commands list, uint index) {
+    int bits = floatBitsToInt(list.at[index].distance);
+    return bits ^ (bits >> 31 & 0x7fffffff);
+}
+
+// Ties must not depend on the order of atomics, or they would flicker.
+bool wins_tie(Commands list, uint index, uint other) {
+    if (list.at[index].character != list.at[other].character) return list.at[index].character < list.at[other].character;
+    return list.at[index].order != list.at[other].order ? list.at[index].order < list.at[other].order : index < other;
+}
+
+// How many commands of a sorted run come before one that is outside it.
+uint count_before(Commands list, uint index, int own, uint first, uint end) {
+    uint low = first;
+    while (low < end) {
+        uint middle = (low + end) / 2;
+        int other = farness(list, middle);
+        bool is_before = other > own;
+        if (other == own) is_before = wins_tie(list, middle, index);
+        if (is_before) low = middle + 1; else end = middle;
+    }
+    return low - first;
+}
+
+uint power(uint base, uint exponent) {
+    uint result = 1;
+    for (uint turn = 0; turn < exponent; turn++) result *= base;
+    return result;
 }
 
 void main() {
     uint view = dispatched_view(pass.late_view);
     Stream stream = frame.streams[pass.stream];
     uint count = min(counters.listed[view * MAX_STREAMS + pass.stream], stream.capacity);
-    if ((frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 || pass.run / 2 >= count) return;
-    Commands list = Commands(offset_by(frame.listed, (view * frame.listed_per_view + stream.first) * 32));
-    for (uint pair = gl_GlobalInvocationID.x; pair < count; pair += DISPATCH_WIDTH) {
-        uint low = pair + (pair & ~(pass.gap - 1));
-        uint high = low ^ (2 * pass.gap == pass.run ? pass.run - 1 : pass.gap);
-        if (high >= count) continue;
-        Command first = list.at[low];
-        Command second = list.at[high];
-        if (comes_first(second, first)) {
-            list.at[low] = second;
-            list.at[high] = first;
+    if ((frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 || gl_WorkGroupID.x * gl_WorkGroupSize.x >= count) return;
+    uint ways = 2;
+    while (power(ways, pass.rounds) < count) ways++;
+    uint run = power(ways, pass.round), merged = run * ways;
+
+    uvec2 starts = uvec2(view * frame.listed_per_view + stream.first, frame.view_count * frame.listed_per_view + view * stream.capacity);
+    if (pass.round % 2 == 1) starts = starts.yx;
+    Commands from = Commands(offset_by(frame.listed, starts.x * 32)), to = Commands(offset_by(frame.listed, starts.y * 32));
+    for (uint index = gl_GlobalInvocationID.x; index < count; index += DISPATCH_WIDTH) {
+        uint first = index - index % merged, own_run = index - index % run, place = first + index - own_run;
+        int own = farness(from, index);
+        for (uint start = first; start < min(first + merged, count); start += run) {
+            if (start != own_run) place += count_before(from, index, own, start, min(start + run, count));
         }
+        to.at[place] = from.at[index];
     }
 }

@@ -8,6 +8,9 @@
 #version 460
 #include "vertex.glsl"
 
+// Only a crowd that could outgrow the skinning budget is drawn with the code to skin what does not fit.
+layout(constant_id = SKINS_ID) const bool SKINS = false;
+
 layout(location = 3) in vec4 row_x;
 layout(location = 4) in vec4 row_y;
 layout(location = 5) in vec4 row_z;
@@ -16,5 +19,6 @@ layout(location = 7) in uvec4 places;
 
 void main() {
     Instance instance = Instance(Rows(row_x, row_y, row_z), looks.xy, looks.z, looks.w, places.x, places.y, places.z, places.w);
-    place_vertex(instance, posed_vertex(instance, vertex_and_details.x));
+    if (SKINS) place_vertex(instance, posed_vertex(instance, vertex_and_details.x));
+    else place_vertex(instance, stored_vertex(instance, vertex_and_details.x));
 }

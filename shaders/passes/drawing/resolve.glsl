@@ -7,13 +7,16 @@
 layout(location = 0) flat in uint turn;
 
 SurfaceInput read_triangle(uint id, vec2 place, out Origin origin) {
-    SmallPart part = SmallParts(frame.small_parts).at[id / MAX_SMALL_TRIANGLES];
-    TrianglePoint point = point_on_triangle(part, id % MAX_SMALL_TRIANGLES, place, draw.view);
-    origin = Origin(part.instance.character, vec3(0));
-    for (uint corner = 0; HAS_OUTPUTS && corner < 3 && has_motion(draw.view); corner++) {
-        origin.previous_position += previous_position_of(part.instance, point.skin_vertices[corner], draw.view) * point.weights[corner];
+    Triangle triangle = triangle_of(id);
+    uvec4 posed[3] = posed_corners(triangle);
+    mat3 before = mat3(0);
+    [[dont_unroll]] for (uint corner = 0; HAS_OUTPUTS && corner < 3 && has_motion(draw.view); corner++) {
+        before = mat3(before[1], before[2], previous_position_of(triangle.part.at[0].instance, triangle.skin_vertices[corner], draw.view));
     }
-    return point.surface;
+    vec3 weights;
+    SurfaceInput point = point_on_triangle(triangle, posed, place, draw.view, weights);
+    origin = Origin(triangle.part.at[0].instance.character, before * weights);
+    return point;
 }
 
 // A key has no room for the surfel, so the ray is followed again.

@@ -29,7 +29,7 @@ float pattern_at(Fur fur, vec3 point, vec3 outward, float blur) {
     vec3 facing = abs(outward);
     vec2 flat_point = facing.x > max(facing.y, facing.z) ? point.zy : facing.y > facing.z ? point.xz : point.xy;
     float texels = size_of(fur.pattern.size_and_set).x / HAIRS_IN_PATTERN;
-    return textureLod(textures[nonuniformEXT(fur.pattern.index)], flat_point / HAIRS_IN_PATTERN, log2(max(blur * texels, 1))).r;
+    return textureLod(TEXTURE(fur.pattern.index), flat_point / HAIRS_IN_PATTERN, log2(max(blur * texels, 1))).r;
 }
 
 void draw_shell_fragment() {

@@ -25,12 +25,12 @@ void hand_over_material(Instance instance) {
 void place_vertex(Instance instance, uvec4 posed) {
     Rows matrix = instance.relative_from_model;
     vec3 point = uintBitsToFloat(posed.xyz);
-    vec3 outward = unpack_direction(posed.w);
+    vec3 outward = unpack_direction(posed.w), along = unpack_tangent(posed.w);
     if (!IS_SIMPLE && (instance.flags & PART_FUR) != 0) {
         Furs fur = Furs(record(Parts(record(instance.part)).at[0].fur));
         point = swayed(point, fur.at[0].sway, matrix, draw.view);
         // A full coat hides hard edges.
-        if (fur.at[0].distribution.index == NONE) outward = smooth_normal_of(posed.w, vertex_and_details.y);
+        if (fur.at[0].distribution.index == NONE) outward = smooth_normal_of(normalize(outward), along, vertex_and_details.y);
     }
     vec3 relative = transform_point(matrix, point);
     // A hidden triangle collapses to a point outside the view.
@@ -41,7 +41,7 @@ void place_vertex(Instance instance, uvec4 posed) {
     position = relative;
     normal = normalize(transform_normal(matrix, outward));
     if (!IS_SIMPLE) {
-        tangent = vec4(normalize(transform_vector(matrix, unpack_tangent(posed.w))), handedness_of(vertex_and_details.y ^ instance.vertices));
+        tangent = vec4(normalize(transform_vector(matrix, along)), handedness_of(vertex_and_details.y ^ instance.vertices));
     }
     if (HAS_OUTPUTS) {
         vec3 before = relative, swaying = transform_vector(matrix, point - uintBitsToFloat(posed.xyz));

@@ -8,17 +8,16 @@ layout(local_size_x = 64) in;
 void main() {
     bool is_previous = gl_WorkGroupID.y == 1;
     for (uint index = gl_GlobalInvocationID.x; index < counters.posed_impostors; index += DISPATCH_WIDTH) {
-        uint listed = Words(frame.impostor_rows).at[frame.row_count + index], row = listed & ~IS_COARSE;
+        uint listed = Words(frame.impostor_rows).at[POSED_LIST * frame.row_count + index], row = listed & ~IS_COARSE;
         Playing playing = playing_of(row, is_previous);
         uvec2 time = time_of(row, is_previous);
         Looks look = Looks(record(Impostors(frame.impostors).at[row].look));
-        Locals bones = Locals(record(look.at[0].billboard_bones));
         Matrices pose = Matrices(Impostors(frame.impostors).at[row].poses[is_previous ? 3 : 1]);
-        for (uint bone = 0; bone < look.at[0].billboard_bone_count; bone++) {
-            Local rest = bones.at[bone];
+        uint end = place_of(look.at[0].billboard_bones, look.at[0].billboard_bone_count);
+        for (uint rest = place_of(look.at[0].billboard_bones, 0); rest < end; rest += LOCAL_BYTES) {
             Rows matrix = matrix_of(local_transform(playing, time, rest, listed >= IS_COARSE));
-            if (rest.parent != NONE) matrix = times(pose.at[rest.parent], matrix);
-            pose.at[rest.bone] = matrix;
+            if (local_at(rest).parent != NONE) matrix = times(pose.at[local_at(rest).parent], matrix);
+            pose.at[local_at(rest).bone] = matrix;
         }
     }
 }

@@ -48,11 +48,14 @@ vec4 short_arc(vec4 from, vec4 to, float t) {
     return normalize(from * ((1 - t) * sinc((1 - t) * angle)) + to * ((cosine < 0 ? -t : t) * sinc(t * angle)));
 }
 
-vec4 track_value(Clip clip, uint index, float time, bool is_rotation) {
-    Track track = Tracks(asset(clip.tracks)).at[index];
-    if (track.key_count == 0) return track.constant;
-    Floats times = Floats(offset_by(asset(clip.times), track.first_time * 4));
-    Vectors values = Vectors(offset_by(asset(clip.values), track.first_value * 16));
+// Most tracks have no keys, and need nothing else to be read.
+vec4 track_value(Clips clip, uint index, float phase, bool is_rotation) {
+    Tracks tracks = Tracks(asset(clip.at[0].tracks));
+    if (tracks.at[index].key_count == 0) return tracks.at[index].constant;
+    Track track = tracks.at[index];
+    Floats times = Floats(offset_by(asset(clip.at[0].times), track.first_time * 4));
+    Vectors values = Vectors(offset_by(asset(clip.at[0].values), track.first_value * 16));
+    float time = phase * clip.at[0].duration;
 
     uint next = 0;
     for (uint end = track.key_count; next < end;) {

@@ -3,6 +3,7 @@
 #ifndef LOCAL_GLSL
 #define LOCAL_GLSL
 
+#extension GL_EXT_control_flow_attributes : require
 #include "playing.glsl"
 
 struct Transform {
@@ -11,86 +12,104 @@ struct Transform {
     vec3 scale;
 };
 
-Transform transform_of(Local local) {
-    return Transform(local.translation, local.rotation, local.scale);
+// The channels are worked out in turn, which takes far fewer registers than whole transforms do.
+const uint TRANSLATION = 0, ROTATION = 1, SCALE = 2;
+
+// Where one of an array of Locals is among the records. It takes half the registers of an address.
+uint place_of(uint granule, uint index) {
+    return granule * 32 + index * LOCAL_BYTES;
 }
 
-Transform blend(Transform from, Transform to, float t) {
+Local local_at(uint place) {
+    return Locals(offset_by(frame.records, place)).at[0];
+}
+
+vec4 channel_of(uint place, uint channel) {
+    Local local = local_at(place);
+    return channel == ROTATION ? local.rotation : vec4(channel == SCALE ? local.scale : local.translation, 0);
+}
+
+vec4 blend(vec4 from, vec4 to, float t, uint channel) {
     if (t >= 1) return to;
-    return Transform(mix(from.translation, to.translation, t), short_arc(from.rotation, to.rotation, t), mix(from.scale, to.scale, t));
+    return channel == ROTATION ? short_arc(from, to, t) : mix(from, to, t);
 }
 
 vec4 multiply(vec4 a, vec4 b) {
     return vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
 }
 
-Transform add(Transform under, Transform value, Transform reference, float weight) {
-    vec4 turn = multiply(vec4(-reference.rotation.xyz, reference.rotation.w), value.rotation);
-    return Transform(
-        under.translation + (value.translation - reference.translation) * weight,
-        normalize(multiply(under.rotation, short_arc(vec4(0, 0, 0, 1), turn, weight))),
-        under.scale + (value.scale - reference.scale) * weight
-    );
+vec4 add(vec4 under, vec4 value, vec4 reference, float weight, uint channel) {
+    if (channel != ROTATION) return under + (value - reference) * weight;
+    vec4 turn = multiply(vec4(-reference.xyz, reference.w), value);
+    return normalize(multiply(under, short_arc(vec4(0, 0, 0, 1), turn, weight)));
 }
 
 uint clip_of(Entry entry, uint which) {
     return (entry.flags & ENTRY_POSE) != 0 ? NOWHERE : which != 0 ? entry.second : entry.first;
 }
 
-// A coarse sample is the nearest baked step, which needs no search.
-Transform sample_clip(Clips clip, uint bone, float phase, bool is_coarse) {
-    if (is_coarse && clip.at[0].baked_locals != NOWHERE) {
-        BakedLocal baked = BakedLocals(asset(clip.at[0].baked_locals)).at[nearest_step(clip, phase) * clip.at[0].bone_count + bone];
-        return Transform(baked.translation, vec4(unpackSnorm2x16(baked.rotation_xy), unpackSnorm2x16(baked.rotation_zw)), baked.scale);
-    }
-    float time = phase * clip.at[0].duration;
-    return Transform(
-        track_value(clip.at[0], 3 * bone, time, false).xyz,
-        track_value(clip.at[0], 3 * bone + 1, time, true),
-        track_value(clip.at[0], 3 * bone + 2, time, false).xyz
-    );
+// Where one bone is read from in one clip.
+struct Cursor {
+    uint clip;
+    // For a coarse sample, which needs no search: its nearest baked step. Or else NOWHERE.
+    uint baked;
+};
+
+Cursor cursor_in(uint granule, uint bone, float phase, bool is_coarse) {
+    Clips clip = Clips(asset(granule));
+    if (!is_coarse || granule == NOWHERE || clip.at[0].baked_locals == NOWHERE) return Cursor(granule, NOWHERE);
+    // A BakedLocal is one granule.
+    return Cursor(granule, clip.at[0].baked_locals + nearest_step(clip, phase) * clip.at[0].bone_count + bone);
 }
 
-Transform sample_clips(Entry entry, uint bone, float phase, bool is_coarse) {
-    Transform result;
-    for (uint which = 0; which < (entry.second == NOWHERE ? 1 : 2); which++) {
-        Transform value = sample_clip(Clips(asset(clip_of(entry, which))), bone, phase, is_coarse);
-        if (which == 0) result = value; else result = blend(result, value, entry.mix);
-    }
-    return result;
+vec4 baked_channel(uint granule, uint channel) {
+    BakedLocal baked = BakedLocals(asset(granule)).at[0];
+    if (channel == ROTATION) return vec4(unpackSnorm2x16(baked.rotation_xy), unpackSnorm2x16(baked.rotation_zw));
+    return vec4(channel == SCALE ? baked.scale : baked.translation, 0);
+}
+
+vec4 sample_clip(Cursor cursor, uint bone, float phase, uint channel) {
+    Clips clip = Clips(asset(cursor.clip));
+    if (cursor.baked == NOWHERE) return track_value(clip, 3 * bone + channel, phase, channel == ROTATION);
+    return baked_channel(phase == 0 ? clip.at[0].baked_locals + bone : cursor.baked, channel);
 }
 
 // What an entry alone would make of the layers below it.
-Transform apply(Entry entry, float phase, Local rest, Transform under, bool is_coarse) {
-    if (entry.first == NOWHERE) return under;
-    float weight = entry.weight;
-    if (entry.mask != NOWHERE) weight *= Floats(asset(entry.mask)).at[rest.bone];
-    if (weight == 0) return under;
+vec4 apply(Entry entry, Cursor first, Cursor second, float phase, uint bone, uint rest, vec4 under, uint channel) {
     bool is_additive = (entry.flags & ENTRY_ADDITIVE) != 0;
-    Transform value;
-    Transform reference = transform_of(rest);
-    if ((entry.flags & ENTRY_POSE) != 0) {
-        value = transform_of(Locals(record(entry.first)).at[rest.bone]);
-    } else {
-        for (uint turn = is_additive ? 0 : 1; turn < 2; turn++) {
-            value = sample_clips(entry, rest.bone, turn == 0 ? 0 : phase, is_coarse);
-            if (turn == 0) reference = value;
+    // An additive entry first takes a turn for its reference: the start of its clips, or for a pose the rest one.
+    vec4 value = vec4(0), reference;
+    for (uint turn = is_additive ? 0 : 1; turn < 2; turn++) {
+        reference = value;
+        for (uint which = 0; which < (second.clip == NOWHERE ? 1 : 2); which++) {
+            vec4 own;
+            if (first.clip == NOWHERE) own = channel_of(turn == 0 ? rest : place_of(entry.first, bone), channel);
+            else own = sample_clip(which == 0 ? first : second, bone, turn == 0 ? 0 : phase, channel);
+            if (which == 0) value = own; else value = blend(value, own, entry.mix, channel);
         }
     }
-    if (is_additive) return add(under, value, reference, weight);
-    return blend(under, value, weight);
+    if (is_additive) return add(under, value, reference, entry.weight, channel);
+    return blend(under, value, entry.weight, channel);
 }
 
-Transform local_transform(Playing playing, uvec2 time, Local rest, bool is_coarse) {
-    Transform current = transform_of(rest);
-    Transform under = current;
+Transform local_transform(Playing playing, uvec2 time, uint rest, bool is_coarse) {
+    uint bone = local_at(rest).bone;
+    mat3x4 current = mat3x4(channel_of(rest, TRANSLATION), channel_of(rest, ROTATION), channel_of(rest, SCALE)), under = current;
     for (uint index = 0; index < playing.entry_count; index++) {
         Entry entry = Entries(record(playing.entries)).at[inside(index, playing.entry_count)];
         if ((entry.flags & ENTRY_STARTS_LAYER) != 0) under = current;
-        float phase = phase_of(entry, time);
-        current = blend(current, apply(entry, phase, rest, under, is_coarse), fade_of(entry, phase, time));
+        if (entry.first == NOWHERE) entry.weight = 0;
+        else if (entry.mask != NOWHERE) entry.weight *= Floats(asset(entry.mask)).at[bone];
+        float phase = phase_of(entry, time), fade = fade_of(entry, phase, time);
+        bool seeks = is_coarse && entry.weight != 0;
+        Cursor first = cursor_in(clip_of(entry, 0), bone, phase, seeks), second = cursor_in(clip_of(entry, 1), bone, phase, seeks);
+        [[unroll]] for (uint channel = 0; channel < 3; channel++) {
+            vec4 alone = under[channel];
+            if (entry.weight != 0) alone = apply(entry, first, second, phase, bone, rest, alone, channel);
+            current[channel] = blend(current[channel], alone, fade, channel);
+        }
     }
-    return current;
+    return Transform(current[TRANSLATION].xyz, current[ROTATION], current[SCALE].xyz);
 }
 
 // How far one of an entry's clips moves a morph from `under`.
@@ -102,8 +121,8 @@ float morph_change(Entry entry, uint granule, float phase, MorphName morph, floa
         bool by_node = driven.node != NONE && morph.node != NONE;
         if (by_node ? driven.node == morph.node && driven.index == morph.index : driven.name == morph.name) {
             uint track = clip.first_morph_track + index;
-            if ((entry.flags & ENTRY_ADDITIVE) != 0) under = track_value(clip, track, 0, false).x;
-            return track_value(clip, track, phase * clip.duration, false).x - under;
+            if ((entry.flags & ENTRY_ADDITIVE) != 0) under = track_value(Clips(asset(granule)), track, 0, false).x;
+            return track_value(Clips(asset(granule)), track, phase, false).x - under;
         }
     }
     return 0;

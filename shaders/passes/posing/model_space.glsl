@@ -14,11 +14,4 @@ Rows matrix_of(Transform local) {
     );
 }
 
-// Takes a matrix in a bone's space to the model's. Each invocation walks to the root by itself, which needs no barrier
-// between levels of bones.
-Rows in_model_space(Rows matrix, uint first_bone, Locals bones, Matrices parent_from_bone) {
-    for (uint bone = first_bone; bone != NONE; bone = bones.at[bone].parent) matrix = times(parent_from_bone.at[bone], matrix);
-    return matrix;
-}
-
 #endif

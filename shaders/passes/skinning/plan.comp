@@ -3,7 +3,7 @@
 #version 460
 #include "../../records/work.glsl"
 
-layout(local_size_x = 32) in;
+layout(local_size_x = 64) in;
 
 // Returns the mesh's first skinned vertex.
 uint reserve(SkinnedMesh mesh, Layout memory, uint level, uint count) {
@@ -16,11 +16,11 @@ uint reserve(SkinnedMesh mesh, Layout memory, uint level, uint count) {
     uint first_chunk = atomicAdd(counters.chunks[3], chunk_count);
     uint end = min(first_chunk + chunk_count, frame.chunk_capacity);
     bool fits = first_chunk + chunk_count <= frame.chunk_capacity;
-    uint palette = memory.palette + 3 * mesh.first_joint;
-    uint weights = 4 * memory.morph_weights + mesh.first_morph;
-    for (uint chunk = first_chunk, done = 0; chunk < end; chunk++, done += CHUNK_VERTICES) {
-        uint size = fits ? min(count - done, CHUNK_VERTICES) : 0;
-        Chunks(frame.chunks).at[chunk] = Chunk(mesh.geometry, palette, weights, mesh.flags, done, size, first + done, level);
+    Chunk chunk = chunk_of(mesh, memory, level);
+    for (uint index = first_chunk; index < end; index++, chunk.first += CHUNK_VERTICES) {
+        chunk.count = fits ? min(count - chunk.first, CHUNK_VERTICES) : 0;
+        chunk.destination = first + chunk.first;
+        Chunks(frame.chunks).at[index] = chunk;
     }
     atomicMax(counters.chunks[0], min(end, MAX_GROUPS));
     return fits ? first : UNSKINNED;

@@ -9,8 +9,7 @@ void main() {
     for (uint index = gl_WorkGroupID.x; index < chunk_count; index += gl_NumWorkGroups.x) {
         Chunk chunk = Chunks(frame.chunks).at[inside(index, chunk_count)];
         for (uint vertex = gl_LocalInvocationID.x; vertex < chunk.count; vertex += int(gl_WorkGroupSize.x)) {
-            Skinned(frame.skinned).at[chunk.destination + vertex] =
-                skin_vertex(chunk.geometry, chunk.level, chunk.first + vertex, chunk.palette, chunk.morph_weights, chunk.flags);
+            Skinned(frame.skinned).at[chunk.destination + vertex] = skin_vertex(chunk, chunk.first + vertex);
         }
     }
 }

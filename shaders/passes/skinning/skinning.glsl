@@ -17,29 +17,31 @@ void add_influence(inout Rows sum, Matrices palette, uint influence) {
 }
 
 // Returns the bits of a model-space position, then the packed normal and tangent.
-uvec4 skin_vertex(uint geometry_granule, uint level, uint index, uint palette_vector, uint first_weight, uint flags) {
-    Geometries geometry = Geometries(asset(geometry_granule));
-    SkinVertex vertex = SkinVertices(asset(geometry.at[0].vertices[level])).at[index];
-    bool has_tangent = (flags & MESH_TANGENTS) != 0;
+uvec4 skin_vertex(Chunk chunk, uint index) {
+    Geometries geometry = Geometries(asset(chunk.geometry));
+    SkinVertex vertex = SkinVertices(asset(geometry.at[0].vertices[chunk.flags_and_level >> LEVEL_SHIFT])).at[index];
+    bool has_tangent = (chunk.flags_and_level & MESH_TANGENTS) != 0;
     vec3 position = vertex.position;
     vec3 normal = unpack_direction(vertex.frame);
     vec3 tangent = vec3(0);
     if (has_tangent) tangent = unpack_tangent(vertex.frame);
 
-    if (geometry.at[0].morph_starts != NOWHERE) {
-        normal = normalize(normal);
-        Words starts = Words(asset(geometry.at[0].morph_starts));
-        MorphDeltas deltas = MorphDeltas(asset(geometry.at[0].morph_deltas));
-        for (uint delta = starts.at[index], end = starts.at[index + 1]; delta < end; delta++) {
-            float weight = Weights(frame.poses).at[first_weight + deltas.at[delta].morph];
-            if (weight == 0) continue;
-            position += deltas.at[delta].position * weight;
-            normal += deltas.at[delta].normal.xyz * weight;
-            tangent += deltas.at[delta].tangent.xyz * weight;
+    uint masks = geometry.at[0].morph_mask_count;
+    if (masks != 0) normal = normalize(normal);
+    for (uint mask = 0; mask < masks; mask++) {
+        uint weighted = States(frame.poses).at[chunk.morph_masks + inside(mask, masks)];
+        if (weighted == 0) continue;
+        uvec2 run = Pairs(asset(geometry.at[0].morph_runs)).at[mask * geometry.at[0].vertex_counts[0] + index];
+        for (uint left = weighted & run.x; left != 0; left &= left - 1) {
+            MorphDelta delta = MorphDeltas(asset(geometry.at[0].morph_deltas)).at[run.y + bitCount(run.x & (left & -left) - 1)];
+            float weight = Weights(frame.poses).at[chunk.morph_weights + delta.morph];
+            position += delta.position * weight;
+            normal += delta.normal.xyz * weight;
+            tangent += delta.tangent.xyz * weight;
         }
     }
 
-    Matrices palette = Matrices(pose_memory(palette_vector));
+    Matrices palette = Matrices(pose_memory(chunk.palette));
     Rows matrix = Rows(vec4(0), vec4(0), vec4(0));
     add_influence(matrix, palette, vertex.influences.x);
     if ((vertex.influences.y & 0xffffu) != 0) add_influence(matrix, palette, vertex.influences.y);
@@ -66,34 +68,33 @@ uvec4 skin_again(uint index, uint job_index, uint mesh_index, bool is_previous) 
     MeshSet mesh_set = MeshSets(record(job.mesh_set)).at[0];
     SkinnedMesh mesh = SkinnedMeshes(record(mesh_set.meshes)).at[mesh_index];
     Layout memory = layout_of(mesh_set, job.memory, is_previous);
-    uint palette = memory.palette + 3 * mesh.first_joint;
-    return skin_vertex(mesh.geometry, level_of(job.level_errors, mesh_index, job.error), index, palette, 4 * memory.morph_weights + mesh.first_morph, mesh.flags);
+    return skin_vertex(chunk_of(mesh, memory, level_of(job.level_errors, mesh_index, job.error)), index);
 }
 
-// Where a mesh's posed vertices are, unless it is UNSKINNED. Those of a rigid mesh are twice as far apart.
-Vertices posed_vertices(uint vertices) {
-    uint first = vertices & ~(MIRRORED | RIGID);
-    return Vertices((vertices & RIGID) != 0 ? asset(first) : offset_by(frame.skinned, first * 16));
+uvec4 skin_again(uint index, Instance instance, bool is_previous) {
+    return skin_again(index, instance.job, Parts(record(instance.part)).at[0].mesh, is_previous);
 }
 
-uint spacing_of(uint vertices) {
-    return (vertices & RIGID) != 0 ? 2 : 1;
+// Unless its mesh is UNSKINNED. The vertices of a rigid mesh are among the assets, and twice as far apart.
+uvec4 stored_vertex(Instance instance, uint index) {
+    uint first = instance.vertices & ~(MIRRORED | RIGID), in_assets = uint((instance.vertices & RIGID) != 0);
+    return Vertices(offset_by(mix(frame.skinned, frame.assets, bvec2(in_assets)), first << 4 + in_assets)).at[index << in_assets];
 }
 
 // As it is stored, or skinned here if the mesh did not fit the budget.
 uvec4 posed_vertex(Instance instance, uint index) {
     uvec4 posed;
-    if ((instance.vertices & ~MIRRORED) == UNSKINNED) {
-        posed = skin_again(index, instance.job, Parts(record(instance.part)).at[0].mesh, false);
+    if (is_unskinned(instance.vertices)) {
+        posed = skin_again(index, instance, false);
     } else {
-        posed = posed_vertices(instance.vertices).at[index * spacing_of(instance.vertices)];
+        posed = stored_vertex(instance, index);
     }
     return posed;
 }
 
 // Measured from where the eye is now.
 vec3 previous_position_of(Instance instance, uint index, uint view) {
-    vec3 point = uintBitsToFloat(skin_again(index, instance.job, Parts(record(instance.part)).at[0].mesh, true).xyz);
+    vec3 point = uintBitsToFloat(skin_again(index, instance, true).xyz);
     return transform_point(from_eye(Pasts(frame.pasts).at[instance.character].previous, view), point);
 }
 

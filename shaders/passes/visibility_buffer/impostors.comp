@@ -1,6 +1,6 @@
-// Writes far characters into the cells: each billboard of each, at the cells that its box covers. A character's billboards are
-// shared out along the dispatch's third axis. One that is over the detail limit may be large, and is drawn by a whole
-// group, in a dispatch of its own.
+// Writes far characters into the cells: each billboard of each, at the cells that its box covers. Unless a
+// character is small, its billboards are shared out. One that is over the detail limit may be large, and each of its
+// billboards is drawn by a whole group, in a dispatch of its own.
 //
 // With NARROW_ATOMICS it runs twice: first to find the nearest depth in each cell, then to leave that hit's id.
 // Module impostors: WIDE_ATOMICS
@@ -16,6 +16,9 @@
 #include "billboard.glsl"
 
 layout(local_size_x = 64) in;
+
+// Each invocation's, kept out of its registers while it traces.
+shared Projection projections[gl_WorkGroupSize.x];
 
 layout(push_constant) uniform Constants {
     // The view whose late phase this is, or NONE in `prepare`.
@@ -72,7 +75,7 @@ float alpha_of(Billboard billboard, uint look, Surfel surfel, vec2 texel_size, b
         vec2 size = size_of(use.size_and_set), uv = placed_uv(use, surfel.uvs);
         float area = size.x * size.y * abs(determinant(mat2(use.axes))) * texel_size.x * texel_size.y;
         float across = 2 * uintBitsToFloat(surfel.details << 16) * sqrt(area);
-        alpha *= is_blended ? textureLod(textures[nonuniformEXT(use.index)], uv, log2(max(across / 2, 1))).a : cutout_alpha(use, uv, across);
+        alpha *= is_blended ? textureLod(TEXTURE(use.index), uv, log2(max(across / 2, 1))).a : cutout_alpha(use, uv, across);
     }
     return is_blended ? alpha : float(alpha >= material.at[0].cutoff);
 }
@@ -176,9 +179,20 @@ void main() {
     // A view that occludes waits for its pyramid.
     if (occludes != (pass.late_view != NONE)) return;
     bool is_large = pass.is_large != 0;
-    uint listed = is_large ? counters.large_impostors : counters.impostors, start = is_large ? frame.row_count - listed : 0;
-    for (uint index = gl_GlobalInvocationID.x / sharers(); index < listed; index += DISPATCH_WIDTH / sharers()) {
-        uint row = Words(frame.impostor_rows).at[start + index];
+    uint divided = is_large ? counters.large_impostors : counters.medium_impostors;
+    uint start = is_large ? LARGE_LIST * frame.row_count : frame.row_count - divided;
+    uint listed = IMPOSTOR_SHARES * divided + (is_large ? 0 : counters.impostors);
+    // The list is dealt out along the third axis, so that a driver which gives each core a slice keeps them all busy.
+    uint invocation = (gl_WorkGroupID.x * gl_NumWorkGroups.z + gl_WorkGroupID.z) * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
+    for (uint index = invocation / sharers(); index < listed; index += DISPATCH_WIDTH * gl_NumWorkGroups.z / sharers()) {
+        // Neighbours take the same share of different characters, which is about as much work.
+        uint share = 0, shares = 1, place = index - IMPOSTOR_SHARES * divided;
+        if (index < IMPOSTOR_SHARES * divided) {
+            share = index / divided;
+            shares = IMPOSTOR_SHARES;
+            place = start + index % divided;
+        }
+        uint row = Words(frame.impostor_rows).at[place];
         if ((Impostors(frame.impostors).at[row].views >> view & 1) == 0) continue;
         Projection projection = cells_from_model(row, view);
         uint pointer = Impostors(frame.impostors).at[row].look;
@@ -193,7 +207,12 @@ void main() {
             if (is_occluded(span, view)) continue;
         }
         Transforms pose = pose_of(row, view, false);
-        for (uint number = first + gl_WorkGroupID.z; number < end; number += gl_NumWorkGroups.z) {
+        if (FOR_GPU) {
+            projections[gl_LocalInvocationID.x] = projection;
+            memoryBarrierShared();
+        }
+        for (uint number = first + share; number < end; number += shares) {
+            if (FOR_GPU) projection = projections[gl_LocalInvocationID.x];
             splat(read_billboard(billboard_of(look, number)), pointer, pose, projection, IMPOSTOR_ID | row << frame.billboard_bits | number, view);
         }
     }

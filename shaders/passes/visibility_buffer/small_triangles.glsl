@@ -16,44 +16,56 @@ bool faces_front(float area, Instance instance, uint view) {
     return (area < 0) == (((frame.views[view].flags & VIEW_CLOCKWISE) != 0) == (instance.vertices >= MIRRORED));
 }
 
-// A point on one triangle of a small part.
-struct TrianglePoint {
-    SurfaceInput surface;
+// One triangle of a small part.
+struct Triangle {
+    SmallParts part;
+    uvec3 draw_vertices;
     uvec3 skin_vertices;
-    vec3 weights;
 };
 
-// What the hardware would interpolate at a place among the cells. A caller pays only for the fields that it uses.
-TrianglePoint point_on_triangle(SmallPart part, uint triangle, vec2 place, uint view) {
-    Instance instance = part.instance;
+Triangle triangle_of(uint id) {
+    SmallParts part = SmallParts(offset_by(frame.small_parts, id / MAX_SMALL_TRIANGLES * SMALL_PART_BYTES));
+    Words indices = Words(offset_by(frame.assets, (part.at[0].first_index + id % MAX_SMALL_TRIANGLES * 3) * 4));
+    DrawVertices vertices = DrawVertices(asset(part.at[0].vertex_offset));
+    uvec3 numbers = uvec3(indices.at[0], indices.at[1], indices.at[2]);
+    return Triangle(part, numbers, uvec3(vertices.at[numbers.x].skin_vertex, vertices.at[numbers.y].skin_vertex, vertices.at[numbers.z].skin_vertex));
+}
+
+// Skinning takes many registers. So it comes before all else is read, in a loop that holds one copy of it.
+uvec4[3] posed_corners(Triangle triangle) {
+    uvec4 posed[3];
+    Instance instance = triangle.part.at[0].instance;
+    if (!is_unskinned(instance.vertices)) {
+        [[unroll]] for (uint corner = 0; corner < 3; corner++) posed[corner] = stored_vertex(instance, triangle.skin_vertices[corner]);
+    } else {
+        [[dont_unroll]] for (uint corner = 0; corner < 3; corner++) {
+            posed = uvec4[](posed[1], posed[2], skin_again(triangle.skin_vertices[corner], triangle.part.at[0].instance, false));
+        }
+    }
+    return posed;
+}
+
+// What the hardware would interpolate at a place among the cells, with each corner's weight there.
+SurfaceInput point_on_triangle(Triangle triangle, uvec4 posed[3], vec2 place, uint view, out vec3 weights) {
+    Instance instance = triangle.part.at[0].instance;
     Rows matrix = instance.relative_from_model;
-    Words indices = Words(offset_by(frame.assets, (part.first_index + triangle * 3) * 4));
-    DrawVertices vertices = DrawVertices(asset(part.vertex_offset));
+    DrawVertices vertices = DrawVertices(asset(triangle.part.at[0].vertex_offset));
     Projection projection = cells_from_relative(view);
+    uvec3 numbers = triangle.draw_vertices;
+    uvec3 frames = uvec3(posed[0].w, posed[1].w, posed[2].w);
     // For each corner: its offset from the place times w, and w.
-    mat3 positions, normals, corners;
-    mat3x4 uvs;
-    uvec3 numbers, frames, skin_vertices;
+    mat3 positions, corners;
     [[unroll]] for (uint corner = 0; corner < 3; corner++) {
-        numbers[corner] = indices.at[corner];
-        skin_vertices[corner] = vertices.at[numbers[corner]].skin_vertex;
-        uvec4 posed = posed_vertex(instance, skin_vertices[corner]);
-        vec4 relative = vec4(transform_point(matrix, uintBitsToFloat(posed.xyz)), 1);
+        vec4 relative = vec4(transform_point(matrix, uintBitsToFloat(posed[corner].xyz)), 1);
         float w = dot(projection.w, relative);
         positions[corner] = relative.xyz;
         corners[corner] = vec3(vec2(dot(projection.x, relative), dot(projection.y, relative)) - place * w, w);
-        frames[corner] = posed.w;
-        normals[corner] = normalize(unpack_direction(posed.w));
-        uvs[corner] = vec4(vertices.at[numbers[corner]].uvs.xy, 0, 0);
-    }
-    if ((instance.flags & PART_MAPPED) != 0) {
-        [[unroll]] for (uint corner = 0; corner < 3; corner++) uvs[corner].zw = vertices.at[numbers[corner]].uvs.zw;
     }
     // Each corner's weight is in proportion to a linear function of the place.
     mat3 linear = transpose(mat3(cross(corners[1], corners[2]), cross(corners[2], corners[0]), cross(corners[0], corners[1])));
     float area = dot(linear[2], vec3(1));
     // Snapping may have put the place just outside.
-    vec3 weights = max(linear[2] * sign(area), 1e-30);
+    weights = max(linear[2] * sign(area), 1e-30);
     weights /= dot(weights, vec3(1));
     mat2x3 changes = mat2x3(linear[0] - weights * dot(linear[0], vec3(1)), linear[1] - weights * dot(linear[1], vec3(1)));
     changes *= (area < 0 ? -1 : 1) / max(abs(area), 1e-30);
@@ -66,14 +78,13 @@ TrianglePoint point_on_triangle(SmallPart part, uint triangle, vec2 place, uint 
     point.is_front = faces_front(area, instance, view);
     point.position = positions * weights;
     point.position_gradients = positions * changes;
-    point.uvs = uvs * weights;
-    point.uv_gradients = uvs * changes;
     point.color = color_of(instance);
     if ((instance.flags & (PART_OUTFIT | PART_COLORED)) != 0 || frame.debug_view != DEBUG_OFF) {
         vec4 own = vec4(0);
         [[unroll]] for (uint corner = 0; corner < 3; corner++) own += unpack_color(vertices.at[numbers[corner]].color) * weights[corner];
         point.color *= painted_color(instance.part, instance.flags, own, vertices.at[numbers.x].details);
     }
+    mat3 normals = mat3(normalize(unpack_direction(frames.x)), normalize(unpack_direction(frames.y)), normalize(unpack_direction(frames.z)));
     vec3 facet = cross(positions[1] - positions[0], positions[2] - positions[0]) * (instance.vertices >= MIRRORED ? -1 : 1);
     point.normal = unit((instance.flags & PART_FLAT) != 0 ? facet : transform_normal(matrix, normals * weights));
     point.tangent = vec4(0);
@@ -81,7 +92,14 @@ TrianglePoint point_on_triangle(SmallPart part, uint triangle, vec2 place, uint 
         vec3 tangent = mat3(unpack_tangent(frames.x), unpack_tangent(frames.y), unpack_tangent(frames.z)) * weights;
         point.tangent = vec4(unit(transform_vector(matrix, tangent)), handedness_of(vertices.at[numbers.x].details ^ instance.vertices));
     }
-    return TrianglePoint(point, skin_vertices, weights);
+    mat3x4 uvs;
+    [[unroll]] for (uint corner = 0; corner < 3; corner++) uvs[corner] = vec4(vertices.at[numbers[corner]].uvs.xy, 0, 0);
+    if ((instance.flags & PART_MAPPED) != 0) {
+        [[unroll]] for (uint corner = 0; corner < 3; corner++) uvs[corner].zw = vertices.at[numbers[corner]].uvs.zw;
+    }
+    point.uvs = uvs * weights;
+    point.uv_gradients = uvs * changes;
+    return point;
 }
 
 #endif

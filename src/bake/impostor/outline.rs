@@ -48,7 +48,7 @@ impl Outline {
                 let corners = corners.map(|corner| corner - low.extend(0.0));
                 rasterise(corners, 0, width, |at, hit| heights[at] = heights[at].max(hit.height));
             }
-            (low.abs().max_element() < 1e6).then(|| Heights { first: low, side: width, heights })
+            (low.abs().max_element() < 1e6).then_some(Heights { first: low, side: width, heights })
         };
         let views: Vec<Heights> = (0..DIRECTIONS).map(view).collect::<Option<_>>().unwrap_or_default();
         let hit_count = views.iter().flat_map(|view| &view.heights).filter(|height| height.is_finite()).count();

@@ -1,50 +1,34 @@
+mod measure;
+mod picture_check;
 mod plot;
 mod report;
+mod suite;
 mod sweep;
 
-use std::{
-    hint::black_box,
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::{path::PathBuf, time::Instant};
 
-use serde_json::{Map, Value, json};
-use throng::{
-    CharacterId, Color, Statistics,
-    glam::{Affine3A, Vec3A},
-    standalone::{Offscreen, ValidationLog},
-};
+use serde_json::json;
+use throng::standalone::ValidationLog;
 
-use self::sweep::Sweep;
-use crate::{
-    destination::Destination,
-    error::Result,
-    options::{Antialiasing, WorldOptions},
-    output,
-    parse::parse_share,
-    world::World,
+use self::{
+    measure::{Timing, measure},
+    sweep::Sweep,
 };
-
-const FRAMES_PER_SECOND: f64 = 60.0;
-const TRANSFORM_BYTES: usize = 48;
+use crate::{destination::Destination, error::Result, options::WorldOptions, output};
 
 #[derive(clap::Args, Clone)]
 pub struct Arguments {
-    /// Frames measured
-    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
-    frames: u32,
-    /// Frames drawn before those
-    #[arg(long, value_name = "N", default_value_t = 5)]
-    warmup: u32,
-    /// The share of characters moved each frame
-    #[arg(long, value_name = "F", default_value_t = 0.0, value_parser = parse_share)]
-    moving: f32,
-    /// The share of characters dressed anew each frame
-    #[arg(long, value_name = "F", default_value_t = 0.0, value_parser = parse_share)]
-    redress: f32,
+    #[command(flatten)]
+    timing: Timing,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Check the picture, time the standard scenes and each baseline, and print one report to share
+    #[arg(long, conflicts_with_all = ["input", "sweep", "csv", "plot", "compare"])]
+    suite: bool,
+    /// With --suite: smaller crowds in a smaller picture
+    #[arg(long, requires = "suite")]
+    quick: bool,
     /// Run once for each value of `count`, `parts` (the first so many) or `shells`
     #[arg(long, value_name = "NAME=A,B")]
     sweep: Option<Sweep>,
@@ -65,18 +49,21 @@ pub fn run(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
     if let [before, after] = &arguments.compare[..] {
         return report::compare(before, after, arguments.json);
     }
+    if arguments.suite {
+        return suite::run(&arguments.world.device, arguments.quick, arguments.json, log);
+    }
     let csv = arguments.csv.as_ref().map(|path| Destination::text("--csv", path, "a table")).transpose()?;
     let plot = arguments.plot.as_ref().map(|path| Destination::text("--plot", path, "an SVG file")).transpose()?;
     csv.zip(plot).map_or(Ok(()), |(csv, plot)| plot.check_apart_from(csv))?;
     let destinations: Vec<_> = csv.into_iter().chain(plot).collect();
     let mut runs = Vec::new();
     match &arguments.sweep {
-        None => runs.push(measure(arguments, &destinations, launched, log)?),
+        None => runs.push(measure(&arguments.timing, &arguments.world, &destinations, launched, log)?),
         Some(sweep) => {
             for &value in &sweep.values {
                 let mut arguments = arguments.clone();
                 sweep.apply(&mut arguments.world, value)?;
-                let mut run = measure(&arguments, &destinations, Instant::now(), log)?;
+                let mut run = measure(&arguments.timing, &arguments.world, &destinations, Instant::now(), log)?;
                 run["sweep"] = json!({"over": sweep.name(), "value": value});
                 runs.push(run);
                 // Each run has a device of its own, and a later one must not hide this one's messages.
@@ -93,158 +80,4 @@ pub fn run(arguments: &Arguments, launched: Instant, log: &mut ValidationLog) ->
         (true, Some(_)) => output::print(json!({"runs": runs})),
         (false, _) => output::print(report::tables(&runs)),
     }
-}
-
-/// A world with the changes that a game would make to it each frame.
-struct Workload {
-    world: World,
-    frame: u32,
-    start: f64,
-    moved: Vec<CharacterId>,
-    /// Two places for each moved character, taken in turn.
-    places: [Vec<Affine3A>; 2],
-    redressed: Vec<CharacterId>,
-    /// A transform's bytes for each moved character, and where they are copied to: the least that moving could cost.
-    yardstick: [Vec<u8>; 2],
-    copy_time: Duration,
-}
-
-impl Workload {
-    fn new(arguments: &Arguments) -> Result<Self> {
-        let world = World::new(&arguments.world)?;
-        // Spread through the crowd, which is harder than one run of rows.
-        let share = |share: f32| {
-            let taken = move |index: usize| (index as f64 * f64::from(share)) as usize;
-            world
-                .crowd
-                .ids()
-                .enumerate()
-                .filter(|&(index, _)| taken(index + 1) > taken(index))
-                .map(|(_, id)| id)
-                .collect::<Vec<_>>()
-        };
-        let (moved, redressed) = (share(arguments.moving), share(arguments.redress));
-        let home: Vec<_> = moved.iter().map(|&id| world.crowd.transform(id)).collect::<Result<_, _>>()?;
-        let nudged =
-            home.iter().map(|place| Affine3A { translation: place.translation + Vec3A::X * 0.01, ..*place }).collect();
-        let (yardstick, copy_time) = ([1, 2].map(|byte| vec![byte; TRANSFORM_BYTES * moved.len()]), Duration::ZERO);
-        Ok(Self {
-            world,
-            frame: 0,
-            start: arguments.world.time,
-            moved,
-            places: [home, nudged],
-            redressed,
-            yardstick,
-            copy_time,
-        })
-    }
-
-    /// Returns the CPU's time.
-    fn step(&mut self, offscreen: &mut Offscreen) -> Result<Duration> {
-        let (started, [from, to]) = (Instant::now(), black_box(&mut self.yardstick));
-        to.copy_from_slice(from);
-        self.copy_time += started.elapsed();
-        let started = Instant::now();
-        self.world.set_time(self.start + f64::from(self.frame) / FRAMES_PER_SECOND)?;
-        self.world.crowd.set_transforms(&self.moved, &self.places[self.frame as usize % 2])?;
-        for (index, &id) in self.redressed.iter().enumerate() {
-            let shade = 1.0 - 0.01 * ((index + self.frame as usize) % 20) as f32;
-            self.world.crowd.edit_look(id, |look| look.set_tint(Color::linear(1.0, shade, shade)))?;
-        }
-        self.frame += 1;
-        let updating = started.elapsed();
-        offscreen.draw(&self.world.crowd, &self.world.stage)?;
-        Ok(updating + offscreen.recording_time())
-    }
-}
-
-fn measure(
-    arguments: &Arguments,
-    destinations: &[Destination<'_>],
-    launched: Instant,
-    log: &mut ValidationLog,
-) -> Result<Value> {
-    let (options, mut workload) = (&arguments.world, Workload::new(arguments)?);
-    destinations.iter().try_for_each(|destination| destination.check_against(&options.dress.loading))?;
-    let gpu = options.device.open(log)?;
-    let mut offscreen = options.offscreen(&gpu, Antialiasing::FOR_REAL_TIME)?;
-    let progress = output::progress("Timing", Some(u64::from(arguments.warmup) + u64::from(arguments.frames)));
-    offscreen.draw(&workload.world.crowd, &workload.world.stage)?;
-    offscreen.finish()?;
-    let load_time = launched.elapsed();
-    for _ in 0..arguments.warmup {
-        workload.step(&mut offscreen)?;
-        progress.inc(1);
-    }
-    offscreen.finish()?;
-
-    let last_warm = offscreen.renderer().statistics().map_or(0, |statistics| statistics.frame);
-    let mut frames: Vec<Statistics> = Vec::new();
-    let mut collect = |offscreen: &Offscreen| {
-        let newest = frames.last().map_or(last_warm, |statistics| statistics.frame);
-        frames.extend(offscreen.renderer().statistics().filter(|statistics| statistics.frame > newest).cloned());
-    };
-    workload.copy_time = Duration::ZERO;
-    let (started, mut cpu_time) = (Instant::now(), Duration::ZERO);
-    for _ in 0..arguments.frames {
-        cpu_time += workload.step(&mut offscreen)?;
-        collect(&offscreen);
-        progress.inc(1);
-    }
-    while offscreen.finish_oldest()? {
-        collect(&offscreen);
-    }
-    let wall_time = started.elapsed();
-
-    let per_frame = |time: Duration| 1000.0 * time.as_secs_f64() / f64::from(arguments.frames);
-    let mean = |count: fn(&Statistics) -> u64| {
-        (frames.iter().map(count).sum::<u64>() as f64 / frames.len() as f64).round() as u64
-    };
-    let mut times: Vec<(&str, Vec<Duration>)> = Vec::new();
-    for (pass, time) in frames
-        .iter()
-        .flat_map(|frame| frame.pass_times.iter().copied().chain(frame.gpu_time.map(|time| ("total", time))))
-    {
-        match times.iter_mut().find(|(known, _)| *known == pass) {
-            Some((_, all)) => all.push(time),
-            None => times.push((pass, vec![time])),
-        }
-    }
-    let gpu_ms: Map<_, _> =
-        times.iter().map(|(pass, all)| (pass.to_string(), json!(per_frame(all.iter().sum())))).collect();
-    let passes: Vec<_> = times.into_iter().map(|(pass, all)| report::spread(pass, all)).collect();
-    Ok(json!({
-        "adapter": gpu.info().name,
-        "driver": gpu.info().driver,
-        "frame_ms": per_frame(wall_time),
-        "cpu_ms": per_frame(cpu_time),
-        "copy_ms": per_frame(workload.copy_time),
-        "gpu_ms": gpu_ms,
-        "passes": passes,
-        "draw_calls": mean(|frame| frame.draw_calls),
-        "visible": mean(|frame| frame.visible),
-        "posed": mean(|frame| frame.posed),
-        "impostors": mean(|frame| frame.impostors),
-        "over_limit": mean(|frame| frame.over_limit),
-        "occluded_meshes": mean(|frame| frame.occluded_meshes),
-        "triangles": mean(|frame| frame.triangles),
-        "skinned_vertices": mean(|frame| frame.skinned_vertices),
-        "fallback_vertices": mean(|frame| frame.fallback_vertices),
-        "shells": mean(|frame| frame.shells),
-        "gpu_bytes": offscreen.memory_bytes(),
-        "load_s": load_time.as_secs_f64(),
-        "settings": {
-            "arguments": std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>(),
-            "count": workload.world.crowd.len(),
-            "size": options.size,
-            "msaa": options.antialiasing(Antialiasing::FOR_REAL_TIME).samples(),
-            "taa": options.antialiasing(Antialiasing::FOR_REAL_TIME) == Antialiasing::Temporal,
-            "lod_error": options.lod_error,
-            "shadows": workload.world.stage.shadow_distance.is_some(),
-            "frames": arguments.frames,
-            "warmup": arguments.warmup,
-            "version": env!("CARGO_PKG_VERSION"),
-        },
-    }))
 }

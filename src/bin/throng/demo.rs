@@ -25,7 +25,7 @@ use throng::{
         winit::{
             application::ApplicationHandler,
             dpi::PhysicalSize,
-            event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent},
+            event::{KeyEvent, MouseButton, MouseScrollDelta, StartCause, WindowEvent},
             event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
             keyboard::{Key, NamedKey},
             window::{Window, WindowId},
@@ -103,6 +103,7 @@ impl Demo<'_> {
         session.is_paused = self.arguments.paused;
         session.shows_panel = f64::from(options.size[0]) / window.scale_factor() >= ROOM_FOR_PANEL;
         let (pointer, press, frames, title_set) = (Vec2::ZERO, None, 0, Instant::now());
+        window.request_redraw();
         self.open = Some(Open { interface, session, window, pointer, press, frames, title_set });
         Ok(())
     }
@@ -117,7 +118,7 @@ impl Demo<'_> {
             events.set_control_flow(ControlFlow::wait_duration(Duration::from_millis(200)));
             return Ok(());
         }
-        events.set_control_flow(ControlFlow::Poll);
+        open.window.request_redraw();
         open.frames += 1;
         open.session.meter.record(open.session.presenter.offscreen());
         if let Some(last) = open.session.meter.frames.back().filter(|_| open.title_set.elapsed().as_secs() >= 1) {
@@ -150,9 +151,11 @@ impl ApplicationHandler for Demo<'_> {
         self.stop_on_error(events, outcome);
     }
 
-    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let outcome = if events.exiting() { Ok(()) } else { self.redraw(events) };
-        self.stop_on_error(events, outcome);
+    fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(open)) = (cause, &self.open) {
+            events.set_control_flow(ControlFlow::Wait);
+            open.window.request_redraw();
+        }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
@@ -161,6 +164,10 @@ impl ApplicationHandler for Demo<'_> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if event == WindowEvent::RedrawRequested && !events.exiting() {
+            let outcome = self.redraw(events);
+            return self.stop_on_error(events, outcome);
+        }
         let Some(open) = &mut self.open else { return };
         let is_typing = open.interface.is_typing();
         open.interface.take(&event);

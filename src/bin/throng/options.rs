@@ -24,12 +24,16 @@ pub struct DeviceOptions {
     /// Turn on Vulkan validation; any message makes the exit status 1
     #[arg(long)]
     pub validate: bool,
+    /// Whether shaders are specialised for a GPU [default: unless the driver is software]
+    #[arg(long, value_name = "BOOL")]
+    pub gpu_shaders: Option<bool>,
 }
 
 impl DeviceOptions {
     pub fn gpu_options(&self) -> GpuOptions {
         let mut options = GpuOptions::default();
         (options.device, options.validate) = (self.device.clone(), self.validate);
+        options.gpu_shaders = self.gpu_shaders;
         options
     }
 
@@ -211,6 +215,9 @@ pub struct WorldOptions {
     /// Leave small triangles to the hardware rasteriser too
     #[arg(long, help_heading = "Drawing")]
     pub no_compute_raster: bool,
+    /// Rasterise triangles in compute up to this size, in place of the size that is fastest on this device
+    #[arg(long, value_name = "PIXELS", help_heading = "Drawing", conflicts_with = "no_compute_raster")]
+    pub small_triangles: Option<f32>,
     /// Draw even the farthest characters as triangles
     #[arg(long, help_heading = "Drawing")]
     pub no_impostors: bool,
@@ -255,6 +262,7 @@ impl WorldOptions {
         settings.lod_error = self.lod_error;
         settings.culling = !self.no_cull;
         settings.compute_raster = !self.no_compute_raster;
+        settings.small_triangle_size = self.small_triangles;
         settings.impostors = !self.no_impostors;
         settings.shell_culling = !self.all_shells;
         settings.per_part_draws = self.per_part_draws;

@@ -3,10 +3,11 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    sync::LazyLock,
     time::Duration,
 };
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::{error::Result, loading::in_flags};
 
@@ -44,12 +45,14 @@ pub fn table(rows: &[Vec<String>]) -> String {
 
 /// A bar on standard error, if that is a terminal. With no `steps` it is a spinner. It clears when dropped.
 pub fn progress(message: &'static str, steps: Option<u64>) -> ProgressBar {
+    // One job's bar goes under that of the job which it is part of.
+    static ALL: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
     let (bar, template) = match steps {
         Some(steps) => (ProgressBar::new(steps), "{msg} {wide_bar} {pos}/{len} {eta}"),
         None => (ProgressBar::new_spinner(), "{spinner} {msg} {elapsed}"),
     };
     let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = bar.with_style(style).with_message(message).with_finish(ProgressFinish::AndClear);
+    let bar = ALL.add(bar).with_style(style).with_message(message).with_finish(ProgressFinish::AndClear);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(250));
     }

@@ -37,6 +37,10 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
     let mut world = World::new(options)?;
     destination.check_against(&options.dress.loading)?;
     let mut offscreen = options.offscreen(&options.device.open(log)?, Antialiasing::FOR_FILES)?;
+    // Without timings the renderer keeps to one rasteriser, so the same arguments give the same file.
+    let mut settings = options.settings();
+    settings.timestamps = false;
+    offscreen.set_settings(settings)?;
     let progress = output::progress("Rendering", (*frames > 1).then_some((*frames).into()));
     if (*frames, format) == (1, Format::Png) {
         return Ok(offscreen.render(&world.crowd, &world.stage)?.save_png(out)?);

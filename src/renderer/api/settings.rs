@@ -19,6 +19,10 @@ pub struct Settings {
     /// Whether triangles of a few pixels are rasterised in compute and shaded once a pixel. It applies to targets
     /// with up to eight samples, on devices with 64-bit buffer atomics. The default is on.
     pub compute_raster: bool,
+    /// A part is rasterised in compute if its mean triangle is under this many pixels across. With `None`, the default,
+    /// the renderer starts at 12 and finds what is fastest from its [`timestamps`](Self::timestamps). The two rasterisers
+    /// differ by rounding and texture filtering, so fix it if pictures must repeat bit for bit.
+    pub small_triangle_size: Option<f32>,
     /// Whether characters that are a few pixels tall are drawn as impostors in place of triangles. The default is on.
     pub impostors: bool,
     /// The most characters in a frame that get triangles, which bounds a frame's memory. Past it, those that are
@@ -32,6 +36,9 @@ pub struct Settings {
     /// Levels of detail and impostors are then built on another thread. Until its assets are in, a character keeps its
     /// old look if that has the same skeleton, and is not drawn otherwise. With `None`, the default, a frame builds and uploads all that it needs.
     pub upload_budget: Option<u64>,
+    /// Whether each pass is timed. A timestamp keeps a GPU from overlapping one pass with the next, so turn them off if
+    /// you do not read them, once [`small_triangle_size`](Self::small_triangle_size) has settled. The default is on.
+    pub timestamps: bool,
     /// Colours that show how each part is drawn, in place of its own.
     pub debug_view: DebugView,
     /// Records a draw call for each part of each character, with no impostors, occlusion or rasterising in
@@ -63,9 +70,11 @@ impl Default for Settings {
             fur_quality: 1.0,
             shell_culling: true,
             compute_raster: true,
+            small_triangle_size: None,
             impostors: true,
             detail_limit: 20_000,
             upload_budget: None,
+            timestamps: true,
             debug_view: DebugView::Off,
             per_part_draws: false,
         }
@@ -74,7 +83,11 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<()> {
-        for (field, value) in [("lod_error", self.lod_error), ("fur_quality", self.fur_quality)] {
+        for (field, value) in [
+            ("lod_error", self.lod_error),
+            ("fur_quality", self.fur_quality),
+            ("small_triangle_size", self.small_triangle_size.unwrap_or(0.0)),
+        ] {
             ensure!((0.0..=1e6).contains(&value), field, "{value} is not from 0 to a million");
         }
         Ok(())

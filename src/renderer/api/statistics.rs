@@ -26,13 +26,21 @@ pub struct Statistics {
     pub shells: u64,
     /// `vkCmdDraw*` calls.
     pub draw_calls: u64,
+    /// `vkCmdDispatch*` calls.
+    pub dispatches: u64,
+    /// The [`Settings::small_triangle_size`](super::Settings::small_triangle_size) in force, or zero if nothing could be
+    /// rasterised in compute.
+    pub small_triangle_size: f32,
+    /// Whether the frame was part of a trial of another size.
+    pub is_tuning: bool,
     /// Characters whose looks are held up by [`Settings::upload_budget`](super::Settings::upload_budget).
     pub waiting: u64,
     /// Bytes copied to the device for meshes, clips and textures.
     pub asset_upload_bytes: u64,
     /// Bytes copied to the device for characters and their looks.
     pub crowd_upload_bytes: u64,
-    /// The GPU time of each pass, in the order they ran. Empty if the queue has no timestamps.
+    /// The GPU time of each pass, in the order they ran. Empty if the queue has no timestamps, or
+    /// [`Settings::timestamps`](super::Settings::timestamps) is off.
     pub pass_times: Vec<(&'static str, Duration)>,
     /// From the start of the first pass to the end of the last, with any work of the host's in between.
     pub gpu_time: Option<Duration>,

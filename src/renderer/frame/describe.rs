@@ -2,6 +2,7 @@
 
 use super::{
     plan::{Plan, PlannedView},
+    raster_tuner::{RasterSizes, RasterTuner},
     views::Views,
 };
 use crate::{
@@ -27,7 +28,7 @@ pub(crate) fn describe(
     frame: &Frame<'_>,
     last: u64,
     settings: &Settings,
-    known: &mut Views,
+    (known, tuner): (&mut Views, &RasterTuner),
     device: &Device,
 ) -> Result<Plan> {
     let Frame { number, completed, views, .. } = *frame;
@@ -35,6 +36,8 @@ pub(crate) fn describe(
     ensure!(completed < number, format_args!("frame {number}"), "frame {completed} cannot have completed before it");
     ensure!(views.len() <= MAX_VIEWS as usize, "views", "there are {}; a frame takes {MAX_VIEWS}", views.len());
     let limits = &device.info().limits;
+    let raster_sizes = settings.small_triangle_size.map_or(tuner.sizes(), RasterSizes::fixed);
+    let uses_raster = raster_sizes.chosen > 0.0 || raster_sizes.trial.is_some();
     let mut uniforms = records::Frame {
         time: crowd.now.words(),
         row_count: crowd.rows.len() as u32,
@@ -43,6 +46,8 @@ pub(crate) fn describe(
         // A key has 31 bits for the row and the billboard, and is never all ones.
         billboard_bits: ((crowd.rows.len() as u32).leading_zeros().saturating_sub(1)).clamp(6, MAX_BILLBOARDS.ilog2()),
         debug_view: settings.debug_view as u32,
+        small_triangle_cells: raster_sizes.chosen,
+        trial_triangle_cells: raster_sizes.tried,
         fur_quality: settings.fur_quality,
         culls_shells: settings.shell_culling.into(),
         main_view: views
@@ -76,7 +81,8 @@ pub(crate) fn describe(
         *record = camera.record(target, settings.lod_error * if target.casts_shadows { SHADOW_ERROR } else { 1.0 });
         let Settings { lod_error, culling, compute_raster, impostors, per_part_draws, .. } = *settings;
         let can_raster = compute_raster
-            && device.info().features.atomics_64
+            && uses_raster
+            && device.info().capabilities.atomics_64
             && (record.samples == 1 || limits.standard_sample_locations != 0)
             && record.size.iter().all(|&side| side <= MAX_RASTER_SIDE);
         let depth_buffer = frame.depth_buffers.iter().position(|lent| lent.view == id);
@@ -95,7 +101,8 @@ pub(crate) fn describe(
     ensure!(lent <= MAX_DEPTH_BUFFERS as usize, "depth buffers", "there are {lent}; a frame takes {MAX_DEPTH_BUFFERS}");
     let owners = planned.iter().flatten().filter(|view| view.lends_depth).count();
     ensure!(owners == lent, "depth buffers", "each must belong to a different one of the frame's views");
-    let mut plan = Plan { uniforms, views: planned, has_per_part_draws: settings.per_part_draws, ..Plan::default() };
+    let mut plan =
+        Plan { uniforms, views: planned, raster_sizes, has_per_part_draws: settings.per_part_draws, ..Plan::default() };
     known.plan_motion(crowd, number, last, &mut plan);
     Ok(plan)
 }

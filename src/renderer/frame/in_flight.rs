@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use ash::vk;
 use glam::Vec3;
 
+use super::{plan::Plan, raster_tuner::RasterSizes};
 use crate::{
     Result,
     asset::Part,
@@ -47,11 +48,14 @@ pub(crate) struct InFlight {
     pub capture: Option<Capture>,
     pub timer: Timer,
     pub draw_calls: AtomicU64,
+    pub dispatches: AtomicU64,
     /// A bit for each view whose late phase has been culled.
     pub culled_views: AtomicU32,
     /// For assets, then for the crowd.
     pub upload_bytes: [u64; 2],
     pub waiting: u64,
+    /// `None` if something else kept the frame from rasterising in compute.
+    pub raster_sizes: Option<RasterSizes>,
     _pool: Owned<vk::DescriptorPool>,
 }
 
@@ -83,15 +87,20 @@ impl InFlight {
             capture: None,
             timer: Timer::new(device)?,
             draw_calls: AtomicU64::new(0),
+            dispatches: AtomicU64::new(0),
             culled_views: AtomicU32::new(0),
             upload_bytes: [0; 2],
             waiting: 0,
+            raster_sizes: None,
             _pool: pool,
         })
     }
 
-    pub fn begin(&mut self, frame: u64) {
-        (self.frame, self.draw_calls, self.culled_views) = (Some(frame), 0.into(), 0.into());
+    pub fn begin(&mut self, frame: u64, plan: &Plan) {
+        let rasters = plan.uniforms.views.iter().any(|view| view.flags & records::VIEW_RASTERS != 0);
+        (self.frame, self.raster_sizes) =
+            (Some(frame), Some(plan.raster_sizes).filter(|sizes| rasters || sizes.chosen == 0.0));
+        (self.draw_calls, self.dispatches, self.culled_views) = Default::default();
     }
 
     /// Fills in what the frame's descriptor set points to.
@@ -137,9 +146,11 @@ impl InFlight {
         let wide = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
         statistics.frame = self.frame.take().unwrap_or(0);
         statistics.visible = counters.visible.into();
+        statistics.small_triangle_size = self.raster_sizes.map_or(0.0, |sizes| sizes.chosen);
+        statistics.is_tuning = self.raster_sizes.is_some_and(|sizes| sizes.trial.is_some());
         statistics.waiting = self.waiting;
         statistics.posed = (counters.jobs[3] + counters.posed_impostors).into();
-        statistics.impostors = (counters.impostors + counters.large_impostors).into();
+        statistics.impostors = (counters.impostors + counters.medium_impostors + counters.large_impostors).into();
         statistics.over_limit = counters.over_limit.into();
         statistics.occluded_meshes = counters.hidden_meshes.into();
         statistics.triangles = wide(counters.triangles);
@@ -147,6 +158,7 @@ impl InFlight {
         statistics.fallback_vertices = wide(counters.fallback_vertices);
         statistics.shells = counters.shells.into();
         statistics.draw_calls = self.draw_calls.load(Ordering::Relaxed);
+        statistics.dispatches = self.dispatches.load(Ordering::Relaxed);
         [statistics.asset_upload_bytes, statistics.crowd_upload_bytes] = self.upload_bytes;
 
         let position = |place: u32| bytemuck::pod_read_unaligned::<Vec3>(&captured[place as usize * 16..][..12]);

@@ -3,6 +3,7 @@
 mod describe;
 mod in_flight;
 mod plan;
+mod raster_tuner;
 mod recorder;
 mod resources;
 mod scratch;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ash::vk;
 
+use super::raster_tuner::RasterSizes;
 use crate::renderer::{
     api::{Camera, ViewId},
     draw_streams::{Shading, Stream},
@@ -18,7 +19,10 @@ pub(crate) struct Plan {
     pub views: [Option<PlannedView>; MAX_VIEWS as usize],
     /// The command slots of each stream.
     pub slots: [Range<u32>; Stream::COUNT],
+    pub raster_sizes: RasterSizes,
     pub has_per_part_draws: bool,
+    /// Whether some meshes may not fit the skinning budget, so that the draws must be able to skin.
+    pub may_overflow: bool,
     pub buffers: Buffers,
     /// Which of the frames in flight it is.
     pub in_flight: usize,

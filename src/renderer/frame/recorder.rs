@@ -1,6 +1,9 @@
 //! Records passes, with the barriers between them and their timestamps.
 
-use std::ffi::CStr;
+use std::{
+    ffi::CStr,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use ash::vk;
 use bytemuck::Pod;
@@ -42,6 +45,7 @@ pub(crate) struct Recorder<'a> {
     pub device: &'a Device,
     pub commands: vk::CommandBuffer,
     timer: &'a Timer,
+    dispatches: &'a AtomicU64,
     pipelines: &'a ComputePipelines,
     layout: vk::PipelineLayout,
     counters: vk::Buffer,
@@ -64,7 +68,7 @@ impl<'a> Recorder<'a> {
     pub unsafe fn new(
         device: &'a Device,
         commands: vk::CommandBuffer,
-        timer: &'a Timer,
+        (timer, dispatches): (&'a Timer, &'a AtomicU64),
         (pipelines, layouts): (&'a ComputePipelines, &Layouts),
         sets: [vk::DescriptorSet; 2],
         plan: &Plan,
@@ -74,11 +78,25 @@ impl<'a> Recorder<'a> {
         unsafe {
             device.raw().cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::COMPUTE, layout, 0, &sets, &[])
         };
-        Self { device, commands, timer, pipelines, layout, counters: plan.buffers.counters, barriers: Barriers::new() }
+        Self {
+            device,
+            commands,
+            timer,
+            dispatches,
+            pipelines,
+            layout,
+            counters: plan.buffers.counters,
+            barriers: Barriers::new(),
+        }
     }
 
     pub fn can_run<C>(&self, kernel: Kernel<C>) -> bool {
         self.pipelines.get(&kernel).is_some()
+    }
+
+    /// Of two modules of one shader, the one for this device.
+    pub fn either<C>(&self, first: Kernel<C>, second: Kernel<C>) -> Kernel<C> {
+        if self.pipelines.get(&first).is_some() { first } else { second }
     }
 
     /// Records the barrier that must come before these uses.
@@ -122,6 +140,7 @@ impl Pass<'_, '_> {
     /// Returns false if the device cannot run the kernel.
     fn begin<C: Pod>(&mut self, kernel: Kernel<C>, constants: C) -> bool {
         let Some(pipeline) = self.recorder.pipelines.get(&kernel) else { return false };
+        self.recorder.dispatches.fetch_add(1, Ordering::Relaxed);
         let before = self.bound.replace(pipeline);
         if before.is_some() {
             self.recorder.wait(self.uses);

@@ -3,6 +3,7 @@
 use super::{
     in_flight::{Capture, InFlight},
     plan::{Buffers, Plan},
+    raster_tuner::RasterTuner,
     scratch::Scratch,
     views::Views,
 };
@@ -26,6 +27,7 @@ pub(crate) struct Resources {
     pub in_flight: Vec<InFlight>,
     pub retired: Retired,
     pub views: Views,
+    pub tuner: RasterTuner,
     pub compute: ComputePipelines,
     pub layouts: Layouts,
     pub textures: Textures,
@@ -43,6 +45,7 @@ impl Resources {
             in_flight: Vec::new(),
             retired: Retired::default(),
             views: Views::default(),
+            tuner: RasterTuner::default(),
             layouts,
             textures,
         })
@@ -73,7 +76,7 @@ impl Resources {
         let batches = &self.scene.stores.batches;
         (uniforms.slots, uniforms.slot_count, plan.slots) =
             (batches.slots.start, batches.slot_count, batches.ranges.clone());
-        self.scratch.fit(device, retired, &self.scene, settings, uniforms)?;
+        plan.may_overflow = self.scratch.fit(device, retired, &self.scene, settings, uniforms)?;
         self.views.fit_histories(device, retired, &mut plan)?;
         plan.buffers = Buffers {
             meshes: self.scene.stores.assets.heap.table.buffer.raw(),
@@ -105,6 +108,7 @@ impl Resources {
     pub fn commit(&mut self, crowd: &Crowd, frame: &Frame<'_>, plan: &Plan) {
         self.views.commit(crowd, frame.number, plan);
         self.retired.frame = frame.number;
-        self.in_flight[plan.in_flight].begin(frame.number);
+        self.in_flight[plan.in_flight].begin(frame.number, plan);
+        self.tuner.advance();
     }
 }

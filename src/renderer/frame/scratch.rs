@@ -24,7 +24,7 @@ const MAX_KEYS: u64 = 96 << 20;
 const MAX_SKINNED_BYTES: u64 = 1 << 30;
 /// For the poses of characters past the detail limit.
 const MAX_IMPOSTOR_POSE_BYTES: u64 = 1 << 30;
-/// The list of chunks is sized for meshes that average this many vertices.
+/// Under the skinning budget, the list of chunks is sized for meshes that average this many vertices.
 const VERTICES_IN_SMALL_MESH: u64 = 16;
 
 pub(crate) struct Scratch {
@@ -73,6 +73,7 @@ impl Scratch {
     }
 
     /// Makes room for the most that the crowd can ask in `frame.view_count` views, and tells the frame where it is.
+    /// Returns whether that is more than the skinning budget.
     pub fn fit(
         &mut self,
         device: &Device,
@@ -80,7 +81,7 @@ impl Scratch {
         scene: &GpuScene,
         settings: &Settings,
         frame: &mut records::Frame,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let (mut demand, limit) = (scene.demand, u64::from(settings.detail_limit) + 1);
         let cells = share_out_cells(&mut frame.views[..frame.view_count as usize], &demand, demand.characters > limit);
         let used = &frame.views[..frame.view_count as usize];
@@ -101,7 +102,8 @@ impl Scratch {
         let tiles = used.iter().filter(|view| view.flags & VIEW_OCCLUDES != 0).map(pyramid_tiles).max().unwrap_or(0);
         let impostors = if has_impostors { frame.row_count.into() } else { 0 };
         let vertices = demand.vertices.min(settings.skinning_budget.min(MAX_SKINNED_BYTES) / VECTOR_BYTES);
-        let chunks = demand.chunks.min(vertices.div_ceil(VERTICES_IN_SMALL_MESH));
+        let may_overflow = vertices < demand.vertices;
+        let chunks = demand.chunks.min(if may_overflow { vertices.div_ceil(VERTICES_IN_SMALL_MESH) } else { u64::MAX });
         let (instances, mut listed) = (demand.instances.iter().sum::<u64>(), 0);
         for stream in Stream::all().filter(|stream| settings.per_part_draws || stream.is_sorted()) {
             let joins = |source: Stream| mixes_fur && (source, stream) == (Stream::BLENDED, Stream::FUR);
@@ -113,6 +115,8 @@ impl Scratch {
                 records::Stream { is_listed: 1, first: listed as u32, capacity: capacity as u32, unused: 0 };
             listed += capacity;
         }
+        // The sort needs a second list.
+        let spare = frame.streams[Stream::FUR.index()].capacity.max(frame.streams[Stream::BLENDED.index()].capacity);
         // A key has 31 bits for the part and the triangle.
         let small_parts = (demand.small_parts * rastered).min((1 << 31) / u64::from(MAX_SMALL_TRIANGLES));
         (frame.small_capacity, frame.job_capacity) = (small_parts as u32, demand.characters as u32);
@@ -130,17 +134,17 @@ impl Scratch {
         frame.chunks = fit(&mut self.chunks, chunks, size_of::<Chunk>())?;
         frame.skinned = fit(&mut self.skinned, vertices, VECTOR_BYTES as usize)?;
         frame.commands = fit(&mut self.commands, u64::from(frame.slot_count) * views, size_of::<Command>())?;
-        frame.listed = fit(&mut self.listed, listed * views, size_of::<Command>())?;
+        frame.listed = fit(&mut self.listed, (listed + u64::from(spare)) * views, size_of::<Command>())?;
         frame.instances = fit(&mut self.instances, instances * views, size_of::<Instance>())?;
         frame.small_parts = fit(&mut self.small_parts, small_parts, size_of::<SmallPart>())?;
         frame.visibility = fit(&mut self.visibility, cells, 8)?;
         frame.impostors = fit(&mut self.impostors, impostors, size_of::<Impostor>())?;
-        frame.impostor_rows = fit(&mut self.impostor_rows, impostors * (2 + u64::from(frame.limits_jobs)), 4)?;
+        frame.impostor_rows = fit(&mut self.impostor_rows, impostors * (2 + 2 * u64::from(frame.limits_jobs)), 4)?;
         frame.impostor_poses = fit(&mut self.impostor_poses, impostor_poses, pose_bytes as usize)?;
         frame.pyramid = fit(&mut self.pyramid, tiles, 4)?;
         (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =
             (vertices as u32, chunks as u32, listed as u32);
-        Ok(())
+        Ok(may_overflow)
     }
 }
 

@@ -11,10 +11,10 @@ use super::plan::Plan;
 use crate::{
     Error, Result,
     crowd::Crowd,
-    gpu::{Device, Growable, MemoryLocation, Owned, Retired},
+    gpu::{Device, Growable, MemoryLocation, Retired},
     renderer::{
         api::{Camera, Output, Target, ViewId},
-        pipelines::{Layouts, graphics_pipelines},
+        pipelines::{GraphicsPipelines, Layouts},
         records::{VIEW_HAS_MOTION, VIEW_OCCLUDES},
     },
 };
@@ -22,7 +22,7 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct Views {
     views: HashMap<ViewId, View>,
-    pipelines: HashMap<Target, Vec<Owned<vk::Pipeline>>>,
+    pipelines: HashMap<Target, GraphicsPipelines>,
     last_motion: Option<Moment>,
 }
 
@@ -85,8 +85,8 @@ impl Views {
         self.views.get(&id).map(|view| &view.target).ok_or(Error::StaleHandle("view"))
     }
 
-    /// One for each [`Shading`](crate::renderer::draw_streams::Shading), for the target of a view.
-    pub fn pipelines(&self, target: &Target) -> &[Owned<vk::Pipeline>] {
+    /// For the target of a view.
+    pub fn pipelines(&self, target: &Target) -> &GraphicsPipelines {
         &self.pipelines[target]
     }
 
@@ -153,7 +153,7 @@ impl Views {
 
     fn build_pipelines(&mut self, target: &Target, device: &Device, layouts: &Layouts) -> Result<()> {
         if !self.pipelines.contains_key(target) {
-            self.pipelines.insert(target.clone(), graphics_pipelines(layouts, device, target)?);
+            self.pipelines.insert(target.clone(), GraphicsPipelines::new(layouts, device, target)?);
         }
         Ok(())
     }

@@ -68,7 +68,9 @@ impl Batches {
             for level in 0..MAX_LEVELS {
                 for ((&(.., surface, own), batch), record) in self.shared.iter().zip(&mut batch_records) {
                     let takes = [own == stream, stream == if self.has_mirrored { own.mirrored() } else { own }];
-                    let Some(slot) = batch.geometry.surfaces[surface].levels.get(level) else { continue };
+                    let surface = &batch.geometry.surfaces[surface];
+                    let Some(slot) = surface.levels.get(level) else { continue };
+                    let slot = if level == 0 && own.is_sorted() { &surface.finest_blended } else { slot };
                     for side in (0..2).filter(|&side| takes[side]) {
                         record.slots[side * MAX_LEVELS + level] = slots.len() as u32;
                     }

@@ -111,7 +111,7 @@ pub(super) fn texture_use(texture: Option<&Texture>, usage: Usage, textures: &mu
     records::TextureUse {
         axes: texture.transform.matrix2.to_cols_array(),
         offset: texture.transform.translation.into(),
-        index: textures.slot(&texture.image, usage, texture.sampler),
+        index: textures.slot(&texture.image, usage) << records::SAMPLER_BITS | textures.sampler_slot(texture.sampler),
         size_and_set: width
             | height << 15
             | flag(texture.uv_set == UvSet::Second, records::TEXTURE_SECOND_SET)

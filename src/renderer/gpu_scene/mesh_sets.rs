@@ -92,6 +92,7 @@ impl MeshSet {
     fn store(skeleton: &Skeleton, meshes: &[SkinnedMesh], records: &mut Heap) -> Self {
         let (mut links, link_of_bone) = needed_bones(skeleton, meshes);
         let (mut joints, mut morphs, mut mesh_records) = (Vec::new(), Vec::new(), Vec::new());
+        let mut morph_mask_count = 0;
         for mesh @ SkinnedMesh { skin, geometry, needs_tangents, .. } in meshes {
             mesh_records.push(records::SkinnedMesh {
                 geometry: geometry.pointer,
@@ -101,8 +102,10 @@ impl MeshSet {
                     | records::flag(mesh.swells(), records::MESH_SWELLS),
                 scale: skin.rest_scale(),
                 joint_count: skin.joints.len() as u32,
-                unused: [0; 2],
+                morph_count: skin.mesh.0.morphs.len() as u32,
+                first_morph_mask: morph_mask_count,
             });
+            morph_mask_count += (skin.mesh.0.morphs.len() as u32).div_ceil(records::MORPHS_IN_MASK);
             for (index, joint) in skin.joints.iter().enumerate() {
                 let link = link_of_bone[joint.bone.index()];
                 links[link].carry(skin, index);
@@ -140,7 +143,8 @@ impl MeshSet {
             morphs: records.store_in(&mut blocks, &morphs),
             morph_count: morphs.len() as u32,
             bone_span: bone_span as u32,
-            unused: [0; 3],
+            morph_mask_count,
+            unused: [0; 2],
         };
         let at_rest = meshes.iter().map(|mesh| Extent::of_pose(&mesh.skin, skeleton.rest_matrices()));
         Self {
@@ -151,7 +155,8 @@ impl MeshSet {
             largest_default_weight: morphs.iter().map(|morph| morph.default_weight.abs()).fold(0.0, f32::max),
             pose_vectors: (3 * (bone_span + bones.len() + joints.len())
                 + meshes.len().div_ceil(4)
-                + morphs.len().div_ceil(4)) as u64,
+                + morphs.len().div_ceil(4)
+                + morph_mask_count.div_ceil(4) as usize) as u64,
             bone_span: bone_span as u64,
             extents: Mutex::default(),
             blocks,

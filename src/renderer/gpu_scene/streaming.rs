@@ -130,18 +130,18 @@ impl Streaming {
     }
 
     fn admit_textures(&mut self, worn: &Worn, material: &Material, stores: &Stores, textures: &mut Textures) -> bool {
-        textures_of(material, worn.fur.as_deref()).all(|(image, usage, sampler)| {
+        textures_of(material, worn.fur.as_deref()).all(|(image, usage)| {
             if textures.lacks_mipmaps(image, usage) {
                 let Some(mipmaps) = self.take(MipmapsJob { image: image.clone(), usage }, &stores.assets.baker) else {
                     return false;
                 };
                 textures.provide(image, usage, mipmaps);
             }
-            if self.has_room() && !textures.has_slot(image, usage, sampler) {
-                textures.slot(image, usage, sampler);
+            if self.has_room() && !textures.has_slot(image, usage) {
+                textures.slot(image, usage);
                 self.charge(4 * image.size().map(u64::from).iter().product::<u64>());
             }
-            textures.has_slot(image, usage, sampler)
+            textures.has_slot(image, usage)
         })
     }
 

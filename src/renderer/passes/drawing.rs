@@ -5,12 +5,12 @@ use std::{mem::offset_of, sync::atomic::Ordering};
 use ash::vk;
 
 use crate::{
-    gpu::{Device, Owned},
+    gpu::Device,
     renderer::{
         api::{Camera, Output, Phase, Target},
         draw_streams::{Faces, Shading, Stream},
         frame::{InFlight, Plan},
-        pipelines::Layouts,
+        pipelines::{GraphicsPipelines, Layouts},
         records::{
             Command, Counters, MAX_IMPOSTOR_SHADINGS, MAX_SHADINGS, MAX_STREAMS, VIEW_BLENDS_IMPOSTORS, VIEW_CLOCKWISE,
             VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS,
@@ -19,6 +19,8 @@ use crate::{
 };
 
 const STRIDE: u32 = size_of::<Command>() as u32;
+/// Triangles smaller than this cost more to draw twice than to shade.
+const DEPTH_FIRST_PIXELS: f32 = 6.0;
 
 /// One view of a plan, with what it is drawn by.
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ pub struct Drawing<'a> {
     pub index: usize,
     pub camera: &'a Camera,
     pub target: &'a Target,
-    pub pipelines: &'a [Owned<vk::Pipeline>],
+    pub pipelines: &'a GraphicsPipelines,
     pub layout: vk::PipelineLayout,
     pub sets: [vk::DescriptorSet; 2],
 }
@@ -69,8 +71,10 @@ impl Drawing<'_> {
             Phase::Blended => c"blended",
         };
         // With the small triangles gone to compute, those left are few and cover many pixels each.
-        let has_large_triangles =
-            phase == Phase::Opaque && !target.attachments.is_empty() && record.flags & VIEW_RASTERS != 0;
+        let has_large_triangles = phase == Phase::Opaque
+            && !target.attachments.is_empty()
+            && record.flags & VIEW_RASTERS != 0
+            && plan.raster_sizes.chosen >= DEPTH_FIRST_PIXELS;
         let depth_first = streams
             .clone()
             .filter(|stream| has_large_triangles && stream.shading == Shading::Simple)
@@ -83,7 +87,11 @@ impl Drawing<'_> {
             raw.cmd_bind_vertex_buffers(commands, 0, &[meshes, plan.buffers.instances], &[0, 0]);
             let resolve = || {
                 for (shading, ..) in resolves.clone() {
-                    raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines[shading as usize]);
+                    raw.cmd_bind_pipeline(
+                        commands,
+                        vk::PipelineBindPoint::GRAPHICS,
+                        self.pipelines.get(shading, plan.may_overflow),
+                    );
                     raw.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
                     raw.cmd_set_front_face(commands, vk::FrontFace::CLOCKWISE);
                     let most = if shading == Shading::ResolveTriangles { MAX_SHADINGS } else { MAX_IMPOSTOR_SHADINGS };
@@ -97,7 +105,11 @@ impl Drawing<'_> {
                     resolve();
                 }
                 for (shading, stream) in depth_first.chain(streams.map(|stream| (shading_of(stream), stream))) {
-                    raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, *self.pipelines[shading as usize]);
+                    raw.cmd_bind_pipeline(
+                        commands,
+                        vk::PipelineBindPoint::GRAPHICS,
+                        self.pipelines.get(shading, plan.may_overflow),
+                    );
                     let culls = matches!(stream.faces, Faces::Front | Faces::Mirrored);
                     raw.cmd_set_cull_mode(
                         commands,
@@ -148,7 +160,7 @@ impl Drawing<'_> {
         let per_call = if plan.has_per_part_draws { 1 } else { info.limits.max_draw_indirect_count };
         let offset = |command: u32| u64::from(first + command) * u64::from(STRIDE);
         // Slots need no count, but they take one too: lavapipe applies a draw's count to the plain draws after it.
-        if info.features.draw_indirect_count && !plan.has_per_part_draws && count <= per_call {
+        if info.capabilities.draw_indirect_count && !plan.has_per_part_draws && count <= per_call {
             let tally = (offset_of!(Counters, listed) + 4 * ((view * MAX_STREAMS) as usize + stream.index())) as u64;
             // SAFETY: the feature is enabled, and the list holds `count` commands.
             unsafe {

@@ -3,12 +3,12 @@ use ash::vk;
 use super::{
     kernels::{self, Kernel, KernelCode},
     layouts::Layouts,
-    modules::{module, stage},
+    modules::{module, specialization_entries, stage},
 };
 use crate::{
     Result,
-    gpu::{Device, Owned},
-    renderer::api::Spirv,
+    gpu::{Capabilities, Device, Owned},
+    renderer::{api::Spirv, records::FOR_GPU_ID},
 };
 
 /// One for each kernel that the device can run.
@@ -16,8 +16,11 @@ pub(crate) struct ComputePipelines(Vec<Option<Owned<vk::Pipeline>>>);
 
 impl ComputePipelines {
     pub fn new(device: &Device, layouts: &Layouts) -> Result<Self> {
-        let suits =
-            |code: &KernelCode| code.atomics_64.is_none_or(|needed| needed == device.info().features.atomics_64);
+        let Capabilities { atomics_64, subgroup_operations, .. } = device.info().capabilities;
+        let suits = |code: &KernelCode| {
+            code.atomics_64.is_none_or(|needed| needed == atomics_64)
+                && code.subgroups.is_none_or(|needed| needed == subgroup_operations)
+        };
         let pipelines = kernels::ALL.iter().map(|code| suits(code).then(|| build(device, layouts, code)).transpose());
         pipelines.collect::<Result<_>>().map(Self)
     }
@@ -33,8 +36,10 @@ fn build(
     KernelCode { name, spirv, .. }: &KernelCode,
 ) -> Result<Owned<vk::Pipeline>> {
     let module = module(device, &Spirv::new(spirv)?)?;
+    let (entries, values) = (specialization_entries([FOR_GPU_ID]), [u32::from(device.info().capabilities.gpu_shaders)]);
+    let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&values));
     let info = [vk::ComputePipelineCreateInfo::default()
-        .stage(stage(vk::ShaderStageFlags::COMPUTE, *module))
+        .stage(stage(vk::ShaderStageFlags::COMPUTE, *module).specialization_info(&constants))
         .layout(*layouts.pipeline)];
     // SAFETY: the module is one of this crate's, written against this layout.
     let created = unsafe { device.raw().create_compute_pipelines(device.info().pipeline_cache, &info, None) };

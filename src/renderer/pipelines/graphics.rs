@@ -1,12 +1,12 @@
 //! The pipelines that draw into one target.
 
-use std::mem::offset_of;
+use std::{collections::HashMap, mem::offset_of};
 
 use ash::vk;
 
 use super::{
     layouts::Layouts,
-    modules::{module, stage},
+    modules::{module, specialization_entries, stage},
 };
 use crate::{
     Result,
@@ -16,7 +16,8 @@ use crate::{
         api::{Output, Spirv, Target},
         draw_streams::Shading,
         records::{
-            ALPHA_BLENDED, ALPHA_CUTOUT, ALPHA_ID, ALPHA_OPAQUE, CELL_KIND_ID, IMPOSTOR_CELLS, Instance, TRIANGLE_CELLS,
+            ALPHA_BLENDED, ALPHA_CUTOUT, ALPHA_ID, ALPHA_OPAQUE, CELL_KIND_ID, FOR_GPU_ID, IMPOSTOR_CELLS, Instance,
+            SKINS_ID, TRIANGLE_CELLS,
         },
     },
 };
@@ -27,19 +28,35 @@ macro_rules! spirv {
     };
 }
 
-/// A pipeline for each [`Shading`], in its order. The last two are left out where nothing is blended.
-pub(crate) fn graphics_pipelines(
+/// One for each [`Shading`] that a target can draw, and for those of meshes a second, whose vertex shader can skin.
+pub(crate) struct GraphicsPipelines(HashMap<(Shading, bool), Owned<vk::Pipeline>>);
+
+impl GraphicsPipelines {
+    pub fn new(layouts: &Layouts, device: &Device, target: &Target) -> Result<Self> {
+        target.check(device)?;
+        let target_of = |shading: Shading| if shading.is_see_through() { target.blended() } else { target };
+        let is_needed = |&(shading, skins): &(Shading, bool)| match shading {
+            _ if skins && !shading.draws_meshes() => false,
+            Shading::Mixed | Shading::ResolveBlended => target.blended().has(Output::Color),
+            Shading::DepthFirst => !target.attachments.is_empty(),
+            _ => true,
+        };
+        let kinds = Shading::ALL.into_iter().flat_map(|shading| [(shading, false), (shading, true)]).filter(is_needed);
+        let built = kinds.map(|kind @ (shading, _)| Ok((kind, build(layouts, device, target_of(shading), kind)?)));
+        built.collect::<Result<_>>().map(Self)
+    }
+
+    pub fn get(&self, shading: Shading, must_skin: bool) -> vk::Pipeline {
+        *self.0[&(shading, must_skin && shading.draws_meshes())]
+    }
+}
+
+fn build(
     layouts: &Layouts,
     device: &Device,
     target: &Target,
-) -> Result<Vec<Owned<vk::Pipeline>>> {
-    target.check(device)?;
-    let target_of = |shading: Shading| if shading.is_see_through() { target.blended() } else { target };
-    let is_needed = |shading: &&Shading| **shading < Shading::Mixed || target.blended().has(Output::Color);
-    Shading::ALL.iter().filter(is_needed).map(|&shading| build(layouts, device, target_of(shading), shading)).collect()
-}
-
-fn build(layouts: &Layouts, device: &Device, target: &Target, shading: Shading) -> Result<Owned<vk::Pipeline>> {
+    (shading, skins): (Shading, bool),
+) -> Result<Owned<vk::Pipeline>> {
     let (vertex, fragment) = stages_of(target, shading)?;
     let (vertex, fragment) = (module(device, &vertex)?, fragment.map(|spirv| module(device, &spirv)).transpose()?);
     let alpha = match shading {
@@ -47,12 +64,9 @@ fn build(layouts: &Layouts, device: &Device, target: &Target, shading: Shading) 
         Shading::SimpleCutout | Shading::FullCutout | Shading::Blended => ALPHA_CUTOUT,
         _ => ALPHA_OPAQUE,
     };
-    let values = [alpha, if shading == Shading::ResolveTriangles { TRIANGLE_CELLS } else { IMPOSTOR_CELLS }];
-    let entries = [(ALPHA_ID, 0), (CELL_KIND_ID, 4)].map(|(constant_id, offset)| vk::SpecializationMapEntry {
-        constant_id,
-        offset,
-        size: 4,
-    });
+    let cell_kind = if shading == Shading::ResolveTriangles { TRIANGLE_CELLS } else { IMPOSTOR_CELLS };
+    let values = [alpha, cell_kind, skins.into(), device.info().capabilities.gpu_shaders.into()];
+    let entries = specialization_entries([ALPHA_ID, CELL_KIND_ID, SKINS_ID, FOR_GPU_ID]);
     let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&values));
     let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, *vertex).specialization_info(&constants)];
     stages.extend(
@@ -157,7 +171,7 @@ fn build(layouts: &Layouts, device: &Device, target: &Target, shading: Shading) 
     // this crate's or vouched for, written against this layout and these inputs.
     let created = unsafe { device.raw().create_graphics_pipelines(device.info().pipeline_cache, &[info], None) };
     let pipeline = device.own("vkCreateGraphicsPipelines", created.map(|all| all[0]).map_err(|(_, result)| result))?;
-    device.name(*pipeline, &format!("{shading:?}"));
+    device.name(*pipeline, &format!("{shading:?}{}", if skins { ", skinning" } else { "" }));
     Ok(pipeline)
 }
 

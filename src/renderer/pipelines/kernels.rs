@@ -29,6 +29,8 @@ pub(crate) struct KernelCode {
     pub spirv: &'static [u8],
     /// If it is only for devices with 64-bit atomics, or only for those without.
     pub atomics_64: Option<bool>,
+    /// The same, for subgroup operations.
+    pub subgroups: Option<bool>,
 }
 
 include!(concat!(env!("OUT_DIR"), "/kernels.rs"));

@@ -7,5 +7,5 @@ mod layouts;
 mod modules;
 
 pub(super) use compute::ComputePipelines;
-pub(super) use graphics::graphics_pipelines;
+pub(super) use graphics::GraphicsPipelines;
 pub(super) use layouts::Layouts;

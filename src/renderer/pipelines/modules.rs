@@ -13,6 +13,11 @@ pub(super) fn module(device: &Device, spirv: &Spirv) -> Result<Owned<vk::ShaderM
     })
 }
 
+/// For constants of a word each, whose values come in this order.
+pub(super) fn specialization_entries<const N: usize>(ids: [u32; N]) -> [vk::SpecializationMapEntry; N] {
+    std::array::from_fn(|at| vk::SpecializationMapEntry { constant_id: ids[at], offset: 4 * at as u32, size: 4 })
+}
+
 pub(super) fn stage<'a>(
     stage: vk::ShaderStageFlags,
     module: vk::ShaderModule,

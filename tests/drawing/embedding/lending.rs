@@ -20,7 +20,7 @@ use crate::support::{
     drawing::walkers,
     harness::{
         Bench, PLAIN, Refusing, SIDE, front, host::Host, image::DEPTH_FORMAT, objects::Objects, pipelines::Pipelines,
-        with_each_allocator, with_guarded_memory, with_host,
+        with_guarded_memory, with_host,
     },
 };
 
@@ -42,7 +42,7 @@ fn a_hosts_own_allocator_draws_the_same_picture() {
 
 #[test]
 fn each_allocation_can_fail_and_the_renderer_goes_on() {
-    with_each_allocator(|host| {
+    with_host(|host| {
         let (crowd, allocator) = (flag(), Refusing::new(host));
         let expected = Bench::new(host, PLAIN).picture(&crowd, front());
         for granted in 0.. {

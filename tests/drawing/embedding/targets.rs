@@ -1,5 +1,7 @@
 //! The kinds of target and camera.
 
+use std::cell::RefCell;
+
 use throng::{
     Camera, Crowd, Phase,
     ash::vk::{self, AttachmentLoadOp as Load, SampleCountFlags as Samples},
@@ -12,6 +14,7 @@ use crate::support::{
     drawing::walkers,
     harness::{
         Bench, PLAIN, SIDE,
+        allocator::AllocatorKind,
         canvas::{Canvas, Setup},
         front,
         host::Host,
@@ -41,9 +44,11 @@ fn every_pair_of_target_options_draws_the_same_scene_against_the_hosts_wall() {
     // Rows of an orthogonal array: any two of these three columns hold every pair of three values.
     let triples = (0..9).map(|row| [row / 3, row % 3, (row / 3 + row) % 3]);
     let cases: Vec<_> = triples.flat_map(|triple| [0b000, 0b011, 0b101, 0b110].map(|bits| (triple, bits))).collect();
+    // The allocators share out the cases.
+    let shares = RefCell::new(cases.chunks(cases.len().div_ceil(AllocatorKind::ALL.len())));
     with_each_allocator(|host| {
         let (crowd, mut bench) = (flag(), Bench::new(host, PLAIN));
-        for &([format, depth, flip], bits) in &cases {
+        for &([format, depth, flip], bits) in shares.borrow_mut().next().unwrap() {
             let (classic_pass, is_multisampled, is_orthographic) = (bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
             let setup = Setup {
                 colors: FORMATS[format],

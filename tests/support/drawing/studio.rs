@@ -31,13 +31,17 @@ impl Studio {
     }
 
     pub fn with(size: [u32; 2], samples: u32, required_features_only: bool) -> Self {
-        Self::build(required_features_only, |gpu| Offscreen::new(gpu, size, samples)).unwrap()
+        Self::build(
+            |options| options.required_features_only = required_features_only,
+            |gpu| Offscreen::new(gpu, size, samples),
+        )
+        .unwrap()
     }
 
     /// One for each sample count that the device has.
     pub fn with_each_sample_count(size: [u32; 2]) -> impl Iterator<Item = (u32, Self)> {
         [1, 2, 4, 8].into_iter().filter_map(move |samples| {
-            match Self::build(false, |gpu| Offscreen::new(gpu, size, samples)) {
+            match Self::build(|_| (), |gpu| Offscreen::new(gpu, size, samples)) {
                 Err(error) if [2, 8].contains(&samples) && error.to_string().contains("samples") => None,
                 studio => Some((samples, studio.unwrap())),
             }
@@ -45,12 +49,18 @@ impl Studio {
     }
 
     pub fn temporal(size: [u32; 2]) -> Self {
-        Self::build(false, |gpu| Offscreen::temporal(gpu, size)).unwrap()
+        Self::build(|_| (), |gpu| Offscreen::temporal(gpu, size)).unwrap()
     }
 
-    fn build(required_features_only: bool, offscreen: impl FnOnce(&Gpu) -> Result<Offscreen>) -> Result<Self> {
+    pub fn with_gpu_shaders(size: [u32; 2], samples: u32, is_used: bool) -> Self {
+        Self::build(|options| options.gpu_shaders = Some(is_used), |gpu| Offscreen::new(gpu, size, samples)).unwrap()
+    }
+
+    fn build(choose: impl FnOnce(&mut GpuOptions), offscreen: impl FnOnce(&Gpu) -> Result<Offscreen>) -> Result<Self> {
         let mut options = GpuOptions::default();
-        (options.validate, options.required_features_only) = (true, required_features_only);
+        options.validate = true;
+        options.gpu_shaders = std::env::var_os("THRONG_GPU_SHADERS").map(|_| true);
+        choose(&mut options);
         let gpu = Gpu::with_options(&options).unwrap_or_else(|error| panic!("{error}"));
         let mut stage = bare_stage(Vec3::Z * 3.0, Vec3::ZERO);
         let light = &mut stage.lighting;

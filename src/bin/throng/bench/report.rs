@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{error::Result, output};
 
-const FIGURES: [&str; 10] = [
+const FIGURES: [&str; 11] = [
     "frame_ms",
     "cpu_ms",
     "draw_calls",
@@ -17,6 +17,7 @@ const FIGURES: [&str; 10] = [
     "shells",
     "gpu_bytes",
     "load_s",
+    "small_triangle_size",
 ];
 const PERCENTILES: [(&str, usize); 3] = [("median_ms", 50), ("p95_ms", 95), ("p99_ms", 99)];
 
@@ -42,7 +43,7 @@ pub fn label(run: &Value) -> String {
     )
 }
 
-fn cell(value: &Value) -> String {
+pub fn cell(value: &Value) -> String {
     match value {
         Value::Number(number) if number.is_f64() => format!("{:.3}", number.as_f64().unwrap_or_default()),
         Value::String(text) => text.clone(),

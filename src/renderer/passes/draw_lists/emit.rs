@@ -11,7 +11,8 @@ const USES: Uses = &[
 ];
 
 pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>) {
+    let kernel = recorder.either(KERNEL, kernels::emit_plain::KERNEL);
     recorder.pass(c"emit", USES, |pass| {
-        pass.dispatch_indirect(KERNEL, Constants { late_view: work.late_view }, offset_of!(Counters, draw_items))
+        pass.dispatch_indirect(kernel, Constants { late_view: work.late_view }, offset_of!(Counters, draw_items))
     });
 }

@@ -1,4 +1,4 @@
-//! Orders fur and blended parts from far to near, by a bitonic sort.
+//! Orders fur and blended parts from far to near, by a merge sort.
 
 use kernels::sort::{Constants, KERNEL};
 
@@ -7,29 +7,22 @@ use crate::renderer::passes::prelude::*;
 const USES: Uses = &[(ComputeRead, &[Tallies]), (ComputeWrite, &[Commands])];
 
 pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>) {
-    let sorted = if work.frame.mixes_fur == 0 {
-        &[records::FUR_STREAM, records::BLENDED_STREAM][..]
-    } else {
-        &[records::FUR_STREAM]
+    // When a crowd has both, the blended parts are in the list of fur.
+    let capacity_of = |stream: u32| work.frame.streams[stream as usize].capacity;
+    let stream = if capacity_of(records::FUR_STREAM) > 0 { records::FUR_STREAM } else { records::BLENDED_STREAM };
+    // Up to a quarter of a million commands, no round merges more than eight runs.
+    let rounds = match capacity_of(stream) {
+        0..=1 => return,
+        2..=64 => 2,
+        65..=4096 => 4,
+        _ => 6,
     };
-    let lists = sorted.iter().map(|&stream| (stream, work.frame.streams[stream as usize].capacity));
-    if work.finished_views_with(records::VIEW_HAS_COLOR).next().is_none() || lists.clone().all(|(_, length)| length < 2)
-    {
-        return;
-    }
-    recorder.pass(c"sort", USES, |pass| {
-        for (stream, length) in lists {
-            // An invocation takes a pair.
-            let groups = work.in_each_view(KERNEL.groups(length.div_ceil(2)));
-            for stage in 1..=length.next_power_of_two().ilog2() {
-                for gap in (0..stage).rev() {
-                    pass.dispatch(
-                        KERNEL,
-                        Constants { late_view: work.late_view, stream, run: 1 << stage, gap: 1 << gap },
-                        groups,
-                    );
-                }
+    if work.finished_views_with(records::VIEW_HAS_COLOR).next().is_some() {
+        let groups = work.in_each_view(KERNEL.groups(capacity_of(stream).min(INVOCATIONS)));
+        recorder.pass(c"sort", USES, |pass| {
+            for round in 0..rounds {
+                pass.dispatch(KERNEL, Constants { late_view: work.late_view, stream, round, rounds }, groups);
             }
-        }
-    });
+        });
+    }
 }

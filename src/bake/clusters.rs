@@ -1,0 +1,29 @@
+//! Triangles as `shaders/passes/visibility_buffer/raster.comp` takes them: in runs that list their own vertices, so that
+//! a group projects each of those once.
+
+use super::DrawVertex;
+
+pub(crate) const CLUSTER_TRIANGLES: usize = 64;
+
+pub(crate) struct Cluster {
+    /// Skin vertices.
+    pub vertices: Vec<u32>,
+    /// A byte for each corner's place in that list, then one for the zone.
+    pub triangles: [u32; CLUSTER_TRIANGLES],
+}
+
+/// They keep the triangles' order, which numbers them.
+pub(crate) fn clusters(indices: &[u32], draw_vertices: &[DrawVertex]) -> impl Iterator<Item = Cluster> {
+    indices.chunks(3 * CLUSTER_TRIANGLES).map(|indices| {
+        let mut vertices: Vec<u32> = indices.iter().map(|&index| draw_vertices[index as usize].skin_vertex).collect();
+        vertices.sort_unstable();
+        vertices.dedup();
+        let mut triangles = [0; CLUSTER_TRIANGLES];
+        for (packed, corners) in triangles.iter_mut().zip(indices.as_chunks::<3>().0) {
+            let corners = corners.map(|index| draw_vertices[index as usize]);
+            let [a, b, c] = corners.map(|corner| vertices.partition_point(|&vertex| vertex < corner.skin_vertex) as u8);
+            *packed = u32::from_le_bytes([a, b, c, corners[0].class().0 & 7]);
+        }
+        Cluster { vertices, triangles }
+    })
+}
