@@ -15,6 +15,7 @@ const OWN_SHADERS: &str = "shaders";
 const EXAMPLE_SHADERS: &str = "examples/embed/shaders";
 /// What a host may include. The others get names that cannot hide one of its own files.
 const PUBLIC_INCLUDES: [&str; 2] = ["shaders/throng.glsl", "shaders/lighting.glsl"];
+const CACHED_CODE: [&str; 5] = ["src/asset", "src/animation", "src/bake", "src/binary.rs", "src/random.rs"];
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -26,10 +27,27 @@ fn main() -> Result<()> {
         println!("cargo::rerun-if-changed={folder}");
         modules.extend(sources::modules(folder)?);
     }
+    println!("cargo::rustc-env=THRONG_BAKE_BUILD={:x}", bake_build()?);
     fs::write(out.join("records.rs"), declarations::records(&sources::with_includes("shaders/records/work.glsl")?)?)?;
     fs::write(out.join("kernels.rs"), kernels(&modules)?)?;
     fs::write(out.join("includes.rs"), includes(&public, interface)?)?;
     Ok(fs::write(out.join("modules.rs"), module_table(&modules, interface)?)?)
+}
+
+/// A hash of all that decides what the disk cache holds, so that no other build takes this one's entries.
+fn bake_build() -> Result<u64> {
+    let (mut pending, mut texts) = (Vec::from(CACHED_CODE.map(PathBuf::from)), Vec::new());
+    CACHED_CODE.iter().for_each(|path| println!("cargo::rerun-if-changed={path}"));
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path)?.flatten().map(|entry| entry.path()));
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            texts.push(fs::read_to_string(path)?);
+        }
+    }
+    texts.sort();
+    texts.extend(["CARGO_PKG_VERSION", "CARGO_FEATURE_LOD"].map(|name| env::var(name).unwrap_or_default()));
+    Ok(fnv1a(texts.iter().map(String::as_str)))
 }
 
 fn hash_of(sources: &[Source]) -> u64 {

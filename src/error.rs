@@ -114,7 +114,6 @@ impl Error {
         Self::Vulkan { call, result }
     }
 
-    #[allow(dead_code, reason = "only some features read files")]
     pub(crate) fn in_file(self, path: &Path) -> Self {
         Self::InFile { path: path.into(), cause: Box::new(self) }
     }

@@ -46,7 +46,7 @@
 //! | [`animation`] | Playbacks, layers, masks, poses and root motion |
 //! | [`rig`] | Humanoid bones, attaching parts by bone name, and retargeting |
 //! | [`renderer`] | Views, cameras, lights, settings and the draws |
-//! | [`bake`] | Making levels of detail, impostors and mipmaps on your own threads |
+//! | [`bake`] | Baked models, and making levels of detail, impostors and mipmaps ahead of time |
 //! | [`gpu`] | The device and the allocator that you lend |
 //! | [`scene`] | Formations, scene files and the asset library |
 //! | [`builtin`] | Characters and clips that need no files |
@@ -59,7 +59,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `gltf` | Model and image import, with its codecs |
+//! | `gltf` | Model and image import, with its codecs. Baked models need neither this nor `lod` |
 //! | `lod` | Levels of detail |
 //! | `files` | Material files, scene files and the asset library |
 //! | `ragdoll` | Physics, on rapier |
@@ -71,13 +71,16 @@
 pub mod animation;
 pub mod asset;
 pub mod bake;
+mod binary;
 pub mod builtin;
 pub mod crowd;
+mod disk_cache;
 mod error;
 pub mod gpu;
 pub mod look;
 #[cfg(any(feature = "files", feature = "standalone"))]
 mod output;
+mod parallel;
 #[cfg(feature = "ragdoll")]
 pub mod ragdoll;
 mod random;
@@ -96,6 +99,7 @@ pub use asset::*;
 pub use bake::DetailLevel;
 #[doc(no_inline)]
 pub use crowd::*;
+pub use disk_cache::DiskCache;
 pub use error::{Error, Result};
 pub use glam;
 #[doc(no_inline)]
@@ -112,6 +116,8 @@ pub use rig::*;
 mod manual {
     #[doc = include_str!("../docs/animation.md")]
     struct Animation;
+    #[doc = include_str!("../docs/baking.md")]
+    struct Baking;
     #[doc = include_str!("../docs/crowds.md")]
     struct Crowds;
     #[cfg(feature = "files")]

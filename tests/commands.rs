@@ -3,6 +3,7 @@
 mod support;
 
 mod commands {
+    mod baking;
     mod best_practices;
     mod outputs;
     mod scenes;
@@ -10,16 +11,12 @@ mod commands {
     mod window;
 }
 
-use std::{
-    io::BufReader,
-    path::Path,
-    process::{Command, Output},
-};
+use std::{io::BufReader, path::Path, process::Output};
 
 use serde_json::Value;
 
 fn throng(folder: &Path, arguments: &str) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_throng"))
+    support::process::throng()
         .args(arguments.split_whitespace())
         .current_dir(folder)
         .env_remove("DISPLAY")

@@ -3,6 +3,7 @@
 mod support;
 
 mod drawing {
+    mod baking;
     mod crowds;
     mod cutouts;
     mod devices;

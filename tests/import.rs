@@ -4,7 +4,9 @@
 mod support;
 
 mod import {
+    mod baked;
     mod builders;
+    mod cache;
     mod checks;
     mod codecs;
     mod corpus;

@@ -1,4 +1,4 @@
-//! Loads a glTF file, then builds its detail levels and samples its clips.
+//! Loads a glTF file or a baked model, then builds its detail levels and samples its clips.
 #![no_main]
 
 mod seeds;
@@ -7,6 +7,7 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use seeds::write_seeds;
 use support::{
     gltf::{
+        baked,
         exercise::exercise,
         file::File,
         mutate::{mutate_binary, mutate_json},
@@ -15,7 +16,7 @@ use support::{
     random::Random,
 };
 
-fuzz_target!(init: write_seeds(samples::all()), |bytes: &[u8]| {
+fuzz_target!(init: write_seeds(samples::all().into_iter().chain(baked::all())), |bytes: &[u8]| {
     exercise(bytes);
 });
 
@@ -23,7 +24,9 @@ fuzz_target!(init: write_seeds(samples::all()), |bytes: &[u8]| {
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let mut random = Random(seed.into());
     let Some(mut file) = File::from_glb(&data[..size]).filter(|_| random.below(8) > 0) else {
-        return fuzzer_mutate(data, size, max_size);
+        let size = fuzzer_mutate(data, size, max_size);
+        baked::reseal(&mut data[..size]);
+        return size;
     };
     match (random.below(5), file.binary.len()) {
         (0 | 1, _) | (_, 0) => mutate_json(&mut file.json, &mut random),

@@ -56,6 +56,8 @@ void add_normal_map(SurfaceInput point, inout Surface surface) {
     }
     TextureUse use = material_of(point).at[0].textures[TEXTURE_NORMAL];
     vec3 mapped = read_texture(point, use.index, use.size_and_set, place).xyz * 2 - 1;
+    // A map with two channels reads as having no blue.
+    if (mapped.z == -1) mapped.z = sqrt(max(1 - dot(mapped.xy, mapped.xy), 0));
     float scale = material_of(point).at[0].normal_scale;
     surface.normal = unit((along * mapped.x + across * mapped.y) * scale + point.normal * mapped.z) * (point.is_front ? 1 : -1);
 

@@ -10,7 +10,7 @@ ARRAY(Layouts, Layout, 4, readonly);
 #define MENTION(ARRAY) ARRAY(frame.records).at[0];
 
 void main() {
-    MENTION(Characters) MENTION(Entries) MENTION(Clips) MENTION(Tracks) MENTION(BakedLocals) MENTION(MorphNames) MENTION(Locals)
+    MENTION(Characters) MENTION(Entries) MENTION(Clips) MENTION(Tracks) MENTION(MorphNames) MENTION(Locals)
     MENTION(MeshSets) MENTION(Joints) MENTION(SkinnedMeshes) MENTION(Geometries) MENTION(SkinVertices) MENTION(MorphDeltas)
     MENTION(Looks) MENTION(Parts) MENTION(Batches) MENTION(Slots) MENTION(Clusters) MENTION(Materials)
     MENTION(Jobs) MENTION(DrawItems) MENTION(Chunks) MENTION(Instances) MENTION(Commands)

@@ -1,4 +1,4 @@
-// A normal and a tangent in 32 bits. src/bake/tangent_frame.rs describes the layout.
+// Numbers that are packed into few bits. src/bake describes each layout.
 #ifndef PACKING_GLSL
 #define PACKING_GLSL
 
@@ -11,6 +11,26 @@ vec3 unit(vec3 vector) {
 
 vec4 unpack_color(uvec2 bits) {
     return vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y));
+}
+
+// In steps, as src/bake/fixed_point.rs packs them.
+vec3 unpack_triple(uvec2 bits) {
+    return vec3(ivec3(bits.x, bits.x << 21 | (bits.y & 0x7ffu) << 10, bits.y) >> 11);
+}
+
+// In steps, of ten bits each.
+vec3 unpack_short_triple(uint bits) {
+    return vec3(ivec3(bits, bits << 10, bits << 20) >> 22);
+}
+
+// As src/bake/clip/far_poses.rs packs it.
+Rows unpack_matrix(uvec4 bits) {
+    vec2 ranges = uintBitsToFloat((bits.ww >> uvec2(18, 25) & 127) + (127 - 32) * 2 << 22) * vec2(1.0 / 127, 1.0 / 8191);
+    vec3 x = vec3(ivec3(bits.xyz << 24) >> 24) * ranges.x;
+    vec3 y = vec3(ivec3(bits.xyz << 16) >> 24) * ranges.x;
+    vec3 z = vec3(ivec3(bits.xyz << 8) >> 24) * ranges.x;
+    vec3 w = vec3(ivec3(bits.xyz) >> 24 << 6 | ivec3(bits.www >> uvec3(0, 6, 12) & 63)) * ranges.y;
+    return Rows(vec4(x.x, y.x, z.x, w.x), vec4(x.y, y.y, z.y, w.y), vec4(x.z, y.z, z.z, w.z));
 }
 
 // Of a tangent, from the top bit of a vertex's details.

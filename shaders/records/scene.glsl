@@ -38,7 +38,7 @@ struct Character {
     uint entries;
     // In the low half, with IS_UNBAKED. The high half changes whenever the character did not move here from where the row's last was.
     uint entry_count;
-    // A pair: how far its impostors stray, in model units, in its exact pose and with its clips at baked steps.
+    // A pair: how far its impostors stray, in model units, in its exact pose and in the nearest baked one.
     uint impostor_errors;
     // For each mesh of its mesh set, MAX_LEVELS floats: how far each level strays as it moves, in model units.
     uint level_errors;
@@ -68,39 +68,38 @@ struct Entry {
     uint flags;
 };
 
+// src/bake/clip describes its channels, keys and baked poses.
 struct Clip {
+    // A word for the translation, rotation and scale of each bone, then for each morph track.
+    uint channels;
+    uint keys;
+    uint constant_count;
+    uint keys_in_frame;
+    uint spans;
+    // For the channels that keep their own keys.
     float duration;
-    // Translation, rotation and scale for each bone, then the morph tracks.
     uint tracks;
     uint times;
     uint values;
     // Says which morph each morph track drives.
     uint morph_names;
-    uint first_morph_track;
     uint morph_count;
-    // Poses at even steps from start to end, each a model_from_bone matrix for every bone. Far characters share them.
+    uint bone_count;
+    // Poses at even steps from start to end, each a packed model_from_bone for every bone. Far characters share them.
     uint baked;
     uint baked_steps;
-    uint bone_count;
-    // The same poses on their parents, for blending, or NOWHERE.
-    uint baked_locals;
-    uint unused;
+    uint unused[2];
 };
 
-struct BakedLocal {
-    vec3 translation;
-    uint rotation_xy;
-    vec3 scale;
-    uint rotation_zw;
-};
+const uint CHANNEL_KIND_SHIFT = 22;
+const uint CHANNEL_CONSTANT = 0;
+const uint CHANNEL_EXACT = 2;
 
 const uint INTERPOLATION_STEP = 0;
 const uint INTERPOLATION_LINEAR = 1;
 const uint INTERPOLATION_CUBIC = 2;
 
 struct Track {
-    // The value of a track with no keys.
-    vec4 constant;
     uint key_count;
     uint interpolation;
     uint first_time;
@@ -180,9 +179,10 @@ struct Geometry {
     // For each mask of its morphs, and each vertex: those that move it, and the first of their deltas.
     uint morph_runs;
     uint morph_deltas;
-    // Zero if no morph moves anything.
+    // Zero until a morph is used.
     uint morph_mask_count;
-    uint unused[3];
+    // What one step of a delta's position, normal and tangent is.
+    float morph_steps[3];
     // Each level has its own copy of the skin vertices that it uses, moved to keep the surface's size.
     uint vertices[MAX_LEVELS];
     uint vertex_counts[MAX_LEVELS];
@@ -202,10 +202,9 @@ struct DrawVertex {
 };
 
 struct MorphDelta {
-    vec3 position;
-    uint morph;
-    vec4 normal;
-    vec4 tangent;
+    uvec2 position;
+    uint normal;
+    uint tangent;
 };
 
 // A look, as it is drawn.
@@ -218,7 +217,7 @@ struct Look {
     // STAND_INS that each stand for the whole character, then those of all its parts' impostors, largest first.
     uint billboards;
     uint billboard_count;
-    // The rest pose, laid out as a baked one.
+    // A model_from_bone for each bone in the rest pose.
     uint rest;
     // A pair: the greatest draw distances of its fur, of those in world units and of those in the model's.
     uint fur_distances;
@@ -324,12 +323,12 @@ struct Slot {
     uint first_index;
     uint vertex_offset;
     uint stream;
-    // For raster.comp, or NOWHERE if the mesh has too many vertices.
+    // For raster.comp: clusters if FOR_GPU, or else packed triangles. NOWHERE if it cannot take them.
     uint triangles;
     // The side of a square with the mean triangle's area, in the mesh's units.
     float triangle_size;
     float longest_edge;
-    uint clusters;
+    uint unused;
 };
 
 const uint CLUSTER_TRIANGLES = 64;
@@ -449,13 +448,13 @@ struct Fur {
 ARRAY(Words, uint, 4, readonly);
 ARRAY(Pairs, uvec2, 8, readonly);
 ARRAY(Floats, float, 4, readonly);
+ARRAY(Quads, uvec4, 16, readonly);
 ARRAY(Vectors, vec4, 16, readonly);
 ARRAY(Transforms, Rows, 16, readonly);
 ARRAY(Characters, Character, 16, readonly);
 ARRAY(Entries, Entry, 16, readonly);
 ARRAY(Clips, Clip, 16, readonly);
 ARRAY(Tracks, Track, 16, readonly);
-ARRAY(BakedLocals, BakedLocal, 16, readonly);
 ARRAY(MorphNames, MorphName, 8, readonly);
 ARRAY(Locals, Local, 16, readonly);
 ARRAY(MeshSets, MeshSet, 16, readonly);

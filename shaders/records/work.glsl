@@ -98,8 +98,8 @@ uint bit_of(uint mesh) {
     return 1u << min(mesh, 31);
 }
 
-// In the list of posed impostors, above a row: its clips may be taken at their baked steps.
-const uint IS_COARSE = 0x80000000u;
+// In the address of an impostor's pose: its matrices are packed.
+const uint IS_PACKED = 1;
 
 // One pose to work out and skin, for all views.
 struct Job {
@@ -234,7 +234,7 @@ struct SmallPart {
     uint subpixel_bits;
     // Its triangles are too small to tell apart, so those in one pixel may be shaded as one.
     uint is_dense;
-    uint clusters;
+    uint unused;
 };
 const uint SMALL_PART_BYTES = 112;
 
@@ -270,7 +270,7 @@ uvec2 pose_memory(uint vector) {
 
 // A job's memory. `MeshSet::pose_vectors` on the CPU gives the same total.
 struct Layout {
-    // For impostors: laid out as a baked pose, at the start.
+    // For impostors: a model_from_bone for each bone of the skeleton, at the start.
     uint model_bones;
     uint bones;
     uint palette;

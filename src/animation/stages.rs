@@ -70,7 +70,7 @@ fn modify_morph_weights(skin: &SkinData, local: impl Iterator<Item = f32>, overr
 fn skinned(skin: &SkinData, morph_weights: &[f32], palette: &[Affine3A]) -> Vec<Vec3> {
     let mesh = &skin.mesh.0;
     let position = |(vertex, &rest): (usize, &Vec3)| {
-        let offsets = mesh.morphs.iter().zip(morph_weights).map(|(morph, weight)| morph.positions[vertex] * *weight);
+        let offsets = mesh.morph_offsets.of(vertex).iter().map(|one| one.position * morph_weights[one.morph as usize]);
         let morphed = rest + offsets.sum::<Vec3>();
         let influences = mesh.influences(vertex).iter();
         influences.map(|one| palette[usize::from(one.joint)].transform_point3(morphed) * one.weight).sum()

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::{BoneId, Shared, Skeleton, Skin};
+use super::{BoneId, Prebaked, Shared, Skeleton, Skin, transform::normalized};
 use crate::{
     Result,
     error::{ensure, quoted},
@@ -58,7 +58,7 @@ impl Track {
         if self.interpolation == Interpolation::Cubic { 3 } else { 1 }
     }
 
-    fn validate(&mut self, is_rotation: bool) -> Result<()> {
+    pub(super) fn validate(&mut self, is_rotation: bool) -> Result<()> {
         let (keys, values, stride) = (self.times.len(), self.values.len(), self.values_per_key());
         ensure!(keys > 0, "keys", "there are none");
         ensure!(values == keys * stride, "keys", "{keys} times need {} values, not {values}", keys * stride);
@@ -71,7 +71,7 @@ impl Track {
             ensure!(value.is_finite(), format_args!("key {key}"), "{value} is not finite");
             if is_rotation && index % stride == stride / 2 {
                 ensure!(value.length().is_normal(), format_args!("key {key}"), "{value} is not a rotation");
-                *value = value.normalize();
+                *value = normalized(*value);
             }
         }
         Ok(())
@@ -82,6 +82,8 @@ impl Track {
         if self.interpolation != Interpolation::Cubic && self.values.iter().all(|value| *value == self.values[0]) {
             self.times.truncate(1);
             self.values.truncate(1);
+            self.times.shrink_to_fit();
+            self.values.shrink_to_fit();
         }
     }
 
@@ -120,6 +122,7 @@ pub(crate) struct ClipData {
     pub events: Vec<(f32, Arc<str>)>,
     /// Root motion, as linear keys from zero: the way gone along x and z, and in y the angle turned, unwrapped.
     pub root: Option<Track>,
+    pub prebaked: Prebaked,
 }
 
 /// An animation of one skeleton. Bones that it does not move keep their rest transform.
@@ -164,8 +167,8 @@ const CHANNEL_NAMES: [&str; 3] = ["translation", "rotation", "scale"];
 pub struct ClipBuilder {
     name: String,
     skeleton: Skeleton,
-    bones: Vec<(BoneId, usize, Track)>,
-    morphs: Vec<MorphTrack>,
+    pub(super) bones: Vec<(BoneId, usize, Track)>,
+    pub(super) morphs: Vec<MorphTrack>,
 }
 
 impl ClipBuilder {
@@ -230,7 +233,16 @@ impl ClipBuilder {
         }
         // Lookups take the first match.
         morphs.reverse();
-        Ok(ClipData { name, skeleton, duration, bones, morphs, events: Vec::new(), root: None })
+        Ok(ClipData {
+            name,
+            skeleton,
+            duration,
+            bones,
+            morphs,
+            events: Vec::new(),
+            root: None,
+            prebaked: Prebaked::default(),
+        })
     }
 }
 

@@ -46,6 +46,10 @@ impl Color {
         [encode_srgb(red), encode_srgb(green), encode_srgb(blue), alpha].map(|value| (value * 255.0).round() as u8)
     }
 
+    pub(crate) fn from_linear(channels: [f32; 4]) -> Self {
+        Self(channels)
+    }
+
     pub(crate) fn vec4(self) -> Vec4 {
         self.0.into()
     }

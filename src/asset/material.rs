@@ -1,4 +1,4 @@
-use super::{Color, Shared, Texture};
+use super::{Color, Image, Shared, Texture, Usage};
 use crate::{
     Result,
     error::{ensure, quoted},
@@ -111,6 +111,21 @@ impl Material {
     /// The texture in a slot.
     pub fn texture(&self, slot: TextureSlot) -> Option<&Texture> {
         self.0.textures[slot as usize].as_ref()
+    }
+
+    /// Each image that it is drawn with, and how that is read.
+    pub(crate) fn images(&self) -> impl Iterator<Item = (&Image, Usage)> {
+        TextureSlot::ALL.iter().filter_map(|&slot| Some((self.texture(slot)?.image(), self.usage(slot))))
+    }
+
+    pub(crate) fn usage(&self, slot: TextureSlot) -> Usage {
+        match (slot, self.alpha_mode()) {
+            (TextureSlot::BaseColor, AlphaMode::Cutout(cutoff)) if cutoff > 0.0 => Usage::Cutout,
+            (TextureSlot::BaseColor, AlphaMode::Blended) => Usage::Blended,
+            (TextureSlot::BaseColor | TextureSlot::Emissive | TextureSlot::Shade, _) => Usage::Color,
+            (TextureSlot::Normal, _) => Usage::Normal,
+            (TextureSlot::MetallicRoughness | TextureSlot::Occlusion, _) => Usage::Data,
+        }
     }
 
     pub(crate) fn settings(&self) -> &MaterialBuilder {

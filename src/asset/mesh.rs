@@ -5,7 +5,7 @@ use std::{
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Bounds, Color, Shared, UvSet};
+use super::{Bounds, Color, Lists, Morph, MorphOffset, MorphTarget, Prebaked, Shared, UvSet, transform::is_one};
 use crate::{
     Result,
     error::{ensure, quoted},
@@ -13,60 +13,6 @@ use crate::{
 
 /// Squares of larger numbers would overflow when triangles are measured.
 const MAX_COORDINATE: f32 = 1e12;
-
-/// A blend shape: offsets that are added to a mesh, times a weight, before skinning.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Morph {
-    pub(crate) name: String,
-    pub(crate) positions: Vec<Vec3>,
-    pub(crate) normals: Option<Vec<Vec3>>,
-    pub(crate) tangents: Option<Vec<Vec3>>,
-    /// A weight over a half counts as 1, and any other as 0.
-    pub(crate) is_binary: bool,
-}
-
-impl Morph {
-    /// Takes one position offset for each vertex.
-    pub fn new(name: impl Into<String>, positions: Vec<Vec3>) -> Self {
-        Self { name: name.into(), positions, normals: None, tangents: None, is_binary: false }
-    }
-
-    pub(crate) fn applied(&self, weight: f32) -> f32 {
-        if self.is_binary { f32::from(weight > 0.5) } else { weight }
-    }
-
-    /// Adds one normal offset for each vertex.
-    pub fn with_normals(self, normals: Vec<Vec3>) -> Self {
-        Self { normals: Some(normals), ..self }
-    }
-
-    /// Adds one tangent offset for each vertex.
-    pub fn with_tangents(self, tangents: Vec<Vec3>) -> Self {
-        Self { tangents: Some(tangents), ..self }
-    }
-}
-
-/// What VRM 1.0 calls an expression that VRM 0.x calls `name`. Any other name stays as it is.
-pub(crate) fn current_expression_name(name: &str) -> &str {
-    match name {
-        "joy" => "happy",
-        "sorrow" => "sad",
-        "fun" => "relaxed",
-        "a" => "aa",
-        "i" => "ih",
-        "u" => "ou",
-        "e" => "ee",
-        "o" => "oh",
-        "blink_l" => "blinkLeft",
-        "blink_r" => "blinkRight",
-        "lookup" => "lookUp",
-        "lookdown" => "lookDown",
-        "lookleft" => "lookLeft",
-        "lookright" => "lookRight",
-        other => other,
-    }
-}
 
 /// One joint's share of a vertex. `joint` indexes [`MeshData::joints`].
 #[derive(Clone, Copy, Debug)]
@@ -91,7 +37,9 @@ pub(crate) struct MeshData {
     pub tangents: Option<Vec<Vec4>>,
     pub uvs: [Option<Vec<Vec2>>; 2],
     pub colors: Option<Vec<Color>>,
-    pub morphs: Vec<Morph>,
+    pub morphs: Vec<MorphTarget>,
+    /// For each vertex, in the order of the morphs.
+    pub morph_offsets: Lists<MorphOffset>,
     /// Triangle lists over the one set of vertices. Parts that share a mesh are skinned together.
     pub surfaces: Vec<Vec<u32>>,
     /// A mesh with no weights has the single joint 0.
@@ -99,6 +47,7 @@ pub(crate) struct MeshData {
     pub has_weights: bool,
     /// The furthest that all morphs together move a vertex, at weights of 1.
     pub morph_reach: f32,
+    pub prebaked: Prebaked,
     influences: Vec<Influence>,
     influence_starts: Vec<usize>,
 }
@@ -137,14 +86,14 @@ type WeightSet = (Vec<[u16; 4]>, Vec<[f32; 4]>);
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct MeshBuilder {
-    positions: Vec<Vec3>,
-    normals: Option<Vec<Vec3>>,
-    tangents: Option<Vec<Vec4>>,
-    uvs: [Option<Vec<Vec2>>; 2],
-    colors: Option<Vec<Color>>,
-    weight_sets: Vec<WeightSet>,
-    morphs: Vec<Morph>,
-    surfaces: Vec<Vec<u32>>,
+    pub(super) positions: Vec<Vec3>,
+    pub(super) normals: Option<Vec<Vec3>>,
+    pub(super) tangents: Option<Vec<Vec4>>,
+    pub(super) uvs: [Option<Vec<Vec2>>; 2],
+    pub(super) colors: Option<Vec<Color>>,
+    pub(super) weight_sets: Vec<WeightSet>,
+    pub(super) morphs: Vec<Morph>,
+    pub(super) surfaces: Vec<Vec<u32>>,
 }
 
 impl MeshBuilder {
@@ -198,11 +147,37 @@ impl MeshBuilder {
             self.surfaces.push((0..self.positions.len() as u32).collect());
         }
         self.check()?;
+        let morphs = std::mem::take(&mut self.morphs);
+        let offsets = Lists::collect((0..self.positions.len()).map(|vertex| MorphOffset::of(&morphs, vertex)));
+        let targets = morphs.into_iter().map(|Morph { name, is_binary, .. }| MorphTarget { name, is_binary });
+        Ok(self.finish(targets.collect(), offsets, Prebaked::default()))
+    }
+
+    /// With morphs as a mesh keeps them.
+    pub(super) fn build_stored(
+        self,
+        morphs: Vec<MorphTarget>,
+        offsets: Lists<MorphOffset>,
+        prebaked: Prebaked,
+    ) -> Result<Mesh> {
+        self.check()?;
+        let count = self.positions.len();
+        let is_usable = |one: &MorphOffset| {
+            (one.morph as usize) < morphs.len() && [one.position, one.normal, one.tangent].iter().all(in_range)
+        };
+        let is_in_order = |vertex: usize| offsets.of(vertex).is_sorted_by(|a, b| a.morph < b.morph);
+        let fits = offsets.is_whole(count) && offsets.items.iter().all(is_usable) && (0..count).all(is_in_order);
+        ensure!(fits, "morphs", "their offsets do not fit the mesh");
+        ensure!(!self.surfaces.is_empty(), "indices", "there are none");
+        Ok(self.finish(morphs, offsets, prebaked))
+    }
+
+    fn finish(self, morphs: Vec<MorphTarget>, morph_offsets: Lists<MorphOffset>, prebaked: Prebaked) -> Mesh {
         let (mut influences, influence_starts) = self.normalized_influences();
         let joints = compact_joints(&mut influences, &influence_starts, &self.positions);
-        let reach = |vertex: usize| self.morphs.iter().map(|morph| morph.positions[vertex].length()).sum::<f32>();
+        let reach = |vertex: usize| morph_offsets.of(vertex).iter().map(|offset| offset.position.length()).sum::<f32>();
         static BUILT: AtomicU64 = AtomicU64::new(0);
-        Ok(Mesh(Shared::new(MeshData {
+        Mesh(Shared::new(MeshData {
             serial: BUILT.fetch_add(1, Ordering::Relaxed),
             morph_reach: (0..self.positions.len()).map(reach).fold(0.0, f32::max),
             has_weights: !self.weight_sets.is_empty(),
@@ -211,17 +186,18 @@ impl MeshBuilder {
             tangents: self.tangents,
             uvs: self.uvs,
             colors: self.colors,
-            morphs: self.morphs,
+            morphs,
+            morph_offsets,
+            prebaked,
             surfaces: self.surfaces,
             joints,
             influences,
             influence_starts,
-        })))
+        }))
     }
 
     fn check(&self) -> Result<()> {
         let count = self.positions.len();
-        let in_range = |value: &Vec3| value.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
         check_array("positions", Some(&self.positions), count, in_range)?;
         check_array("normals", self.normals.as_ref(), count, in_range)?;
         check_array("tangents", self.tangents.as_ref(), count, |tangent| tangent.is_finite())?;
@@ -263,12 +239,16 @@ impl MeshBuilder {
             }
             let own = &mut all[start..];
             let sum: f32 = own.iter().map(|influence| influence.weight).sum();
-            own.iter_mut().for_each(|influence| influence.weight /= sum);
+            own.iter_mut().filter(|_| !is_one(sum)).for_each(|influence| influence.weight /= sum);
             own.sort_by(|a, b| b.weight.total_cmp(&a.weight).then(a.joint.cmp(&b.joint)));
             starts.push(all.len());
         }
         (all, starts)
     }
+}
+
+fn in_range(value: &Vec3) -> bool {
+    value.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()
 }
 
 /// Renumbers the joints to leave out those that move nothing, so no matrix is computed for them.

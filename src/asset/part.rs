@@ -63,7 +63,7 @@ impl SkinData {
         self.joints.iter().map(scale).fold(1e-15, f32::max)
     }
 
-    fn new(skeleton: &Skeleton, mesh: &Mesh, joints: Vec<Joint>, is_rigid: bool) -> Result<Self> {
+    pub(super) fn new(skeleton: &Skeleton, mesh: &Mesh, joints: Vec<Joint>, is_rigid: bool) -> Result<Self> {
         for joint in &joints {
             skeleton.check(joint.bone)?;
             let element = || format!("bone {}", quoted(&skeleton.list()[joint.bone.index()].name));

@@ -1,4 +1,4 @@
-use glam::{Affine3A, Mat3A, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec4};
 
 use crate::{Result, error::ensure};
 
@@ -32,7 +32,7 @@ impl Transform {
         ensure!(self.translation.is_finite(), "translation", "{} is not finite", self.translation);
         ensure!(self.scale.is_finite(), "scale", "{} is not finite", self.scale);
         ensure!(self.rotation.length().is_normal(), "rotation", "{} is not a rotation", self.rotation);
-        Ok(Self { rotation: self.rotation.normalize(), ..self })
+        Ok(Self { rotation: Quat::from_vec4(normalized(self.rotation.into())), ..self })
     }
 
     /// Splits a matrix, dropping any shear. A flattened axis keeps a scale of zero.
@@ -67,6 +67,15 @@ impl From<Transform> for Affine3A {
     fn from(transform: Transform) -> Self {
         transform.matrix()
     }
+}
+
+/// Within rounding. What is normalised already is left as it is, so that a stored model comes back bit for bit.
+pub(super) fn is_one(value: f32) -> bool {
+    (value - 1.0).abs() <= 1e-6
+}
+
+pub(super) fn normalized(rotation: Vec4) -> Vec4 {
+    if is_one(rotation.length_squared()) { rotation } else { rotation.normalize() }
 }
 
 /// An upper bound on how much the matrix can lengthen a vector; exact when there is no shear.

@@ -5,12 +5,15 @@
 
 use std::collections::BTreeMap;
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{Geometry, MAX_LEVELS, SkinVertex, correspondence::distance};
 use crate::{
     animation::Pose,
-    asset::{Skeleton, Skin},
+    asset::{MeshData, Skeleton, Skin},
+    binary::array,
 };
 
 const PROBES_PER_JOINT: usize = 3;
@@ -20,16 +23,19 @@ const TRIAL_BEND: f32 = 0.6;
 /// A distance in model units for each level.
 pub(crate) type ByLevel = [f32; MAX_LEVELS];
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Probes {
+    #[serde(with = "array")]
     probes: Vec<Probe>,
     /// For each morph, at a weight of 1.
+    #[serde(with = "array")]
     pub morph_errors: Vec<ByLevel>,
 }
 
-#[derive(Clone, Copy)]
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 struct Probe {
-    level: usize,
+    level: u32,
     /// The vertex that was left out, then the corners of the triangle.
     vertices: [SkinVertex; 4],
     /// Between them before skinning, in model units.
@@ -38,7 +44,7 @@ struct Probe {
 
 impl Probes {
     pub fn build(skin: &Skin, geometry: &Geometry) -> Self {
-        if geometry.levels.len() == 1 || skin.joints.len() == 1 && geometry.morph_deltas.items.is_empty() {
+        if geometry.levels.len() == 1 || skin.joints.len() == 1 && skin.mesh.0.morph_offsets.items.is_empty() {
             return Self::default();
         }
         let scale = skin.rest_scale();
@@ -56,8 +62,8 @@ impl Probes {
         {
             let vertices = pair.map(|vertex| geometry.skin_vertices[vertex]);
             let rest = vertices.map(|vertex| Vec3::from(vertex.position));
-            let probe = Probe { level, vertices, distance: distance(rest) * scale };
-            for (morph, morphed) in morphed(geometry, pair, rest) {
+            let probe = Probe { level: level as u32, vertices, distance: distance(rest) * scale };
+            for (morph, morphed) in morphed(&skin.mesh.0, geometry, pair, rest) {
                 let error = &mut morph_errors[morph as usize][level];
                 *error = error.max(distance(morphed) * scale - probe.distance);
             }
@@ -72,13 +78,19 @@ impl Probes {
         Self { probes: worst.into_values().flatten().map(|(_, probe)| probe).collect(), morph_errors }
     }
 
+    pub(super) fn is_sound(&self, skin: &Skin) -> bool {
+        let is_usable =
+            |probe: &Probe| (probe.level as usize) < MAX_LEVELS && probe.vertices.iter().all(|one| one.fits(skin));
+        self.probes.iter().all(is_usable) && self.morph_errors.len() <= skin.mesh.0.morphs.len()
+    }
+
     /// The most that any of these poses adds.
     pub fn bending<'a>(&self, skin: &Skin, poses: impl Iterator<Item = &'a [Affine3A]>) -> ByLevel {
         let mut errors = [0.0f32; MAX_LEVELS];
         for palette in poses.filter(|_| !self.probes.is_empty()).map(|pose| skin.palette(pose)) {
             for probe in &self.probes {
                 let gain = distance(probe.vertices.map(|vertex| vertex.skinned(&palette))) - probe.distance;
-                errors[probe.level] = errors[probe.level].max(gain);
+                errors[probe.level as usize] = errors[probe.level as usize].max(gain);
             }
         }
         errors
@@ -96,11 +108,11 @@ pub(crate) fn bent_poses(skeleton: &Skeleton, angle: f32) -> Vec<Vec<Affine3A>> 
 }
 
 /// The four places under each morph that moves any of them.
-fn morphed(geometry: &Geometry, pair: [usize; 4], rest: [Vec3; 4]) -> BTreeMap<u32, [Vec3; 4]> {
+fn morphed(mesh: &MeshData, geometry: &Geometry, pair: [usize; 4], rest: [Vec3; 4]) -> BTreeMap<u32, [Vec3; 4]> {
     let mut places = BTreeMap::new();
     for (corner, vertex) in pair.into_iter().enumerate() {
-        for delta in geometry.morph_deltas.of(vertex) {
-            places.entry(delta.morph).or_insert(rest)[corner] += Vec3::from(delta.position);
+        for offset in geometry.morph_offsets(mesh, vertex) {
+            places.entry(offset.morph).or_insert(rest)[corner] += offset.position;
         }
     }
     places

@@ -14,14 +14,21 @@ pub(crate) struct Cluster {
 
 /// They keep the triangles' order, which numbers them.
 pub(crate) fn clusters(indices: &[u32], draw_vertices: &[DrawVertex]) -> impl Iterator<Item = Cluster> {
-    indices.chunks(3 * CLUSTER_TRIANGLES).map(|indices| {
-        let mut vertices: Vec<u32> = indices.iter().map(|&index| draw_vertices[index as usize].skin_vertex).collect();
-        vertices.sort_unstable();
-        vertices.dedup();
-        let mut triangles = [0; CLUSTER_TRIANGLES];
+    // For each skin vertex, its place in the last cluster that used it.
+    let mut places: Vec<u8> = Vec::new();
+    indices.chunks(3 * CLUSTER_TRIANGLES).map(move |indices| {
+        let (mut vertices, mut triangles) = (Vec::with_capacity(indices.len()), [0; CLUSTER_TRIANGLES]);
         for (packed, corners) in triangles.iter_mut().zip(indices.as_chunks::<3>().0) {
             let corners = corners.map(|index| draw_vertices[index as usize]);
-            let [a, b, c] = corners.map(|corner| vertices.partition_point(|&vertex| vertex < corner.skin_vertex) as u8);
+            let [a, b, c] = corners.map(|DrawVertex { skin_vertex, .. }| {
+                places.resize(places.len().max(skin_vertex as usize + 1), 0);
+                let place = &mut places[skin_vertex as usize];
+                if vertices.get(usize::from(*place)) != Some(&skin_vertex) {
+                    *place = vertices.len() as u8;
+                    vertices.push(skin_vertex);
+                }
+                *place
+            });
             *packed = u32::from_le_bytes([a, b, c, corners[0].class().0 & 7]);
         }
         Cluster { vertices, triangles }

@@ -7,10 +7,10 @@ use std::{
 
 use bytemuck::Pod;
 
-use crate::asset::{Clip, ClipData, Image, ImageData, Mesh, MeshData, Shared, Skeleton, Skin, Watch};
-
-/// A cryptographic hash, so that no file can be made to pass for another.
-pub(crate) type Digest = [u8; 32];
+use crate::{
+    asset::{Clip, ClipData, Image, ImageData, ImageForm, Mesh, MeshData, Shared, Skeleton, Skin, Track, Watch},
+    binary::Digest,
+};
 
 /// The digests of the assets that are too large to read twice.
 #[derive(Default)]
@@ -55,9 +55,7 @@ impl<'a> Content<'a> {
             content.list(&mesh.colors.iter().flatten().map(|color| color.to_linear()).collect::<Vec<_>>());
             content.numbers([mesh.surfaces.len(), mesh.morphs.len()]);
             mesh.surfaces.iter().for_each(|indices| _ = content.list(indices));
-            for morph in &mesh.morphs {
-                content.list(&morph.positions).optional(&morph.normals).optional(&morph.tangents);
-            }
+            content.list(&mesh.morph_offsets.starts).list(&mesh.morph_offsets.items);
             let influences = || (0..mesh.positions.len()).map(|vertex| mesh.influences(vertex));
             let pairs = influences().flatten().map(|one| [one.joint.into(), one.weight.to_bits()]);
             content.numbers(influences().map(<[_]>::len)).list(&pairs.collect::<Vec<[u32; 2]>>());
@@ -65,16 +63,29 @@ impl<'a> Content<'a> {
     }
 
     pub fn image(&mut self, image: &Image) -> Option<&mut Self> {
-        self.large(&self.known.images, &image.0, |content, _| _ = content.list(&image.size()).list(image.rgba()))
+        self.large(&self.known.images, &image.0, |content, data| {
+            content.list(&image.size());
+            match &data.form {
+                ImageForm::Rgba(pixels) => _ = content.list(b"pixels").list(pixels),
+                ImageForm::File(bytes, _) => _ = content.list(b"file").list(bytes),
+                ImageForm::Baked(all) => all.iter().for_each(|(&usage, one)| {
+                    content.numbers([usage as usize, one.format as usize]).list(&one.bytes);
+                }),
+            }
+        })
     }
 
-    /// What decides where its bones are.
+    /// All that the device reads of it.
     pub fn clip(&mut self, clip: &Clip) -> Option<&mut Self> {
         self.large(&self.known.clips, &clip.0, |content, data| {
             content.skeleton(&data.skeleton).list(&[data.duration]);
             for (channel, track) in data.bones.iter().flatten().enumerate() {
                 let Some(track) = track else { continue };
-                content.numbers([channel, track.interpolation as usize]).list(&track.times).list(&track.values);
+                content.numbers([channel]).track(track);
+            }
+            for morph in &data.morphs {
+                let owner = morph.owner.into_iter().flat_map(<[usize; 2]>::from);
+                content.numbers([]).list(morph.name.as_bytes()).numbers(owner).track(&morph.track);
             }
         })
     }
@@ -83,6 +94,10 @@ impl<'a> Content<'a> {
     pub fn binding(&mut self, skin: &Skin) -> &mut Self {
         let matrices: Vec<_> = skin.joints.iter().map(|joint| joint.bone_from_mesh.to_cols_array()).collect();
         self.skeleton(&skin.skeleton).numbers(skin.joints.iter().map(|joint| joint.bone.index())).list(&matrices)
+    }
+
+    fn track(&mut self, track: &Track) -> &mut Self {
+        self.numbers([track.interpolation as usize]).list(&track.times).list(&track.values)
     }
 
     fn skeleton(&mut self, skeleton: &Skeleton) -> &mut Self {

@@ -8,6 +8,7 @@ use std::{
 use glam::Vec3;
 
 use super::{SkinVertex, geometry::Geometry, normals::position_key};
+use crate::asset::MeshData;
 
 /// In a denser mesh, a vertex that is passed over has a neighbour that is much the same.
 const MOST_EXAMINED: usize = 4096;
@@ -43,10 +44,10 @@ pub(super) struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(geometry: &'a Geometry) -> Self {
+    pub fn new(mesh: &MeshData, geometry: &'a Geometry) -> Self {
         let mut twins = HashMap::new();
         let first_twin = |(index, vertex): (usize, &SkinVertex)| {
-            let morphed: Vec3 = geometry.morph_deltas.of(index).iter().map(|delta| Vec3::from(delta.position)).sum();
+            let morphed: Vec3 = geometry.morph_offsets(mesh, index).iter().map(|offset| offset.position).sum();
             let key = (position_key(vertex.position.into()), position_key(morphed), vertex.influences);
             *twins.entry(key).or_insert(index)
         };

@@ -3,51 +3,39 @@
 use std::ops::Range;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::{
-    DrawVertex, GeometryOptions, MorphDelta, SkinVertex,
+    DrawVertex, GeometryOptions, SkinVertex,
     triangles::Triangles,
     weld::{Weld, weld},
 };
-use crate::asset::{Bounds, Mesh, MeshData};
+use crate::{
+    asset::{Bounds, Lists, Mesh, MeshData, MorphOffset},
+    binary::array,
+};
 
-/// Lists of any length, one for each vertex. Both are empty when every list is.
-pub(crate) struct Lists<T> {
-    pub starts: Vec<u32>,
-    pub items: Vec<T>,
-}
-
-impl<T> Lists<T> {
-    pub(super) fn of(&self, vertex: usize) -> &[T] {
-        self.starts.get(vertex..vertex + 2).map_or(&[], |ends| &self.items[ends[0] as usize..ends[1] as usize])
-    }
-
-    fn collect<I: IntoIterator<Item = T>>(lists: impl Iterator<Item = I>) -> Self {
-        let (mut starts, mut items) = (vec![0], Vec::new());
-        for list in lists {
-            items.extend(list);
-            starts.push(items.len() as u32);
-        }
-        Self { starts: if items.is_empty() { Vec::new() } else { starts }, items }
-    }
-}
-
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Level {
     pub error: f32,
     /// A level uses only the first so many skin vertices.
     pub vertex_count: u32,
     /// Where it has those, unless it is the finest.
+    #[serde(with = "array")]
     pub positions: Vec<Vec3>,
     /// Skin vertices that it leaves out, each with the corners of the triangle that stands for it.
+    #[serde(with = "array")]
     pub pairs: Vec<[u32; 4]>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Surface {
     /// A range of indices for each level.
     pub levels: Vec<Range<u32>>,
     /// The same triangles as the first of those, if the file's order suits the vertex cache badly.
     pub finest_in_cache_order: Option<Range<u32>>,
+    /// For each level: the side of a square with the mean triangle's area, and the longest edge.
+    pub triangle_sizes: Vec<[f32; 2]>,
     /// The middle of the surface and the joint that moves it most, for sorting.
     pub center: Vec3,
     pub center_joint: u32,
@@ -55,17 +43,24 @@ pub(crate) struct Surface {
     pub inner_radius: f32,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Geometry {
+    #[serde(with = "array")]
     pub skin_vertices: Vec<SkinVertex>,
     /// Influences past the fourth.
     pub more_influences: Lists<u32>,
-    pub morph_deltas: Lists<MorphDelta>,
+    /// For each skin vertex, the mesh's vertex that it moves as.
+    #[serde(with = "array")]
+    pub sources: Vec<u32>,
+    #[serde(with = "array")]
     pub draw_vertices: Vec<DrawVertex>,
+    #[serde(with = "array")]
     pub indices: Vec<u32>,
     /// Finest first.
     pub levels: Vec<Level>,
     pub surfaces: Vec<Surface>,
     /// For each vertex of the mesh, a skin vertex that moves as it does.
+    #[serde(with = "array")]
     pub skinned_of_source: Vec<u32>,
 }
 
@@ -77,7 +72,21 @@ impl Geometry {
         let levels = super::simplify::levels(&mesh.0, &mut weld, full);
         #[cfg(not(feature = "lod"))]
         let levels = vec![full];
-        Self::arrange(&mesh.0, &weld, &levels)
+        let mut geometry = Self::arrange(&mesh.0, &weld, &levels);
+        for index in 0..geometry.surfaces.len() {
+            let sizes =
+                geometry.surfaces[index].levels.iter().map(|range| geometry.triangle_sizes(geometry.indices_in(range)));
+            geometry.surfaces[index].triangle_sizes = sizes.collect();
+        }
+        geometry
+    }
+
+    pub fn indices_in(&self, range: &Range<u32>) -> &[u32] {
+        &self.indices[range.start as usize..range.end as usize]
+    }
+
+    pub(super) fn morph_offsets<'a>(&self, mesh: &'a MeshData, skin_vertex: usize) -> &'a [MorphOffset] {
+        mesh.morph_offsets.of(self.sources[skin_vertex] as usize)
     }
 
     pub fn vertices_at(&self, level: usize) -> Vec<SkinVertex> {
@@ -100,8 +109,7 @@ impl Geometry {
         (self.skin_vertices.len() <= 1 << 20).then(|| indices.chunks_exact(3).map(pack).collect())
     }
 
-    /// The side of a square with the mean triangle's area, and the longest edge.
-    pub fn triangle_sizes(&self, indices: &[u32]) -> [f32; 2] {
+    fn triangle_sizes(&self, indices: &[u32]) -> [f32; 2] {
         let position = |index: u32| {
             Vec3::from(self.skin_vertices[self.draw_vertices[index as usize].skin_vertex as usize].position)
         };
@@ -149,15 +157,15 @@ impl Geometry {
 
         let skinned = || skin_order.old.iter().map(|&old| weld.skinned[old as usize]);
         let influences: Vec<_> = skinned().map(|vertex| pack_influences(mesh, vertex.source)).collect();
-        let skin_vertex = |(vertex, all): (super::weld::Welded, &Vec<u32>)| SkinVertex {
+        let skin_vertex = |(vertex, (influences, _)): (super::weld::Welded, &([u32; 4], _))| SkinVertex {
             position: mesh.positions[vertex.source].into(),
             frame: vertex.frame,
-            influences: std::array::from_fn(|place| all.get(place).copied().unwrap_or(all[0] & !0xffff)),
+            influences: *influences,
         };
         Self {
             skin_vertices: skinned().zip(&influences).map(skin_vertex).collect(),
-            more_influences: Lists::collect(influences.iter().map(|all| all.iter().copied().skip(4))),
-            morph_deltas: Lists::collect(skinned().map(|vertex| MorphDelta::of(mesh, vertex.source))),
+            more_influences: Lists::collect(influences.iter().map(|(_, more)| more.iter().copied())),
+            sources: skinned().map(|vertex| vertex.source as u32).collect(),
             draw_vertices,
             indices,
             levels,
@@ -177,6 +185,7 @@ impl Surface {
         Self {
             levels: Vec::new(),
             finest_in_cache_order: None,
+            triangle_sizes: Vec::new(),
             center: bounds.center(),
             inner_radius: bounds.size().min_element() / 2.0,
             center_joint: (0..weights.len()).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0) as u32,
@@ -184,8 +193,8 @@ impl Surface {
     }
 }
 
-/// Rounds the running total, so that the 16-bit weights sum to exactly one.
-fn pack_influences(mesh: &MeshData, vertex: usize) -> Vec<u32> {
+/// The four heaviest, then the rest. It rounds the running total, so that the 16-bit weights sum to exactly one.
+pub(super) fn pack_influences(mesh: &MeshData, vertex: usize) -> ([u32; 4], Vec<u32>) {
     let influences = mesh.influences(vertex);
     let (mut total, mut given) = (0.0, 0);
     let pack = |(place, influence): (usize, &crate::asset::Influence)| {
@@ -193,7 +202,8 @@ fn pack_influences(mesh: &MeshData, vertex: usize) -> Vec<u32> {
         let due = if place + 1 == influences.len() { 65_535 } else { ((total * 65_535.0).round() as u32).min(65_535) };
         u32::from(influence.joint) << 16 | (due - std::mem::replace(&mut given, due))
     };
-    influences.iter().enumerate().map(pack).collect()
+    let (mut packed, unused) = (influences.iter().enumerate().map(pack).fuse(), u32::from(influences[0].joint) << 16);
+    (std::array::from_fn(|_| packed.next().unwrap_or(unused)), packed.collect())
 }
 
 struct Renumbering {

@@ -1,73 +1,15 @@
 //! Everything that is baked, each with what it depends on.
 
-use std::fmt;
-
 use super::{
-    BakedClip, Baker, Geometry, GeometryOptions, Impostor, Job, Mipmaps, Probes, Ready, Usage, baker::Held,
-    content_hash::Content, refit::refit,
+    BakedClip, Baker, Compression, Geometry, GeometryOptions, Impostor, Job, Probes, content_hash::Content,
+    refit::refit, texture,
 };
 use crate::{
-    asset::{AlphaMode, Clip, Image, Material, Mesh, Part, Skin, TextureSlot},
-    look::{Fur, Look, Visibility, Worn},
+    asset::{AlphaMode, BlockFamily, Clip, Image, Material, Mesh, Mipmaps, Part, Prebaked, Skin, Usage},
+    look::Look,
 };
 
-/// Keeps what was baked in its [`Baker`]. Drop it once a frame has drawn the look or played the clip.
-#[derive(Clone, Default)]
-#[must_use = "what is baked is forgotten when this is dropped"]
-pub struct Baked(Vec<Held>);
-
-impl Baker {
-    /// Bakes the levels of detail, impostors and mipmaps of every part that is not hidden.
-    pub fn bake_look(&self, look: &Look) -> Baked {
-        let mut baked = Baked::default();
-        for (_, worn) in shown_parts(look) {
-            let geometry = self.run(&GeometryJob::of(worn.part.skin(), look));
-            baked.hold(&geometry);
-            baked.hold(&self.run(&ProbesJob { skin: worn.part.skin().clone(), geometry: geometry.clone() }));
-            baked.hold(&self.run(&ImpostorJob::new(&worn.part, &geometry, worn.drawn_material(&look.0))));
-            for (image, usage) in textures_of(worn.drawn_material(&look.0), None).filter(|one| one.1.reads_alpha()) {
-                baked.hold(&self.run(&MipmapsJob { image: image.clone(), usage }));
-            }
-        }
-        baked
-    }
-
-    /// Bakes the poses that far characters share. Give it the clip as it is [for their skeleton](Clip::for_skeleton).
-    pub fn bake_clip(&self, clip: &Clip) -> Baked {
-        Baked(vec![self.run(&ClipJob(clip.clone())).held()])
-    }
-}
-
-impl Baked {
-    pub(crate) fn hold<T: Send + Sync + 'static>(&mut self, ready: &Ready<T>) {
-        self.0.push(ready.held());
-    }
-}
-
-impl fmt::Debug for Baked {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Baked").finish_non_exhaustive()
-    }
-}
-
-/// Each part that is not hidden, with its place in the look.
-pub(crate) fn shown_parts(look: &Look) -> impl Iterator<Item = (usize, &Worn)> {
-    look.0.worn.iter().enumerate().filter(|(_, worn)| worn.visibility != Visibility::Hidden)
-}
-
-/// Each image that a part is drawn with, and how it is read.
-pub(crate) fn textures_of<'a>(
-    material: &'a Material,
-    fur: Option<&'a Fur>,
-) -> impl Iterator<Item = (&'a Image, Usage)> {
-    let own = TextureSlot::ALL.iter().filter_map(|&slot| Some((material.texture(slot)?, Usage::of(material, slot))));
-    let maps =
-        fur.into_iter().flat_map(|fur| [&fur.distribution, &fur.chaos_map]).flatten().map(|map| (map, Usage::Data));
-    let pattern = fur.and_then(|fur| fur.pattern.as_ref()).map(|image| (image, Usage::Data));
-    own.chain(maps).map(|(texture, usage)| (&texture.image, usage)).chain(pattern)
-}
-
-#[derive(Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct GeometryJob {
     pub mesh: Mesh,
     pub options: GeometryOptions,
@@ -80,6 +22,7 @@ impl GeometryJob {
 }
 
 impl Job for GeometryJob {
+    const NAME: &'static str = "geometry 1";
     type Output = Geometry;
 
     fn describe(&self, content: &mut Content<'_>) -> Option<()> {
@@ -89,95 +32,149 @@ impl Job for GeometryJob {
         Some(())
     }
 
-    fn run(&self) -> Geometry {
+    fn prebaked(&self) -> Option<&Prebaked> {
+        Some(&self.mesh.0.prebaked)
+    }
+
+    fn run(&self, baker: &Baker) -> Geometry {
         let mut geometry = Geometry::build(&self.mesh, &self.options);
-        refit(&self.mesh.0, &mut geometry);
+        refit(&self.mesh.0, &mut geometry, baker.threads);
         geometry
+    }
+
+    fn accepts(&self, geometry: &Geometry) -> bool {
+        geometry.is_sound(&self.mesh.0)
     }
 }
 
-#[derive(Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct ProbesJob {
     pub skin: Skin,
-    pub geometry: Ready<Geometry>,
+    pub geometry: GeometryJob,
 }
 
 impl Job for ProbesJob {
+    const NAME: &'static str = "probes 1";
     type Output = Probes;
 
     fn describe(&self, content: &mut Content<'_>) -> Option<()> {
-        content.list(&self.geometry.digest).binding(&self.skin);
-        Some(())
+        self.geometry.describe(content.list(GeometryJob::NAME.as_bytes()).binding(&self.skin))
     }
 
-    fn run(&self) -> Probes {
-        Probes::build(&self.skin, &self.geometry)
+    fn prebaked(&self) -> Option<&Prebaked> {
+        self.geometry.prebaked()
+    }
+
+    fn run(&self, baker: &Baker) -> Probes {
+        Probes::build(&self.skin, &baker.run(&self.geometry))
+    }
+
+    fn accepts(&self, probes: &Probes) -> bool {
+        probes.is_sound(&self.skin)
     }
 }
 
-#[derive(Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct ImpostorJob {
     pub part: Part,
-    pub geometry: Ready<Geometry>,
+    pub geometry: GeometryJob,
     pub is_see_through: bool,
+    /// They share an allowance.
+    pub parts_in_file: usize,
 }
 
 impl ImpostorJob {
-    pub fn new(part: &Part, geometry: &Ready<Geometry>, drawn: &Material) -> Self {
-        Self { part: part.clone(), geometry: geometry.clone(), is_see_through: drawn.alpha_mode() != AlphaMode::Opaque }
+    pub fn new(part: &Part, geometry: &GeometryJob, drawn: &Material) -> Self {
+        let (is_see_through, parts_in_file) = (drawn.alpha_mode() != AlphaMode::Opaque, part.skin().parts_in_file);
+        Self { part: part.clone(), geometry: geometry.clone(), is_see_through, parts_in_file }
     }
 }
 
 impl Job for ImpostorJob {
+    const NAME: &'static str = "impostor 1";
     type Output = Impostor;
 
     fn describe(&self, content: &mut Content<'_>) -> Option<()> {
-        let (part, skin) = (&self.part, self.part.skin());
-        content.list(&self.geometry.digest).binding(skin);
+        self.geometry.describe(content.list(GeometryJob::NAME.as_bytes()).binding(self.part.skin()))?;
         content.numbers([
-            part.0.surface,
-            part.material().is_double_sided().into(),
+            self.part.0.surface,
+            self.part.material().is_double_sided().into(),
             self.is_see_through.into(),
-            Impostor::most_texels(skin),
+            Impostor::most_texels(self.parts_in_file),
         ]);
         Some(())
     }
 
-    fn run(&self) -> Impostor {
-        Impostor::build(&self.part, &self.geometry, self.is_see_through)
+    fn prebaked(&self) -> Option<&Prebaked> {
+        self.geometry.prebaked()
+    }
+
+    fn run(&self, baker: &Baker) -> Impostor {
+        Impostor::build(&self.part, &baker.run(&self.geometry), self.is_see_through, self.parts_in_file, baker.threads)
+    }
+
+    fn accepts(&self, impostor: &Impostor) -> bool {
+        impostor.is_sound(self.part.skin())
     }
 }
 
-#[derive(Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct MipmapsJob {
     pub image: Image,
     pub usage: Usage,
+    compression: Compression,
+    device: Option<BlockFamily>,
+}
+
+impl MipmapsJob {
+    pub fn new(image: &Image, usage: Usage, baker: &Baker) -> Self {
+        Self { image: image.clone(), usage, compression: baker.compression, device: baker.block_family }
+    }
 }
 
 impl Job for MipmapsJob {
+    const NAME: &'static str = "mipmaps 1";
     type Output = Mipmaps;
 
     fn describe(&self, content: &mut Content<'_>) -> Option<()> {
-        content.image(&self.image)?.numbers([self.usage as usize]);
+        content.image(&self.image)?.numbers([self.usage as usize, self.compression as usize]);
+        content.numbers(self.device.map(|family| family as usize));
         Some(())
     }
 
-    fn run(&self) -> Mipmaps {
-        Mipmaps::new(&self.image, self.usage)
+    fn prebaked(&self) -> Option<&Prebaked> {
+        None
+    }
+
+    fn run(&self, baker: &Baker) -> Mipmaps {
+        texture::mipmaps(&self.image, self.usage, self.compression, self.device, baker.threads)
+    }
+
+    fn accepts(&self, mipmaps: &Mipmaps) -> bool {
+        mipmaps.is_whole(self.image.size()) && mipmaps.suits(self.device)
     }
 }
 
-#[derive(Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct ClipJob(pub Clip);
 
 impl Job for ClipJob {
+    const NAME: &'static str = "clip 1";
     type Output = BakedClip;
 
     fn describe(&self, content: &mut Content<'_>) -> Option<()> {
         content.clip(&self.0).map(drop)
     }
 
-    fn run(&self) -> BakedClip {
+    fn prebaked(&self) -> Option<&Prebaked> {
+        Some(&self.0.0.prebaked)
+    }
+
+    fn run(&self, _: &Baker) -> BakedClip {
         BakedClip::new(&self.0)
+    }
+
+    fn accepts(&self, baked: &BakedClip) -> bool {
+        baked.is_sound(&self.0)
     }
 }

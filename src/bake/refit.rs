@@ -9,19 +9,19 @@ use super::{
     correspondence::{Graph, nearest_weights},
     geometry::Geometry,
 };
-use crate::asset::MeshData;
+use crate::{asset::MeshData, parallel};
 
-pub(super) fn refit(mesh: &MeshData, geometry: &mut Geometry) {
+pub(super) fn refit(mesh: &MeshData, geometry: &mut Geometry, threads: usize) {
     if geometry.levels.len() == 1 {
         return;
     }
-    let graph = Graph::new(geometry);
+    let graph = Graph::new(mesh, geometry);
     let mut areas = vec![0.0f32; geometry.skin_vertices.len()];
     for triangle in graph.triangles(0) {
         let [a, b, c] = triangle.map(|corner| graph.position(corner));
         triangle.into_iter().for_each(|corner| areas[corner] += (b - a).cross(c - a).length());
     }
-    let fit = |level: usize| {
+    let fit = |&level: &usize| {
         let (pairs, stride) = graph.pairs(level);
         // For each corner: the gaps around it, weighted by their areas, and those weights.
         let mut sums: Vec<_> = areas.iter().map(|&area| Vec3::ZERO.extend(area)).collect();
@@ -44,7 +44,7 @@ pub(super) fn refit(mesh: &MeshData, geometry: &mut Geometry) {
         let positions: Vec<_> = (0..geometry.levels[level].vertex_count as usize).map(moved).collect();
         (positions, pairs.into_iter().map(|pair| pair.map(|vertex| vertex as u32)).collect())
     };
-    let fitted: Vec<_> = (1..geometry.levels.len()).map(fit).collect();
+    let fitted = parallel::map(threads, &Vec::from_iter(1..geometry.levels.len()), fit);
     for (level, fitted) in geometry.levels[1..].iter_mut().zip(fitted) {
         (level.positions, level.pairs) = fitted;
     }

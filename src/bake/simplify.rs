@@ -136,7 +136,7 @@ impl Input {
             let joints = mesh.influences(source).iter().map(|one| scattered(one.joint.into()) * one.weight);
             let [j0, j1, j2, j3] = joints.sum::<Vec4>().to_array();
             let [i0, i1, i2, _] = scattered(island).to_array();
-            let morphed: f32 = mesh.morphs.iter().map(|morph| morph.positions[source].length()).sum();
+            let morphed: f32 = mesh.morph_offsets.of(source).iter().map(|offset| offset.position.length()).sum();
             let morphed = morphed / mesh.morph_reach.max(f32::MIN_POSITIVE);
             [x, y, z, u, v, red, green, blue, j0, j1, j2, j3, i0, i1, i2, morphed]
         };

@@ -3,6 +3,7 @@ use glam::{Affine3A, Quat, Vec3};
 use super::*;
 use crate::{
     Clip, Color, Image, Keys, Look, Material, Mesh, MeshBuilder, Model, Morph, Part, Skeleton, Transform, UvSet,
+    asset::Usage,
 };
 
 fn skeleton(height: f32) -> Skeleton {
@@ -22,19 +23,19 @@ fn look(mesh: MeshBuilder, height: f32, is_double_sided: bool) -> Look {
     Look::new(&Model::new(&skeleton, vec![part.unwrap()], Vec::new()).unwrap())
 }
 
-fn impostor(baker: &Baker, look: &Look) -> ImpostorJob {
+fn impostor(look: &Look) -> ImpostorJob {
     let part = look.parts().next().unwrap().clone();
-    ImpostorJob::new(&part, &baker.run(&GeometryJob::of(part.skin(), look)), part.material())
+    ImpostorJob::new(&part, &GeometryJob::of(part.skin(), look), part.material())
 }
 
 #[test]
 fn what_another_thread_baked_serves_an_equal_look_for_as_long_as_it_is_held() {
     let baker = Baker::new();
     let baked = std::thread::scope(|scope| scope.spawn(|| baker.bake_look(&look(triangle(), 0.0, false))).join());
-    let job = impostor(&baker, &look(triangle(), 0.0, false));
-    assert!(baker.peek(&job).is_some());
+    let job = impostor(&look(triangle(), 0.0, false));
+    assert!(baker.has(&job));
     drop(baked);
-    assert!(baker.peek(&job).is_none());
+    assert!(!baker.has(&job));
 }
 
 #[test]
@@ -56,7 +57,7 @@ fn every_difference_that_matters_changes_the_digest() {
     ];
     let looks = meshes.into_iter().map(|mesh| look(mesh, 0.0, false));
     let looks = looks.chain([look(triangle(), 1.0, false), look(triangle(), 0.0, true)]);
-    let mut digests: Vec<_> = looks.map(|look| baker.digest(&impostor(&baker, &look))).collect();
+    let mut digests: Vec<_> = looks.map(|look| baker.digest(&impostor(&look))).collect();
 
     for (height, time, angle) in [(0.0, 1.0, 1.0), (1.0, 1.0, 1.0), (0.0, 2.0, 1.0), (0.0, 1.0, 2.0)] {
         let skeleton = skeleton(height);
@@ -70,7 +71,7 @@ fn every_difference_that_matters_changes_the_digest() {
         ([2, 1], 9, Usage::Cutout),
         ([2, 1], 0, Usage::Blended),
     ] {
-        digests.push(baker.digest(&MipmapsJob { image: Image::new(size, vec![byte; 8]).unwrap(), usage }));
+        digests.push(baker.digest(&MipmapsJob::new(&Image::new(size, vec![byte; 8]).unwrap(), usage, &baker)));
     }
     assert_eq!(digests.iter().collect::<std::collections::HashSet<_>>().len(), digests.len());
 }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec4};
 
 use super::body_class::Class;
-use crate::asset::MeshData;
+use crate::asset::Skin;
 
 const CLASS_SHIFT: u32 = 22;
 
@@ -19,6 +19,10 @@ pub(crate) struct SkinVertex {
 }
 
 impl SkinVertex {
+    pub(super) fn fits(&self, skin: &Skin) -> bool {
+        self.influences.iter().all(|influence| ((influence >> 16) as usize) < skin.joints.len())
+    }
+
     /// By its four heaviest joints, and with no morph.
     pub(super) fn skinned(&self, palette: &[Affine3A]) -> Vec3 {
         let share = |influence: u32| {
@@ -48,32 +52,5 @@ impl DrawVertex {
 
     pub(super) fn class(self) -> Class {
         Class((self.details >> CLASS_SHIFT & 0x7f) as u8)
-    }
-}
-
-/// What one morph does to one vertex.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct MorphDelta {
-    pub position: [f32; 3],
-    pub morph: u32,
-    pub normal: [f32; 4],
-    pub tangent: [f32; 4],
-}
-
-impl MorphDelta {
-    /// Those that are not zero.
-    pub(super) fn of(mesh: &MeshData, vertex: usize) -> impl Iterator<Item = Self> {
-        mesh.morphs.iter().zip(0..).filter_map(move |(source, morph)| {
-            let position = source.positions[vertex];
-            let [normal, tangent] =
-                [&source.normals, &source.tangents].map(|all| all.as_ref().map_or(Vec3::ZERO, |all| all[vertex]));
-            ([position, normal, tangent] != [Vec3::ZERO; 3]).then(|| Self {
-                position: position.into(),
-                morph,
-                normal: normal.extend(0.0).into(),
-                tangent: tangent.extend(0.0).into(),
-            })
-        })
     }
 }

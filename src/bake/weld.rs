@@ -97,9 +97,7 @@ fn motions(mesh: &MeshData) -> Vec<u32> {
     let number = |vertex: usize| {
         let mut key = position_key(mesh.positions[vertex]).to_vec();
         key.extend(mesh.influences(vertex).iter().flat_map(|one| [one.joint.into(), one.weight.to_bits()]));
-        for delta in super::MorphDelta::of(mesh, vertex) {
-            key.extend(bytemuck::cast::<_, [u32; 12]>(delta));
-        }
+        key.extend(bytemuck::cast_slice::<_, u32>(mesh.morph_offsets.of(vertex)));
         motions.number(key, ())
     };
     (0..mesh.positions.len()).map(number).collect()

@@ -75,8 +75,24 @@ impl Growable {
         Ok(true)
     }
 
+    /// The same, but the first buffer to be replaced goes to `outgrown`, for its contents.
+    pub(super) fn fit_keeping(
+        &mut self,
+        device: &Device,
+        retired: &mut Retired,
+        needed: u64,
+        outgrown: &mut Option<Buffer>,
+    ) -> Result<()> {
+        match self.replacement(device, needed)?.and_then(|fresh| self.buffer.replace(fresh)) {
+            Some(old) if outgrown.is_some() => retired.push(old),
+            Some(old) => *outgrown = Some(old),
+            None => {}
+        }
+        Ok(())
+    }
+
     /// A buffer to take this one's place, if it does not suit.
-    pub fn replacement(&self, device: &Device, needed: u64) -> Result<Option<Buffer>> {
+    fn replacement(&self, device: &Device, needed: u64) -> Result<Option<Buffer>> {
         const SMALLEST: u64 = 4096;
         // Smaller buffers are never shrunk, so a need that comes and goes does not allocate each time.
         const WORTH_SHRINKING: u64 = 4 << 20;
@@ -108,7 +124,7 @@ impl Growable {
     }
 }
 
-/// Fills a frame's upload buffer from the front. Every piece is a multiple of four bytes, as copies need.
+/// Fills a frame's upload buffer from the front.
 pub(crate) struct Staging<'a> {
     pub buffer: vk::Buffer,
     bytes: &'a mut [u8],
@@ -118,6 +134,10 @@ pub(crate) struct Staging<'a> {
 impl<'a> Staging<'a> {
     pub fn new(buffer: vk::Buffer, bytes: &'a mut [u8]) -> Self {
         Self { buffer, bytes, used: 0 }
+    }
+
+    pub fn align(&mut self, bytes: usize) {
+        self.used = self.used.next_multiple_of(bytes);
     }
 
     /// Returns where the data went.

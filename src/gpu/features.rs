@@ -2,7 +2,7 @@ use std::ffi::CStr;
 
 use ash::{khr::portability_subset, vk};
 
-use crate::{Error, Result, asset::BlockFormat};
+use crate::{Error, Result, asset::BlockFamily};
 
 /// The device features that a renderer will use. Query them, then enable them when you create the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,7 +11,7 @@ pub struct Features {
     pub(crate) atomics_64: bool,
     pub(crate) subgroup_operations: bool,
     pub(crate) anisotropy: bool,
-    pub(crate) block_format: Option<BlockFormat>,
+    pub(crate) block_family: Option<BlockFamily>,
     is_portability_subset: bool,
 }
 
@@ -44,11 +44,11 @@ fn required<'a>(
 }
 
 /// Best first.
-fn block_formats(core: &mut vk::PhysicalDeviceFeatures) -> [(BlockFormat, &mut vk::Bool32); 3] {
+fn block_families(core: &mut vk::PhysicalDeviceFeatures) -> [(BlockFamily, &mut vk::Bool32); 3] {
     [
-        (BlockFormat::Bc7, &mut core.texture_compression_bc),
-        (BlockFormat::Astc, &mut core.texture_compression_astc_ldr),
-        (BlockFormat::Etc2, &mut core.texture_compression_etc2),
+        (BlockFamily::Bc, &mut core.texture_compression_bc),
+        (BlockFamily::Astc, &mut core.texture_compression_astc_ldr),
+        (BlockFamily::Etc2, &mut core.texture_compression_etc2),
     ]
 }
 
@@ -80,9 +80,9 @@ impl Features {
         if !missing.is_empty() {
             return Err(Error::Unsupported(format!("it lacks {}", missing.join(", "))));
         }
-        let block_format = block_formats(&mut has.core).into_iter().find(|(_, flag)| **flag != vk::FALSE);
+        let block_family = block_families(&mut has.core).into_iter().find(|(_, flag)| **flag != vk::FALSE);
         Ok(Self {
-            block_format: block_format.map(|(format, _)| format),
+            block_family: block_family.map(|(format, _)| format),
             atomics_64: has.core.shader_int64 != 0 && has.v12.shader_buffer_int64_atomics != 0,
             draw_indirect_count: has.v12.draw_indirect_count != 0,
             subgroup_operations: subgroups
@@ -105,7 +105,7 @@ impl Features {
             draw_indirect_count: false,
             subgroup_operations: false,
             anisotropy: false,
-            block_format: None,
+            block_family: None,
             ..self
         }
     }
@@ -126,8 +126,8 @@ impl Features {
         core.shader_int64 |= vk::Bool32::from(self.atomics_64);
         vulkan_1_2.shader_buffer_int64_atomics |= vk::Bool32::from(self.atomics_64);
         vulkan_1_2.draw_indirect_count |= vk::Bool32::from(self.draw_indirect_count);
-        for (format, flag) in block_formats(core) {
-            *flag |= vk::Bool32::from(self.block_format == Some(format));
+        for (format, flag) in block_families(core) {
+            *flag |= vk::Bool32::from(self.block_family == Some(format));
         }
         required(core, vulkan_1_2, vulkan_1_3).into_iter().for_each(|(_, flag)| *flag = vk::TRUE);
     }

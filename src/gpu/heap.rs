@@ -2,46 +2,25 @@
 //!
 //! A freed range may be used again at once: its new contents arrive by a copy that is ordered after earlier frames.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use bytemuck::Pod;
 
-use super::Table;
-
-/// Bytes. It is the size of a draw vertex, so that any block can start a vertex buffer range.
-pub(crate) const GRANULE: usize = 32;
-
-/// Zeros at the start of every heap, for null pointers to point at. No record is larger.
-const NULL_BYTES: usize = 12 * GRANULE;
+use super::{
+    Block, GRANULE, Table,
+    granules::{Granules, NULL_BYTES},
+};
 
 /// Spare room that is not worth giving back.
 const KEPT_BYTES: usize = 1 << 20;
 
-/// Granules in a [`Heap`]. An empty block starts at zero, the shaders' null pointer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Block {
-    pub start: u32,
-    length: u32,
-}
-
 pub(crate) struct Heap {
     pub table: Table,
     pub bytes: Vec<u8>,
-    /// The bytes ever written.
-    pub written: u64,
-    holes_by_start: BTreeMap<u32, u32>,
-    holes_by_length: BTreeSet<(u32, u32)>,
+    granules: Granules,
 }
 
 impl Heap {
     pub fn new(purpose: &'static str) -> Self {
-        Self {
-            table: Table::new(purpose),
-            bytes: vec![0; NULL_BYTES],
-            written: 0,
-            holes_by_start: BTreeMap::new(),
-            holes_by_length: BTreeSet::new(),
-        }
+        Self { table: Table::new(purpose), bytes: vec![0; NULL_BYTES], granules: Granules::new() }
     }
 
     pub fn store<T: Pod>(&mut self, records: &[T]) -> Block {
@@ -69,7 +48,6 @@ impl Heap {
     fn rewritten(&mut self, granule: u32, length: usize) -> &mut [u8] {
         let start = granule as usize * GRANULE;
         if length > 0 {
-            self.written += length as u64;
             self.table.mark(start..start + length);
         }
         &mut self.bytes[start..start + length]
@@ -84,45 +62,18 @@ impl Heap {
     }
 
     fn allocate(&mut self, bytes: usize) -> Block {
-        let length = bytes.div_ceil(GRANULE) as u32;
-        if length == 0 {
-            return Block::default();
-        }
-        if let Some(&(hole, start)) = self.holes_by_length.range((length, 0)..).next() {
-            self.take_hole(start, hole);
-            if hole > length {
-                self.add_hole(start + length, hole - length);
-            }
-            return Block { start, length };
-        }
-        let start = (self.bytes.len() / GRANULE) as u32;
-        let end = self.bytes.len() + length as usize * GRANULE;
+        let (block, end) = (self.granules.allocate(bytes), self.granules.bytes());
         if end > self.bytes.capacity() {
             // Doubling would cost a large heap hundreds of megabytes for one more block.
             self.bytes.reserve_exact(end - self.bytes.len() + end / 32);
         }
         self.bytes.resize(end, 0);
-        Block { start, length }
+        block
     }
 
-    pub fn free(&mut self, Block { mut start, mut length }: Block) {
-        if length == 0 {
-            return;
-        }
-        if let Some((&before, &size)) =
-            self.holes_by_start.range(..start).next_back().filter(|(at, size)| *at + *size == start)
-        {
-            self.take_hole(before, size);
-            (start, length) = (before, length + size);
-        }
-        if let Some(&size) = self.holes_by_start.get(&(start + length)) {
-            self.take_hole(start + length, size);
-            length += size;
-        }
-        if (start + length) as usize * GRANULE < self.bytes.len() {
-            return self.add_hole(start, length);
-        }
-        self.bytes.truncate(start as usize * GRANULE);
+    pub fn free(&mut self, block: Block) {
+        self.granules.free(block);
+        self.bytes.truncate(self.granules.bytes());
         let wanted = self.bytes.len() + self.bytes.len() / 32;
         if self.bytes.capacity() > wanted + KEPT_BYTES {
             self.bytes.shrink_to(wanted);
@@ -131,16 +82,6 @@ impl Heap {
 
     pub fn free_all(&mut self, blocks: &[Block]) {
         blocks.iter().for_each(|&block| self.free(block));
-    }
-
-    fn add_hole(&mut self, start: u32, length: u32) {
-        self.holes_by_start.insert(start, length);
-        self.holes_by_length.insert((length, start));
-    }
-
-    fn take_hole(&mut self, start: u32, length: u32) {
-        self.holes_by_start.remove(&start);
-        self.holes_by_length.remove(&(length, start));
     }
 }
 
@@ -166,6 +107,6 @@ mod tests {
             assert!(heap.bytes[block.start as usize * GRANULE..].starts_with(bytemuck::cast_slice(&words)));
             heap.free(block);
         }
-        assert_eq!((heap.bytes.len(), heap.holes_by_start.len()), (NULL_BYTES, 0));
+        assert_eq!(heap.bytes.len(), NULL_BYTES);
     }
 }

@@ -47,14 +47,7 @@ impl Table {
 
     /// Makes room for `length` bytes, and returns how many of them must be copied.
     pub fn fit(&mut self, device: &Device, retired: &mut Retired, length: usize) -> Result<u64> {
-        if let Some(old) =
-            self.buffer.replacement(device, length as u64)?.and_then(|fresh| self.buffer.buffer.replace(fresh))
-        {
-            match self.outgrown {
-                None => self.outgrown = Some(old),
-                Some(_) => retired.push(old),
-            }
-        }
+        self.buffer.fit_keeping(device, retired, length as u64, &mut self.outgrown)?;
         self.filled = self.filled.min(length);
         self.stale.push(self.filled..length);
         self.stale.retain_mut(|range| {
@@ -83,16 +76,7 @@ impl Table {
         retired: &mut Retired,
     ) {
         if let Some(old) = self.outgrown.take() {
-            // Only what is not stale is taken over, so that no byte is written twice.
-            let starts = std::iter::once(0).chain(self.stale.iter().map(|range| range.end));
-            let ends = self.stale.iter().map(|range| range.start).chain([source.len()]);
-            let kept = starts.zip(ends).filter(|(start, end)| start < end);
-            self.regions.clear();
-            self.regions.extend(kept.map(|(start, end)| vk::BufferCopy {
-                src_offset: start as u64,
-                dst_offset: start as u64,
-                size: (end - start) as u64,
-            }));
+            self.regions = copies_around(self.stale.iter().cloned(), source.len());
             if !self.regions.is_empty() {
                 // SAFETY: the regions lie within what the old buffer was filled with, and within the new one.
                 unsafe { device.raw().cmd_copy_buffer(commands, *old.raw, self.buffer.raw(), &self.regions) };
@@ -111,4 +95,17 @@ impl Table {
             unsafe { device.raw().cmd_copy_buffer(commands, staging.buffer, self.buffer.raw(), &self.regions) };
         }
     }
+}
+
+/// Takes over the first `length` bytes of an old buffer, but for some sorted ranges, so that no byte is written twice.
+pub(super) fn copies_around(stale: impl Iterator<Item = Range<usize>> + Clone, length: usize) -> Vec<vk::BufferCopy> {
+    let starts = std::iter::once(0).chain(stale.clone().map(|range| range.end));
+    let ends = stale.map(|range| range.start.min(length)).chain([length]);
+    let kept = starts.zip(ends).filter(|(start, end)| start < end);
+    kept.map(|(start, end)| vk::BufferCopy {
+        src_offset: start as u64,
+        dst_offset: start as u64,
+        size: (end - start) as u64,
+    })
+    .collect()
 }

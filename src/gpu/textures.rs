@@ -1,14 +1,15 @@
 //! The bindless array: every texture of every material, in one descriptor set.
 
-use std::collections::{HashMap, VecDeque, hash_map::Entry};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use ash::vk;
 
 use super::{Device, Owned, Retired, Staging, Vulkan, image::SampledImage};
 use crate::{
     Result,
-    asset::{Filter, Image, ImageData, Sampler, Watch, Wrap},
-    bake::{Mipmaps, Ready, Usage},
+    asset::{Filter, Image, ImageData, Mipmaps, Sampler, Usage, Watch, Wrap},
+    bake::{Baker, MipmapsJob},
+    binary::Digest,
     error::ensure,
 };
 
@@ -25,27 +26,40 @@ pub(crate) struct Borrowed {
     pub size: [u32; 2],
 }
 
+/// What the slots of equal images share.
+struct Content {
+    is_srgb: bool,
+    /// Until a frame that fills the image is sure to be submitted.
+    mipmaps: Option<Mipmaps>,
+    image: Option<SampledImage>,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    index: u32,
+    /// `None` for a borrowed image.
+    content: Option<Digest>,
+}
+
 pub(crate) struct Textures {
     pub set: vk::DescriptorSet,
     pub layout: Owned<vk::DescriptorSetLayout>,
     _pool: Owned<vk::DescriptorPool>,
     capacity: u32,
-    images: HashMap<ImageKey, SampledImage>,
-    /// For images that are not made yet.
-    provided: HashMap<ImageKey, Ready<Mipmaps>>,
+    contents: HashMap<Digest, Content>,
     borrowed: HashMap<Watch<ImageData>, Borrowed>,
     sampler_capacity: u32,
     /// In the order of their slots. The last may not be made yet.
     sampler_kinds: Vec<Sampler>,
     samplers: Vec<Owned<vk::Sampler>>,
-    slots: HashMap<ImageKey, u32>,
+    slots: HashMap<ImageKey, Slot>,
     slots_made: u32,
     /// With the last frame that may read each.
     freed_slots: VecDeque<(u64, u32)>,
     free_slots: Vec<u32>,
     undescribed: Vec<ImageKey>,
-    unfilled: Vec<ImageKey>,
-    filled_last_frame: Vec<ImageKey>,
+    unfilled: Vec<Digest>,
+    filled_last_frame: Vec<Digest>,
 }
 
 impl Textures {
@@ -87,8 +101,7 @@ impl Textures {
             layout,
             _pool: pool,
             capacity,
-            images: HashMap::new(),
-            provided: HashMap::new(),
+            contents: HashMap::new(),
             borrowed: HashMap::new(),
             sampler_capacity,
             sampler_kinds: Vec::new(),
@@ -113,19 +126,6 @@ impl Textures {
         self.borrowed.contains_key(&image.0.watch())
     }
 
-    /// Whether the image needs baked mipmaps before it gets a slot.
-    pub fn lacks_mipmaps(&self, image: &Image, usage: Usage) -> bool {
-        let key = (image.0.watch(), usage);
-        usage.reads_alpha()
-            && !self.is_borrowed(image)
-            && !self.images.contains_key(&key)
-            && !self.provided.contains_key(&key)
-    }
-
-    pub fn provide(&mut self, image: &Image, usage: Usage, mipmaps: Ready<Mipmaps>) {
-        self.provided.insert((image.0.watch(), usage), mipmaps);
-    }
-
     /// The size of what shaders read for this image.
     pub fn size(&self, image: &Image) -> [u32; 2] {
         self.borrowed.get(&image.0.watch()).map_or(image.size(), |borrowed| borrowed.size)
@@ -135,15 +135,33 @@ impl Textures {
         self.slots.contains_key(&(image.0.watch(), usage))
     }
 
+    pub fn has_content(&self, digest: &Digest) -> bool {
+        self.contents.contains_key(digest)
+    }
+
+    /// The bytes that filling it stages.
+    pub fn waiting_bytes(&self, digest: &Digest) -> u64 {
+        self.contents.get(digest).and_then(|content| content.mipmaps.as_ref()).map_or(0, SampledImage::staged_bytes)
+    }
+
     /// An image's place in the array. Nothing is there until [`create`](Self::create) has succeeded.
-    pub fn slot(&mut self, image: &Image, usage: Usage) -> u32 {
-        *self.slots.entry((image.0.watch(), usage)).or_insert_with_key(|key| {
+    pub fn slot(&mut self, image: &Image, usage: Usage, baker: &Baker) -> u32 {
+        let is_own = !self.is_borrowed(image);
+        let slot = self.slots.entry((image.0.watch(), usage)).or_insert_with_key(|key| {
+            let job = MipmapsJob::new(image, usage, baker);
+            let content = is_own.then(|| baker.digest(&job)).inspect(|&digest| {
+                let bake =
+                    || Content { is_srgb: usage.is_srgb(), mipmaps: Some((*baker.run(&job)).clone()), image: None };
+                self.contents.entry(digest).or_insert_with(bake);
+            });
             self.undescribed.push(key.clone());
-            self.free_slots.pop().unwrap_or_else(|| {
+            let index = self.free_slots.pop().unwrap_or_else(|| {
                 self.slots_made += 1;
                 self.slots_made - 1
-            })
-        })
+            });
+            Slot { index, content }
+        });
+        slot.index
     }
 
     /// The same, for a sampler.
@@ -158,11 +176,11 @@ impl Textures {
     /// Once there is room for the slots that lie past the array's end, forgets them and returns true. Every record
     /// that may name one must then be made again.
     pub fn forget_overflow(&mut self) -> bool {
-        let overflowed = || self.slots.values().filter(|&&slot| slot >= self.capacity).count();
+        let overflowed = || self.slots.values().filter(|slot| slot.index >= self.capacity).count();
         if self.slots_made <= self.capacity || overflowed() > self.free_slots.len() {
             return false;
         }
-        self.slots.retain(|_, slot| *slot < self.capacity);
+        self.slots.retain(|_, slot| slot.index < self.capacity);
         self.slots_made = self.capacity;
         true
     }
@@ -184,39 +202,40 @@ impl Textures {
             self.samplers.push(sampler);
         }
         while let Some(key) = self.undescribed.last() {
-            if let (Some(source), Some(&slot)) = (key.0.get().map(Image), self.slots.get(key)) {
-                ensure!(slot < self.capacity, "textures", "more than {} are loaded at once", self.capacity);
-                let own = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
-                let (image_view, image_layout) = match (self.borrowed.get(&key.0), self.images.entry(key.clone())) {
-                    (Some(borrowed), _) => (borrowed.view, borrowed.layout),
-                    (None, Entry::Occupied(entry)) => (*entry.get().view, own),
-                    (None, Entry::Vacant(entry)) => {
-                        let mipmaps = self.provided.get(key).filter(|all| !all.0.is_empty()).cloned();
-                        let image = SampledImage::new(device, &source, key.1, mipmaps)?;
-                        self.provided.remove(key);
-                        self.unfilled.push(key.clone());
-                        (*entry.insert(image).view, own)
+            if let Some(&Slot { index, content }) = self.slots.get(key).filter(|_| key.0.is_alive()) {
+                ensure!(index < self.capacity, "textures", "more than {} are loaded at once", self.capacity);
+                let mut described = self.borrowed.get(&key.0).map(|borrowed| (borrowed.view, borrowed.layout));
+                if let Some((digest, content)) =
+                    content.and_then(|digest| Some((digest, self.contents.get_mut(&digest)?)))
+                {
+                    if let (None, Some(mipmaps)) = (&content.image, &content.mipmaps) {
+                        content.image = Some(SampledImage::new(device, mipmaps, content.is_srgb)?);
+                        self.unfilled.push(digest);
                     }
-                };
-                let info = vk::DescriptorImageInfo::default().image_view(image_view).image_layout(image_layout);
-                describe(0, slot, vk::DescriptorType::SAMPLED_IMAGE, info);
+                    described =
+                        content.image.as_ref().map(|image| (*image.view, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL));
+                }
+                if let Some((view, layout)) = described {
+                    let info = vk::DescriptorImageInfo::default().image_view(view).image_layout(layout);
+                    describe(0, index, vk::DescriptorType::SAMPLED_IMAGE, info);
+                }
             }
             self.undescribed.pop();
         }
-        Ok(self.unfilled.iter().filter_map(|key| self.images.get(key)).map(SampledImage::staged_bytes).sum())
+        Ok(self.unfilled.iter().map(|digest| self.waiting_bytes(digest)).sum())
     }
 
     /// # Safety
     /// `commands` is recording outside a render pass.
     pub unsafe fn upload(&mut self, device: &Device, commands: vk::CommandBuffer, staging: &mut Staging<'_>) {
-        for key in self.filled_last_frame.drain(..) {
-            self.images.entry(key).and_modify(|image| image.mipmaps = None);
+        for digest in self.filled_last_frame.drain(..) {
+            self.contents.entry(digest).and_modify(|content| content.mipmaps = None);
         }
-        for key in self.unfilled.drain(..) {
-            if let (Some(source), Some(image)) = (key.0.get().map(Image), self.images.get(&key)) {
+        for digest in self.unfilled.drain(..) {
+            if let Some(Content { image: Some(image), mipmaps: Some(mipmaps), .. }) = self.contents.get(&digest) {
                 // SAFETY: an image stays on the list until a frame that fills it is submitted, and was made for it.
-                unsafe { image.fill(device, commands, staging, &source) };
-                self.filled_last_frame.push(key);
+                unsafe { image.fill(device, commands, staging, mipmaps) };
+                self.filled_last_frame.push(digest);
             }
         }
     }
@@ -227,11 +246,16 @@ impl Textures {
 
     /// Lets go of the images that nobody holds any more.
     pub fn sweep(&mut self, retired: &mut Retired) {
-        self.images.extract_if(|key, _| !key.0.is_alive()).for_each(|(_, image)| retired.push(image));
-        self.provided.retain(|key, _| key.0.is_alive());
         self.borrowed.retain(|image, _| image.is_alive());
-        let freed = self.slots.extract_if(|key, _| !key.0.is_alive()).map(|(_, slot)| (retired.frame, slot));
+        let freed = self.slots.extract_if(|key, _| !key.0.is_alive()).map(|(_, slot)| (retired.frame, slot.index));
         self.freed_slots.extend(freed.filter(|(_, slot)| *slot < self.capacity));
+        let used: HashSet<_> = self.slots.values().filter_map(|slot| slot.content.as_ref()).collect();
+        self.contents
+            .extract_if(|digest, _| !used.contains(digest))
+            .for_each(|(_, content)| retired.push(content.image));
+        [&mut self.unfilled, &mut self.filled_last_frame]
+            .into_iter()
+            .for_each(|list| list.retain(|digest| used.contains(digest)));
     }
 
     pub fn release(&mut self, completed: u64) {

@@ -62,14 +62,15 @@ impl Renderer {
         Ok(())
     }
 
-    /// The cache that it takes baked assets from. Bake with it on threads of your own, and frames need not.
+    /// What it takes baked assets from. Bake with it on threads of your own, and frames need not.
     pub fn baker(&self) -> Baker {
         self.resources.scene.stores.assets.baker.clone()
     }
 
-    /// Takes baked assets from this cache from now on: one that was filled beforehand, or that other renderers share.
+    /// Takes baked assets from this baker from now on: one with a cache, one that was filled beforehand, or one that other
+    /// renderers share.
     pub fn set_baker(&mut self, baker: &Baker) {
-        self.resources.scene.stores.assets.baker = baker.clone();
+        self.resources.scene.stores.assets.set_baker(baker);
     }
 
     /// Adds a view, and builds its target's pipelines if no other view has them.
@@ -232,7 +233,7 @@ impl Renderer {
             views.forget_motion();
             // The frame may have been the one to clear them.
             scratch.has_new_pasts = true;
-            scene.mark_all();
+            scene.abandon_last_frame(retired);
             textures.abandon_last_frame();
         }
     }

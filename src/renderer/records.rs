@@ -26,14 +26,6 @@ impl From<crate::Transform> for Local {
     }
 }
 
-impl From<&crate::Transform> for BakedLocal {
-    fn from(transform: &crate::Transform) -> Self {
-        let [rotation_xy, rotation_zw] =
-            bytemuck::cast(transform.rotation.to_array().map(|part| (part * 32_767.0).round() as i16));
-        Self { translation: transform.translation.into(), rotation_xy, scale: transform.scale.into(), rotation_zw }
-    }
-}
-
 impl From<crate::Wind> for Wind {
     fn from(wind: crate::Wind) -> Self {
         const GUSTS_IN_UNIT: f32 = 0.35;

@@ -193,6 +193,11 @@ impl Offscreen {
         self.renderer.set_settings(settings)
     }
 
+    /// As [`Renderer::set_baker`].
+    pub fn set_baker(&mut self, baker: &crate::bake::Baker) {
+        self.renderer.set_baker(baker);
+    }
+
     /// The CPU time that the last frame took to record, without waiting or submitting.
     pub fn recording_time(&self) -> Duration {
         self.recording_time

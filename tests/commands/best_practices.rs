@@ -1,7 +1,5 @@
 //! What the validation layer advises, with AMD's and NVIDIA's checks on.
 
-use std::process::Command;
-
 /// Words of each message that is left, under its reason.
 const ACCEPTED: [&str; 9] = [
     // Hosts' pipelines share the layout, so its range is the 128 bytes that every device has. No shader reads past what
@@ -26,7 +24,7 @@ const ACCEPTED: [&str; 9] = [
 #[test]
 fn each_piece_of_advice_that_is_left_has_its_reason() {
     let folder = tempfile::tempdir().unwrap();
-    let output = Command::new(env!("CARGO_BIN_EXE_throng"))
+    let output = crate::support::process::throng()
         .args("render --count 40 --fur 4 --size 160x90 --frames 2 --validate --out crowd.png".split(' '))
         .envs(["", "_AMD", "_NVIDIA"].map(|vendor| (format!("VK_LAYER_VALIDATE_BEST_PRACTICES{vendor}"), "1")))
         .env("VK_LAYER_ENABLE_MESSAGE_LIMIT", "0")

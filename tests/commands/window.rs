@@ -1,12 +1,12 @@
 //! `throng demo --plain` on a virtual display.
 
-use std::{process::Command, time::Duration};
+use std::time::Duration;
 
 use crate::support::{display::Display, process::Running};
 
 #[test]
 fn the_window_draws_orbits_zooms_resizes_hides_and_quits() {
-    let (display, mut command) = (Display::new([640, 480]), Command::new(env!("CARGO_BIN_EXE_throng")));
+    let (display, mut command) = (Display::new([640, 480]), crate::support::process::throng());
     let mut demo = display.spawn(command.args(["demo", "--plain", "--count", "4", "--size", "320x240", "--validate"]));
     // The title gains its counts once frames are being drawn.
     let window = demo.wait_for("the window", || display.find_window("--name draw.calls"));

@@ -38,7 +38,7 @@ impl Desktop {
     /// Runs the demo under validation, in an empty folder, and waits for it to draw.
     pub fn start(arguments: &str) -> Self {
         let (display, folder) = (Display::new([800, 600]), tempfile::tempdir().unwrap());
-        let mut demo = Command::new(env!("CARGO_BIN_EXE_throng"));
+        let mut demo = crate::support::process::throng();
         demo.args(["demo", "--validate"]).args(arguments.split_whitespace()).current_dir(&folder);
         demo.env("WINIT_X11_SCALE_FACTOR", "1");
         let demo = display.spawn(demo.stderr(File::create(folder.path().join("log")).unwrap()));

@@ -1,4 +1,4 @@
-use std::{fs, path::Path, process::Command};
+use std::{fs, path::Path};
 
 use throng::{
     Recipe,
@@ -92,7 +92,7 @@ fn a_clicked_character_is_dressed_saved_and_knocked_over() {
     desktop.xdotool("key v");
     assert!(screenshot(&mut desktop) == redressed);
 
-    let mut render = Command::new(env!("CARGO_BIN_EXE_throng"));
+    let mut render = crate::support::process::throng();
     render.args(["render", "throng-2.toml", "--size", "800x600", "--msaa", "1", "--out", "again.png"]);
     assert!(render.current_dir(desktop.path("")).status().unwrap().success());
     // The pose starts again, so only the clothes on the chest are the same.

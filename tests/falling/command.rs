@@ -1,6 +1,6 @@
 //! `throng pose --knock-down`.
 
-use std::{path::Path, process::Command};
+use std::path::Path;
 
 use crate::support::corpus;
 
@@ -12,7 +12,7 @@ fn pose_shows_the_knight_down_and_then_up_where_it_fell() {
     // The middle of the head.
     let head_at = |time: &str| {
         let out = folder.path().join("pose.obj");
-        let status = Command::new(env!("CARGO_BIN_EXE_throng"))
+        let status = crate::support::process::throng()
             .arg("pose")
             .arg(Path::new(&corpus).join("assets/kaykit/Knight.glb"))
             .args(

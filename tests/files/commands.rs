@@ -1,12 +1,12 @@
 //! The command line with a scene file as its input. These need a Vulkan device.
 
-use std::{fs, path::Path, process::Command};
+use std::{fs, path::Path};
 
 use super::fixtures::{SCENE, assets};
 use crate::support::files::write;
 
 fn run(command: &str, scene: &Path, options: &[&str]) -> Result<String, String> {
-    let mut throng = Command::new(env!("CARGO_BIN_EXE_throng"));
+    let mut throng = crate::support::process::throng();
     let output =
         throng.arg(command).arg(scene).args(["--size", "96x54", "--msaa", "1"]).args(options).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

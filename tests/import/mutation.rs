@@ -1,6 +1,6 @@
 //! A short, seeded form of the `model` fuzz target.
 
-use crate::support::gltf::{exercise::exercise, file::File, mutate::damaged, samples};
+use crate::support::gltf::{baked, exercise::exercise, file::File, mutate::damaged, samples};
 
 #[test]
 fn damaged_files_are_refused_or_usable() {
@@ -14,6 +14,20 @@ fn damaged_files_are_refused_or_usable() {
         };
         let loaded = (0..ROUNDS).filter(loads).count() as u64;
         assert!((ROUNDS / 20..ROUNDS * 19 / 20).contains(&loaded), "{loaded} of {name} loaded, so little was tried");
+    }
+}
+
+#[test]
+fn damaged_baked_models_are_refused_or_usable() {
+    const ROUNDS: u64 = 300;
+    for (name, whole) in baked::all() {
+        assert!(exercise(&whole), "{name} does not load");
+        let loads = |&seed: &u64| {
+            std::panic::catch_unwind(|| exercise(&baked::damaged(&whole, seed)))
+                .unwrap_or_else(|_| panic!("{name}, seed {seed}"))
+        };
+        let loaded = (0..ROUNDS).filter(loads).count() as u64;
+        assert!((ROUNDS / 20..ROUNDS).contains(&loaded), "{loaded} of {name} loaded, so little was tried");
     }
 }
 

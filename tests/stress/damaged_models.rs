@@ -8,7 +8,7 @@ use throng::{
 
 use super::setting;
 use crate::support::{
-    gltf::{exercise::tight_limits, file::File, mutate::damaged, samples},
+    gltf::{baked, exercise::tight_limits, file::File, mutate::damaged, samples},
     harness::{Bench, PLAIN, front, with_guarded_memory, with_host},
 };
 
@@ -25,12 +25,25 @@ fn pair(model: &Model) -> Crowd {
 
 #[test]
 fn damaged_models_that_load_can_be_drawn() {
-    let (count, first_seed) = (setting("THRONG_STRESS_MODELS", 200), setting("THRONG_STRESS_SEED", 1) << 32);
     let files = [samples::rigged(), samples::hill(), samples::rigged(), samples::quantized(), samples::draco(1)];
     let load = |seed: u64| {
         let whole: &File = &files[seed as usize % files.len()];
-        Some((seed, Model::from_gltf_with(&damaged(whole, seed), &tight_limits()).ok()?))
+        Model::from_bytes(&damaged(whole, seed), &tight_limits()).ok()
     };
+    draw_those_that_load(load);
+}
+
+#[test]
+fn damaged_baked_models_that_load_can_be_drawn() {
+    let files = [samples::rigged(), samples::hill()].map(|file| baked::bake(&file));
+    draw_those_that_load(|seed| {
+        Model::from_bytes(&baked::damaged(&files[seed as usize % 2], seed), &tight_limits()).ok()
+    });
+}
+
+fn draw_those_that_load(load: impl Fn(u64) -> Option<Model>) {
+    let (count, first_seed) = (setting("THRONG_STRESS_MODELS", 200), setting("THRONG_STRESS_SEED", 1) << 32);
+    let load = |seed: u64| Some((seed, load(seed)?));
     with_host(|host| {
         with_guarded_memory(host, |allocator| {
             let (mut bench, mut seen) = (Bench::with_allocator(host, allocator, PLAIN), [0; 2]);

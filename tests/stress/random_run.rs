@@ -5,6 +5,7 @@ use std::sync::Arc;
 use throng::{
     AlphaMode, Camera, CharacterId, Color, Crowd, Error, Fur, Look, Material, Playback, Texture, TextureSlot,
     ash::vk,
+    bake::Baker,
     builtin,
     glam::{Affine3A, Quat, Vec3},
 };
@@ -174,6 +175,8 @@ fn it_ends_with_a_fresh_renderers_picture_and_does_not_grow() {
             models: Vec::new(),
             random: Random(seed),
         };
+        // The heap is counted for each thread, so what another allocates and this one frees would be miscounted.
+        run.bench.renderer.set_baker(&Baker::new().with_threads(1));
         // Buffers keep the size of their busiest frame. The same operations again are no busier, so growth is a leak.
         let [first, again] = [(); 2].map(|()| {
             run.random = Random(seed);

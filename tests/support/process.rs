@@ -8,6 +8,14 @@ use std::{
 /// Long enough for a software driver to build its pipelines on busy cores.
 const PATIENCE: Duration = Duration::from_secs(180);
 
+/// The command, with a bake cache that is not the user's.
+#[cfg(feature = "cli")]
+pub fn throng() -> std::process::Command {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_throng"));
+    command.env("THRONG_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/baked"));
+    command
+}
+
 /// Calls `look` until it finds something, or time runs out.
 pub fn poll<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
     let started = Instant::now();

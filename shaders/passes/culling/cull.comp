@@ -138,7 +138,7 @@ uvec2 baked_pose(uint entries, uvec2 time, uint look) {
     Entry entry = Entries(record(entries)).at[0];
     Clips clip = Clips(asset((entry.flags & ENTRY_POSE) != 0 ? NOWHERE : entry.first));
     if (clip.at[0].baked == NOWHERE) return record(Looks(record(look)).at[0].rest);
-    return offset_by(asset(clip.at[0].baked), nearest_step(clip, phase_of(entry, time)) * clip.at[0].bone_count * 48);
+    return offset_by(asset(clip.at[0].baked), nearest_step(clip, phase_of(entry, time)) * clip.at[0].bone_count * 16 + IS_PACKED);
 }
 
 // Room for a character's pose, now and in the frame before.
@@ -148,9 +148,9 @@ uvec2 reserve_pose(uint vectors) {
 }
 
 // Lists a row for far_pose.comp.
-void start_far_pose(uint row, bool is_coarse) {
+void start_far_pose(uint row) {
     RESERVE(place, counters.posed_impostors, 1);
-    States(frame.impostor_rows).at[POSED_LIST * frame.row_count + place] = row | (is_coarse ? IS_COARSE : 0);
+    States(frame.impostor_rows).at[POSED_LIST * frame.row_count + place] = row;
 }
 
 // Gives the character a job, and a draw item in each of these views. Returns the addresses of its bones, now and in
@@ -245,11 +245,11 @@ bool cull(uint row, inout uint visible) {
         } else if (has_job) {
             uvec2 memory = reserve_pose(3 * MeshSets(record(Looks(record(character.look)).at[0].mesh_set)).at[0].bone_span);
             own = uvec4(pose_memory(memory.x), pose_memory(memory.y));
-            start_far_pose(row, errors.y < least_allowed);
+            start_far_pose(row);
         } else {
             bool has_pose = is_unbaked && is_admitted(row, POSE_QUEUE, frame.impostor_pose_capacity);
             if (has_pose) own = pooled_pose();
-            if (has_pose) start_far_pose(row, errors.y < least_allowed);
+            if (has_pose) start_far_pose(row);
             TALLY(counters.over_limit, near != 0 || !has_pose)
             for (uint step = 0; step < frame.view_count; step++) {
                 uint view = inside(step, MAX_VIEWS);

@@ -71,10 +71,10 @@ void place(Placement placement) {
         RAISE(counters.small_parts[0], groups)
         bool is_dense = placement.triangle_cells < min(frame.views[view].lod_error, 1);
         for (uint first = 0; first < count; first += MAX_SMALL_TRIANGLES) {
+            uint triangles = slot.triangles + (FOR_GPU ? first / CLUSTER_TRIANGLES * CLUSTER_GRANULES : first / TRIANGLES_IN_GRANULE);
             SmallParts(frame.small_parts).at[place++] = SmallPart(
-                instance, slot.first_index + 3 * first, slot.vertex_offset, slot.triangles + first / TRIANGLES_IN_GRANULE,
-                min(count - first, MAX_SMALL_TRIANGLES), view, placement.draw_item.subpixel_bits, uint(is_dense),
-                slot.clusters + first / CLUSTER_TRIANGLES * CLUSTER_GRANULES
+                instance, slot.first_index + 3 * first, slot.vertex_offset, triangles,
+                min(count - first, MAX_SMALL_TRIANGLES), view, placement.draw_item.subpixel_bits, uint(is_dense), 0
             );
         }
         uint triangles = TOTAL(count);

@@ -2,7 +2,7 @@
 #ifndef KEYS_GLSL
 #define KEYS_GLSL
 
-#include "../../records/frame.glsl"
+#include "../../records/packing.glsl"
 
 uvec2 seconds_since(uvec2 earlier, uvec2 time) {
     uint borrow;
@@ -48,11 +48,9 @@ vec4 short_arc(vec4 from, vec4 to, float t) {
     return normalize(from * ((1 - t) * sinc((1 - t) * angle)) + to * ((cosine < 0 ? -t : t) * sinc(t * angle)));
 }
 
-// Most tracks have no keys, and need nothing else to be read.
+// Of a channel that keeps its own keys.
 vec4 track_value(Clips clip, uint index, float phase, bool is_rotation) {
-    Tracks tracks = Tracks(asset(clip.at[0].tracks));
-    if (tracks.at[index].key_count == 0) return tracks.at[index].constant;
-    Track track = tracks.at[index];
+    Track track = Tracks(asset(clip.at[0].tracks)).at[index];
     Floats times = Floats(offset_by(asset(clip.at[0].times), track.first_time * 4));
     Vectors values = Vectors(offset_by(asset(clip.at[0].values), track.first_value * 16));
     float time = phase * clip.at[0].duration;
@@ -75,6 +73,47 @@ vec4 track_value(Clips clip, uint index, float phase, bool is_rotation) {
     vec4 value = mix(from, to, t * t * (3 - 2 * t)) + slopes * (t * (1 - t));
     if (!is_rotation) return value;
     return dot(value, value) > 1e-30 ? normalize(value) : from;
+}
+
+// One moment of a clip.
+struct Cursor {
+    uint clip;
+    float phase;
+    uint channels;
+    // In bytes from the start of the assets: the constants, and the frame before the moment.
+    uint constants;
+    uint frame;
+    uint frame_bytes;
+    // From that frame to the next.
+    float t;
+};
+
+Cursor cursor_in(uint granule, float phase) {
+    Clips clip = Clips(asset(granule));
+    uint spans = clip.at[0].spans, constants = clip.at[0].keys * 32, frame_bytes = clip.at[0].keys_in_frame * 8;
+    uint span = inside(uint(int(phase * spans)), spans);
+    uint first = constants + clip.at[0].constant_count * 8 + span * frame_bytes;
+    return Cursor(granule, phase, clip.at[0].channels, constants, first, frame_bytes, phase * spans - span);
+}
+
+// A rotation is packed as its stereographic projection.
+vec4 key_at(uint place, uint word, bool is_rotation) {
+    vec3 value = unpack_triple(Pairs(offset_by(frame.assets, place)).at[0]) * uintBitsToFloat(word >> 24 << 23);
+    float square = dot(value, value);
+    return is_rotation ? vec4(2 * value, 1 - square) / (1 + square) : vec4(value, 0);
+}
+
+// With `is_rough`, a rotation takes the chord between two frames in place of the arc.
+vec4 channel_value(Cursor cursor, uint channel, bool is_rotation, bool is_rough) {
+    uint word = Words(asset(cursor.channels)).at[channel];
+    uint kind = word >> CHANNEL_KIND_SHIFT & 3, index = word & (1 << CHANNEL_KIND_SHIFT) - 1;
+    if (kind == CHANNEL_EXACT) return track_value(Clips(asset(cursor.clip)), index, cursor.phase, is_rotation);
+    uint place = (kind == CHANNEL_CONSTANT ? cursor.constants : cursor.frame) + 8 * index;
+    vec4 from = key_at(place, word, is_rotation);
+    if (kind == CHANNEL_CONSTANT) return from;
+    vec4 to = key_at(place + cursor.frame_bytes, word, is_rotation);
+    if (!is_rotation) return mix(from, to, cursor.t);
+    return is_rough ? normalize(mix(from, dot(from, to) < 0 ? -to : to, cursor.t)) : short_arc(from, to, cursor.t);
 }
 
 #endif

@@ -48,43 +48,17 @@ uint clip_of(Entry entry, uint which) {
     return (entry.flags & ENTRY_POSE) != 0 ? NOWHERE : which != 0 ? entry.second : entry.first;
 }
 
-// Where one bone is read from in one clip.
-struct Cursor {
-    uint clip;
-    // For a coarse sample, which needs no search: its nearest baked step. Or else NOWHERE.
-    uint baked;
-};
-
-Cursor cursor_in(uint granule, uint bone, float phase, bool is_coarse) {
-    Clips clip = Clips(asset(granule));
-    if (!is_coarse || granule == NOWHERE || clip.at[0].baked_locals == NOWHERE) return Cursor(granule, NOWHERE);
-    // A BakedLocal is one granule.
-    return Cursor(granule, clip.at[0].baked_locals + nearest_step(clip, phase) * clip.at[0].bone_count + bone);
-}
-
-vec4 baked_channel(uint granule, uint channel) {
-    BakedLocal baked = BakedLocals(asset(granule)).at[0];
-    if (channel == ROTATION) return vec4(unpackSnorm2x16(baked.rotation_xy), unpackSnorm2x16(baked.rotation_zw));
-    return vec4(channel == SCALE ? baked.scale : baked.translation, 0);
-}
-
-vec4 sample_clip(Cursor cursor, uint bone, float phase, uint channel) {
-    Clips clip = Clips(asset(cursor.clip));
-    if (cursor.baked == NOWHERE) return track_value(clip, 3 * bone + channel, phase, channel == ROTATION);
-    return baked_channel(phase == 0 ? clip.at[0].baked_locals + bone : cursor.baked, channel);
-}
-
 // What an entry alone would make of the layers below it.
-vec4 apply(Entry entry, Cursor first, Cursor second, float phase, uint bone, uint rest, vec4 under, uint channel) {
+vec4 apply(Entry entry, float phase, uint bone, uint rest, vec4 under, uint channel) {
     bool is_additive = (entry.flags & ENTRY_ADDITIVE) != 0;
     // An additive entry first takes a turn for its reference: the start of its clips, or for a pose the rest one.
     vec4 value = vec4(0), reference;
     for (uint turn = is_additive ? 0 : 1; turn < 2; turn++) {
         reference = value;
-        for (uint which = 0; which < (second.clip == NOWHERE ? 1 : 2); which++) {
+        for (uint which = 0; which < (clip_of(entry, 1) == NOWHERE ? 1 : 2); which++) {
             vec4 own;
-            if (first.clip == NOWHERE) own = channel_of(turn == 0 ? rest : place_of(entry.first, bone), channel);
-            else own = sample_clip(which == 0 ? first : second, bone, turn == 0 ? 0 : phase, channel);
+            if (clip_of(entry, 0) == NOWHERE) own = channel_of(turn == 0 ? rest : place_of(entry.first, bone), channel);
+            else own = channel_value(cursor_in(clip_of(entry, which), turn == 0 ? 0 : phase), 3 * bone + channel, channel == ROTATION, false);
             if (which == 0) value = own; else value = blend(value, own, entry.mix, channel);
         }
     }
@@ -92,7 +66,7 @@ vec4 apply(Entry entry, Cursor first, Cursor second, float phase, uint bone, uin
     return blend(under, value, entry.weight, channel);
 }
 
-Transform local_transform(Playing playing, uvec2 time, uint rest, bool is_coarse) {
+Transform local_transform(Playing playing, uvec2 time, uint rest) {
     uint bone = local_at(rest).bone;
     mat3x4 current = mat3x4(channel_of(rest, TRANSLATION), channel_of(rest, ROTATION), channel_of(rest, SCALE)), under = current;
     for (uint index = 0; index < playing.entry_count; index++) {
@@ -101,11 +75,9 @@ Transform local_transform(Playing playing, uvec2 time, uint rest, bool is_coarse
         if (entry.first == NOWHERE) entry.weight = 0;
         else if (entry.mask != NOWHERE) entry.weight *= Floats(asset(entry.mask)).at[bone];
         float phase = phase_of(entry, time), fade = fade_of(entry, phase, time);
-        bool seeks = is_coarse && entry.weight != 0;
-        Cursor first = cursor_in(clip_of(entry, 0), bone, phase, seeks), second = cursor_in(clip_of(entry, 1), bone, phase, seeks);
         [[unroll]] for (uint channel = 0; channel < 3; channel++) {
             vec4 alone = under[channel];
-            if (entry.weight != 0) alone = apply(entry, first, second, phase, bone, rest, alone, channel);
+            if (entry.weight != 0) alone = apply(entry, phase, bone, rest, alone, channel);
             current[channel] = blend(current[channel], alone, fade, channel);
         }
     }
@@ -120,9 +92,9 @@ float morph_change(Entry entry, uint granule, float phase, MorphName morph, floa
         MorphName driven = MorphNames(asset(clip.morph_names)).at[index];
         bool by_node = driven.node != NONE && morph.node != NONE;
         if (by_node ? driven.node == morph.node && driven.index == morph.index : driven.name == morph.name) {
-            uint track = clip.first_morph_track + index;
-            if ((entry.flags & ENTRY_ADDITIVE) != 0) under = track_value(Clips(asset(granule)), track, 0, false).x;
-            return track_value(Clips(asset(granule)), track, phase, false).x - under;
+            uint channel = 3 * clip.bone_count + index;
+            if ((entry.flags & ENTRY_ADDITIVE) != 0) under = channel_value(cursor_in(granule, 0), channel, false, false).x;
+            return channel_value(cursor_in(granule, phase), channel, false, false).x - under;
         }
     }
     return 0;

@@ -14,7 +14,7 @@ void main() {
         MeshSet mesh_set = MeshSets(record(job.mesh_set)).at[0];
         Layout memory = layout_of(mesh_set, job.memory, is_previous);
         for (uint bone = gl_LocalInvocationID.x; bone < mesh_set.bone_count; bone += gl_WorkGroupSize.x) {
-            Transform local = local_transform(playing, time, place_of(mesh_set.bones, bone), false);
+            Transform local = local_transform(playing, time, place_of(mesh_set.bones, bone));
             Matrices(pose_memory(memory.bones)).at[bone] = matrix_of(local);
         }
         for (uint morph = gl_LocalInvocationID.x; morph < mesh_set.morph_count; morph += gl_WorkGroupSize.x) {

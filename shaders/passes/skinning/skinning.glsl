@@ -6,8 +6,6 @@
 #include "../../records/packing.glsl"
 #include "../../records/work.glsl"
 
-ARRAY(Vertices, uvec4, 16, readonly);
-
 void add_influence(inout Rows sum, Matrices palette, uint influence) {
     Rows joint = palette.at[influence >> 16];
     float weight = float(int(influence & 0xffffu)) * (1.0 / 65535);
@@ -34,10 +32,10 @@ uvec4 skin_vertex(Chunk chunk, uint index) {
         uvec2 run = Pairs(asset(geometry.at[0].morph_runs)).at[mask * geometry.at[0].vertex_counts[0] + index];
         for (uint left = weighted & run.x; left != 0; left &= left - 1) {
             MorphDelta delta = MorphDeltas(asset(geometry.at[0].morph_deltas)).at[run.y + bitCount(run.x & (left & -left) - 1)];
-            float weight = Weights(frame.poses).at[chunk.morph_weights + delta.morph];
-            position += delta.position * weight;
-            normal += delta.normal.xyz * weight;
-            tangent += delta.tangent.xyz * weight;
+            float weight = Weights(frame.poses).at[chunk.morph_weights + mask * MORPHS_IN_MASK + findLSB(left)];
+            position += unpack_triple(delta.position) * (geometry.at[0].morph_steps[0] * weight);
+            normal += unpack_short_triple(delta.normal) * (geometry.at[0].morph_steps[1] * weight);
+            tangent += unpack_short_triple(delta.tangent) * (geometry.at[0].morph_steps[2] * weight);
         }
     }
 
@@ -78,7 +76,7 @@ uvec4 skin_again(uint index, Instance instance, bool is_previous) {
 // Unless its mesh is UNSKINNED. The vertices of a rigid mesh are among the assets, and twice as far apart.
 uvec4 stored_vertex(Instance instance, uint index) {
     uint first = instance.vertices & ~(MIRRORED | RIGID), in_assets = uint((instance.vertices & RIGID) != 0);
-    return Vertices(offset_by(mix(frame.skinned, frame.assets, bvec2(in_assets)), first << 4 + in_assets)).at[index << in_assets];
+    return Quads(offset_by(mix(frame.skinned, frame.assets, bvec2(in_assets)), first << 4 + in_assets)).at[index << in_assets];
 }
 
 // As it is stored, or skinned here if the mesh did not fit the budget.

@@ -5,14 +5,16 @@
 #include "../../records/packing.glsl"
 #include "cells.glsl"
 
-Transforms pose_of(uint row, uint view, bool is_previous) {
+uvec2 pose_of(uint row, uint view, bool is_previous) {
     Impostors impostors = Impostors(frame.impostors);
-    return Transforms(impostors.at[row].poses[(impostors.at[row].views >> MAX_VIEWS + view & 1) + (is_previous ? 2 : 0)]);
+    return impostors.at[row].poses[(impostors.at[row].views >> MAX_VIEWS + view & 1) + (is_previous ? 2 : 0)];
 }
 
 // From the billboard's own space, which has the bone's axes and the centre of its box as the origin.
-Rows model_from_billboard(Billboard billboard, Transforms pose) {
-    Rows bone = pose.at[billboard.bone];
+Rows model_from_billboard(Billboard billboard, uvec2 pose) {
+    Rows bone;
+    if ((pose.x & IS_PACKED) != 0) bone = unpack_matrix(Quads(pose - uvec2(IS_PACKED, 0)).at[billboard.bone]);
+    else bone = Transforms(pose).at[billboard.bone];
     vec3 center = transform_point(bone, billboard.center), stretch = billboard.stretch;
     return Rows(vec4(bone.x.xyz * stretch, center.x), vec4(bone.y.xyz * stretch, center.y), vec4(bone.z.xyz * stretch, center.z));
 }

@@ -135,7 +135,7 @@ void trace(Target target, vec2 place, int index) {
     } while (++layer < target.billboard.layers);
 }
 
-void splat(Billboard billboard, uint look, Transforms pose, Projection projection, uint id, uint view) {
+void splat(Billboard billboard, uint look, uvec2 pose, Projection projection, uint id, uint view) {
     Rows matrix = model_from_billboard(billboard, pose);
     vec3 half_size = billboard.half_size;
     Footprint footprint = footprint_of(projection, matrix);
@@ -206,7 +206,7 @@ void main() {
             include_box(span, projection, Characters(frame.characters).at[row].center, Characters(frame.characters).at[row].half_size);
             if (is_occluded(span, view)) continue;
         }
-        Transforms pose = pose_of(row, view, false);
+        uvec2 pose = pose_of(row, view, false);
         if (FOR_GPU) {
             projections[gl_LocalInvocationID.x] = projection;
             memoryBarrierShared();

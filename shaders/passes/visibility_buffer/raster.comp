@@ -154,7 +154,7 @@ shared Projected corners[3 * CLUSTER_TRIANGLES];
 
 void rasterise_by_cluster(uint first_id) {
     for (uint first = 0; first < part.triangle_count; first += CLUSTER_TRIANGLES) {
-        Clusters cluster = Clusters(asset(part.clusters + inside(first, part.triangle_count) / CLUSTER_TRIANGLES * CLUSTER_GRANULES));
+        Clusters cluster = Clusters(asset(part.triangles + inside(first, part.triangle_count) / CLUSTER_TRIANGLES * CLUSTER_GRANULES));
         barrier();
         for (uint vertex = gl_LocalInvocationID.x; vertex < cluster.at[0].vertex_count; vertex += gl_WorkGroupSize.x) {
             corners[vertex] = corner(Words(frame.assets).at[cluster.at[0].first_vertex + vertex]);

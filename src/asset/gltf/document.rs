@@ -12,17 +12,15 @@ use gltf::json::{
 };
 use serde_json::Value;
 
-use super::{
-    budget::Budget,
-    confinement::Named,
-    container,
-    files::{Bytes, Files},
-    material_json,
-    meshopt::Compressed,
-    messages::excerpt,
-    parse, uri,
+use super::{container, material_json, meshopt::Compressed, messages::excerpt, parse, uri};
+use crate::{
+    Error, Result,
+    asset::{
+        Warning,
+        loading::{Budget, Bytes, Files, Named},
+    },
+    error::ensure,
 };
-use crate::{Error, Result, asset::Warning, error::ensure};
 
 /// A failure is kept too, so that a bad buffer is not read again for each image in it.
 type Lazy = OnceCell<Result<Bytes>>;

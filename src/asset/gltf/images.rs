@@ -5,12 +5,15 @@ use std::collections::HashMap;
 use gltf::json;
 
 use super::{
-    confinement::Named,
     document::{Document, at},
     messages::label,
     pixels, uri,
 };
-use crate::{Error, Result, asset::Image};
+use crate::{
+    Error, Result,
+    asset::{Image, loading::Named},
+    parallel,
+};
 
 pub(super) fn read_one(document: &Document<'_>, index: usize) -> Result<Image> {
     let source = at(&document.root.images, index, "image")?;
@@ -44,6 +47,18 @@ impl<'a> Images<'a> {
             self.sizes.insert(index, size);
         }
         Ok(self.sizes[&index])
+    }
+
+    /// Checks all that have been reserved, side by side. One that fails is left for [`decode`](Self::decode) to report.
+    pub fn decode_reserved(&mut self) {
+        let reserved = self.sizes.iter().filter(|(_, size)| size.is_some());
+        let copied =
+            |index: usize| with_bytes(self.document, &self.document.root.images[index], |bytes| Ok(bytes.to_vec()));
+        let files: Vec<_> = reserved.filter_map(|(&index, _)| Some((index, copied(index).ok()?))).collect();
+        let decoded = parallel::map(parallel::cores(), &files, |(index, bytes)| {
+            Some((*index, Some(pixels::decode(bytes).ok()?)))
+        });
+        self.decoded.extend(decoded.into_iter().flatten());
     }
 
     pub fn decode(&mut self, index: usize) -> Result<Option<Image>> {

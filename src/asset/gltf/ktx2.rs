@@ -1,16 +1,11 @@
 //! Basis Universal textures in KTX2 files, which stay packed until a device says which format it wants.
 
-use std::sync::OnceLock;
-
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 
 use super::guard::guarded;
 use crate::{
     Error, Result,
-    asset::{
-        BlockFormat, Image,
-        texture::{Pixels, check_size},
-    },
+    asset::{BlockFamily, Mipmaps, TexelFormat, image::check_size},
     error::ensure,
 };
 
@@ -20,13 +15,6 @@ const HEADER_BYTES: usize = 80;
 const LEVEL_BYTES: usize = 24;
 const ZSTANDARD: u64 = 2;
 const CODEBOOK_BYTES: u64 = 1 << 20;
-
-struct Ktx2 {
-    bytes: Vec<u8>,
-    size: [u32; 2],
-    levels: u32,
-    rgba: OnceLock<Vec<u8>>,
-}
 
 pub(super) struct Header {
     pub size: [u32; 2],
@@ -60,7 +48,8 @@ impl Header {
             let at = HEADER_BYTES + LEVEL_BYTES * level as usize;
             let data = range(at, 8)?;
             if field(44, 4)? == ZSTANDARD {
-                let (claimed, needed) = (field(at + 16, 8)?, BlockFormat::level_bytes(size, level) as u64);
+                let (claimed, needed) =
+                    (field(at + 16, 8)?, TexelFormat::Astc.bytes(size.map(|side| (side >> level).max(1))) as u64);
                 ensure!(claimed == needed, ELEMENT, "level {level} unpacks to {claimed} bytes, not {needed}");
                 working_bytes = zstandard_window(data).ok_or_else(cut_short)?.max(working_bytes);
             }
@@ -84,8 +73,8 @@ fn zstandard_window(frame: &[u8]) -> Option<u64> {
     Some(2048 << (frame.get(5)? >> 3))
 }
 
-/// Unpacks every level once, so that damage shows while loading and not while drawing.
-pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
+/// Unpacks every level, and returns the size.
+pub(super) fn check(bytes: &[u8]) -> Result<[u32; 2]> {
     let Header { size, levels, .. } = Header::read(bytes)?;
     guarded(ELEMENT, || {
         let transcoder = Transcoder::new(bytes).map_err(damaged)?;
@@ -99,37 +88,29 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
             .try_for_each(|level| transcoder.transcode(level, target, DecodeFlags::NONE).map(drop))
             .map_err(damaged)
     })?;
-    Ok(Image::from_pixels(size, Ktx2 { bytes: bytes.to_vec(), size, levels, rgba: OnceLock::new() }))
+    Ok(size)
 }
 
-impl Pixels for Ktx2 {
-    fn rgba(&self) -> &[u8] {
-        let length = self.size[0] as usize * self.size[1] as usize * 4;
-        self.rgba.get_or_init(|| self.transcode(0, TargetFormat::Rgba32, length))
-    }
-
-    fn block_levels(&self) -> u32 {
-        self.levels
-    }
-
-    fn blocks(&self, format: BlockFormat, level: u32) -> Vec<u8> {
-        let target = match format {
-            BlockFormat::Bc7 => TargetFormat::Bc7Rgba,
-            BlockFormat::Astc => TargetFormat::Astc4x4Rgba,
-            BlockFormat::Etc2 => TargetFormat::Etc2Rgba,
-        };
-        self.transcode(level, target, BlockFormat::level_bytes(self.size, level))
-    }
+pub(super) fn rgba(bytes: &[u8]) -> Option<Vec<u8>> {
+    transcode(bytes, 1, TargetFormat::Rgba32)?.pop()
 }
 
-impl Ktx2 {
-    /// Always gives `length` bytes: zeros, should data that passed on loading fail for this target.
-    fn transcode(&self, level: u32, target: TargetFormat, length: usize) -> Vec<u8> {
-        let transcode = || Transcoder::new(&self.bytes)?.transcode(level, target, DecodeFlags::NONE);
-        let mut bytes = guarded(ELEMENT, || transcode().map_err(damaged)).unwrap_or_default();
-        bytes.resize(length, 0);
-        bytes
-    }
+pub(super) fn mipmaps(bytes: &[u8], family: BlockFamily) -> Option<Mipmaps> {
+    let Header { size, levels, .. } = Header::read(bytes).ok().filter(|header| header.levels > 1)?;
+    let (target, format) = match family {
+        BlockFamily::Bc => (TargetFormat::Bc7Rgba, TexelFormat::Bc7),
+        BlockFamily::Astc => (TargetFormat::Astc4x4Rgba, TexelFormat::Astc),
+        BlockFamily::Etc2 => (TargetFormat::Etc2Rgba, TexelFormat::Etc2),
+    };
+    Some(Mipmaps::new(format, size, &transcode(bytes, levels, target)?)).filter(|mipmaps| mipmaps.is_whole(size))
+}
+
+fn transcode(bytes: &[u8], levels: u32, target: TargetFormat) -> Option<Vec<Vec<u8>>> {
+    let transcode = || {
+        let transcoder = Transcoder::new(bytes)?;
+        (0..levels).map(|level| transcoder.transcode(level, target, DecodeFlags::NONE)).collect::<Result<_, _>>()
+    };
+    guarded(ELEMENT, || transcode().map_err(damaged)).ok()
 }
 
 fn damaged(cause: basisu::Error) -> Error {

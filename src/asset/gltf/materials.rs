@@ -40,6 +40,7 @@ pub(super) fn read_materials(document: &Document<'_>, hierarchy: &Hierarchy) -> 
         let baked_bytes = reader.reserve(raw).map_err(|error| error.within(&element))?;
         sources.push((index, source, raw, baked_bytes));
     }
+    reader.images.decode_reserved();
     let mut materials = Materials::from([(None, Material::builder("").metallic(1.0).build()?)]);
     for (index, source, raw, baked_bytes) in sources {
         materials.insert(Some(index), reader.read(source, raw, baked_bytes)?);

@@ -3,13 +3,11 @@
 mod accessor;
 mod animations;
 mod bind_pose;
-mod budget;
-mod confinement;
+mod cached;
 mod container;
 mod document;
 mod draco;
 mod estimate;
-mod files;
 mod guard;
 mod images;
 mod ktx2;
@@ -20,7 +18,6 @@ mod meshes;
 mod meshopt;
 mod messages;
 mod nodes;
-mod options;
 mod parse;
 mod pixels;
 mod specular;
@@ -30,6 +27,4 @@ mod uri;
 mod vrm;
 mod weights;
 
-#[cfg(feature = "files")]
-pub(crate) use self::confinement::Confinement;
-pub use self::options::{InputFiles, LoadOptions};
+pub(super) use load::import;

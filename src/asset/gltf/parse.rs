@@ -3,11 +3,8 @@
 use gltf::json::{self, Extras};
 use serde_json::Value;
 
-use super::{
-    budget::Budget,
-    messages::{excerpt, one_line},
-};
-use crate::{Error, Result, error::ensure};
+use super::messages::{excerpt, one_line};
+use crate::{Error, Result, asset::loading::Budget, error::ensure};
 
 pub(super) const SUPPORTED_EXTENSIONS: &[&str] = &[
     "EXT_meshopt_compression",

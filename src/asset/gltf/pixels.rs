@@ -4,10 +4,10 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
-use super::{budget::Budget, container, guard::guarded, ktx2, messages::one_line};
+use super::{container, guard::guarded, ktx2, messages::one_line};
 use crate::{
     Error, Result,
-    asset::{Image, texture::check_size},
+    asset::{Image, ImageCodec, ImageForm, image::check_size, loading::Budget},
     error::ensure,
 };
 
@@ -43,13 +43,24 @@ fn largest_lossy_frame(bytes: &[u8]) -> u64 {
     chunks.map(|chunk| side(chunk, 14) * side(chunk, 16)).max().unwrap_or(0)
 }
 
-/// Takes bytes that [`reserve`] has passed.
+pub(super) static CODEC: ImageCodec = ImageCodec {
+    rgba: |bytes| {
+        if bytes.starts_with(ktx2::MAGIC) { ktx2::rgba(bytes) } else { Some(read(bytes).ok()?.into_rgba8().into_raw()) }
+    },
+    mipmaps: |bytes, family| ktx2::mipmaps(Some(bytes).filter(|bytes| bytes.starts_with(ktx2::MAGIC))?, family),
+};
+
+/// Takes bytes that [`reserve`] has passed. It decodes them only so that damage shows now, and not while drawing.
 pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
-    if bytes.starts_with(ktx2::MAGIC) {
-        return ktx2::decode(bytes);
-    }
-    let pixels = guarded(ELEMENT, || DynamicImage::from_decoder(decoder(bytes)?).map_err(damaged))?.into_rgba8();
-    Image::new([pixels.width(), pixels.height()], pixels.into_raw())
+    let is_ktx2 = bytes.starts_with(ktx2::MAGIC);
+    let size =
+        if is_ktx2 { ktx2::check(bytes)? } else { read(bytes).map(|pixels| [pixels.width(), pixels.height()])? };
+    check_size(size)?;
+    Ok(Image::in_form(size, ImageForm::File(bytes.to_vec(), &CODEC)))
+}
+
+fn read(bytes: &[u8]) -> Result<DynamicImage> {
+    guarded(ELEMENT, || DynamicImage::from_decoder(decoder(bytes)?).map_err(damaged))
 }
 
 pub(super) fn decode_within(bytes: &[u8], budget: &Budget<'_>) -> Result<Image> {

@@ -12,12 +12,12 @@ use base64::{
 };
 use percent_encoding::percent_decode_str;
 
-use super::{
-    confinement::Named,
-    files::{Bytes, Files},
-    messages::excerpt,
+use super::messages::excerpt;
+use crate::{
+    Error, Result,
+    asset::loading::{Bytes, Files, Named},
+    error::ensure,
 };
-use crate::{Error, Result, error::ensure};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,

@@ -9,13 +9,17 @@ use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
 
 use super::{
     cut::{Chunk, Face},
     gaps::direction_bit,
     rasterise::{Hit, MISS, keep_nearest, rasterise},
 };
-use crate::bake::tangent_frame::{fold, pack_frame};
+use crate::{
+    bake::tangent_frame::{fold, pack_frame},
+    binary::array,
+};
 
 const RESOLUTIONS: std::ops::RangeInclusive<usize> = 4..=28;
 /// Up to this a billboard gets twice what it needs, since a thin limb turned to a coarse direction leaves its own box.
@@ -43,6 +47,7 @@ pub(crate) struct Surfel {
     pub uvs: [[f32; 2]; 2],
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Billboard {
     pub bone: usize,
     pub center: Vec3,
@@ -62,12 +67,27 @@ pub(super) struct Sides {
     pub layers: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct DepthMaps {
+    #[serde(with = "array")]
     pub texels: Vec<u32>,
+    #[serde(with = "array")]
     pub surfels: Vec<Surfel>,
 }
 
 impl Billboard {
+    /// Its error follows from its radius, so one with a box to match is never drawn large by choice.
+    pub(super) fn is_sound(&self, DepthMaps { texels, surfels }: &DepthMaps) -> bool {
+        RESOLUTIONS.contains(&self.resolution)
+            && (1..=MAX_LAYERS).contains(&self.layers)
+            && texels.len() == self.resolution.pow(4) * self.layers
+            && texels.iter().map(|texel| texel & 0xffff).fold(1, u32::max) as usize <= surfels.len()
+            && self.zone < 8
+            && self.center.is_finite()
+            && self.radius.is_finite()
+            && self.half_size.abs().cmple(Vec3::splat(2.0 * self.radius)).all()
+    }
+
     /// In the bone's units. Turning to the nearest baked direction moves a point about as far.
     pub fn texel_size(&self) -> f32 {
         2.0 * self.radius / self.resolution as f32

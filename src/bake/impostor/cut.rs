@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use glam::{Affine3A, Mat3A, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     asset::{Bounds, Skin, largest_scale},
     bake::{DrawVertex, SkinVertex, tangent_frame::unpack_frame},
+    binary::array,
 };
 
 /// A bone whose triangles all lie within this many texels of it, such as a finger's, gives them to its parent.
@@ -35,9 +37,11 @@ pub(super) struct Chunk {
 }
 
 /// Some of the triangles that one joint moves most, and how their billboard moves them.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Patch {
     pub bone: usize,
     pub bone_from_mesh: Affine3A,
+    #[serde(with = "array")]
     pub probes: Vec<[SkinVertex; 3]>,
     /// The side of a square that it would cover, seen from a typical direction, in model units.
     pub size: f32,

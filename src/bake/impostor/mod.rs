@@ -10,9 +10,10 @@ mod morphs;
 mod outline;
 mod rasterise;
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
 
 #[cfg(test)]
 pub(crate) use self::billboard::{FILLS_GAP, MAX_LAYERS, Surfel};
@@ -22,7 +23,10 @@ use self::{
     cut::{Chunk, Patch},
 };
 use super::{Geometry, SkinVertex};
-use crate::asset::{Bounds, Part, Skin, largest_scale};
+use crate::{
+    asset::{Bounds, Part, Skin, largest_scale},
+    parallel,
+};
 
 /// Texels across a character, which is also about the pixels across it when impostors take over.
 const TEXELS_ACROSS: f32 = 32.0;
@@ -31,12 +35,14 @@ const DENSE_TRIANGLES: usize = 4000;
 const MOST_TEXELS_IN_PART: usize = 4 << 20;
 const MOST_TEXELS_IN_FILE: usize = 32 << 20;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Impostor {
     pub shape: Arc<ImpostorShape>,
     /// For each billboard. The CPU needs them only to upload.
     pub depth_maps: Vec<DepthMaps>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct ImpostorShape {
     pub billboards: Vec<Billboard>,
     /// For each billboard.
@@ -46,11 +52,11 @@ pub(crate) struct ImpostorShape {
 }
 
 impl Impostor {
-    pub fn most_texels(skin: &Skin) -> usize {
-        MOST_TEXELS_IN_PART.min(MOST_TEXELS_IN_FILE / skin.parts_in_file)
+    pub fn most_texels(parts_in_file: usize) -> usize {
+        MOST_TEXELS_IN_PART.min(MOST_TEXELS_IN_FILE / parts_in_file)
     }
 
-    pub fn build(part: &Part, geometry: &Geometry, is_see_through: bool) -> Self {
+    pub fn build(part: &Part, geometry: &Geometry, is_see_through: bool, parts_in_file: usize, threads: usize) -> Self {
         let (skin, surface, is_double_sided) = (part.skin(), part.0.surface, part.material().is_double_sided());
         let (texel, rest) = (texel_size(skin), skin.skeleton.rest_matrices());
         // Levels shrink as they get coarser, so one stands in only for a dense mesh, and only if it is finer than a texel.
@@ -60,7 +66,7 @@ impl Impostor {
                 && geometry.levels[*level].error * skin.rest_scale() <= texel / 4.0
         };
         let level = (1..ranges.len()).take_while(will_do).last().unwrap_or(0);
-        let indices = geometry.indices[ranges[level].start as usize..ranges[level].end as usize].as_chunks().0;
+        let indices = geometry.indices_in(&ranges[level]).as_chunks().0;
         let triangles = indices.iter().map(|corners| corners.map(|corner| geometry.draw_vertices[corner as usize]));
         let (mut chunks, patches) = cut::cut(skin, triangles, &geometry.vertices_at(level), texel);
         if chunks.len() > 1 && !is_double_sided {
@@ -72,17 +78,36 @@ impl Impostor {
         let layers = if is_see_through { billboard::MAX_LAYERS } else { 1 };
         let sides = Sides { is_double_sided, is_flat: skin.mesh.0.normals.is_none(), layers };
         let scale = |chunk: &Chunk| largest_scale(&rest[chunk.bone].matrix3).max(1e-15);
-        let most_texels = Self::most_texels(skin) / layers;
+        let most_texels = Self::most_texels(parts_in_file) / layers;
         let resolutions = billboard::resolutions(chunks.iter().map(|chunk| (chunk, texel / scale(chunk))), most_texels);
-        for (chunk, resolution) in chunks.iter().zip(resolutions) {
-            if let Some((billboard, maps)) = billboard::bake(chunk, &rest[chunk.bone], resolution, sides) {
-                shape.morphs.push(morphs::fit_morphs(chunk, geometry, billboard.center));
-                shape.outlines.push(Outline::new(chunk, &rest[chunk.bone], texel, is_double_sided));
-                shape.billboards.push(billboard);
-                depth_maps.push(maps);
-            }
+        let baked = parallel::map(threads, &Vec::from_iter(chunks.iter().zip(resolutions)), |&(chunk, resolution)| {
+            let (billboard, maps) = billboard::bake(chunk, &rest[chunk.bone], resolution, sides)?;
+            let fits = morphs::fit_morphs(chunk, &skin.mesh.0, geometry, billboard.center);
+            Some((billboard, maps, fits, Outline::new(chunk, &rest[chunk.bone], texel, is_double_sided)))
+        });
+        for (billboard, maps, fits, outline) in baked.into_iter().flatten() {
+            shape.billboards.push(billboard);
+            shape.morphs.push(fits);
+            shape.outlines.push(outline);
+            depth_maps.push(maps);
         }
         Self { shape: Arc::new(shape), depth_maps }
+    }
+
+    pub(super) fn is_sound(&self, skin: &Skin) -> bool {
+        let ImpostorShape { billboards, morphs, outlines, patches } = &*self.shape;
+        // A character's own pose has no other bones.
+        let bones: HashSet<_> = skin.joints.iter().map(|joint| joint.bone.index()).collect();
+        [morphs.len(), outlines.len(), self.depth_maps.len()] == [billboards.len(); 3]
+            && billboards
+                .iter()
+                .zip(&self.depth_maps)
+                .all(|(one, maps)| bones.contains(&one.bone) && one.is_sound(maps))
+            && morphs.iter().flatten().all(|fit| fit.morph < skin.mesh.0.morphs.len())
+            && outlines.iter().all(Outline::is_sound)
+            && patches.iter().all(|one| {
+                bones.contains(&one.bone) && one.probes.as_flattened().iter().all(|corner| corner.fits(skin))
+            })
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec3A};
+use serde::{Deserialize, Serialize};
 
 use super::cut::Chunk;
-use crate::bake::Geometry;
+use crate::{asset::MeshData, bake::Geometry};
 
 /// What a morph does to a billboard at a weight of 1, in its bone's space.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct MorphFit {
     pub morph: usize,
     /// Of the centre.
@@ -29,14 +30,14 @@ struct Sums {
 }
 
 /// By least squares along each axis.
-pub(super) fn fit_morphs(chunk: &Chunk, geometry: &Geometry, center: Vec3) -> Vec<MorphFit> {
+pub(super) fn fit_morphs(chunk: &Chunk, mesh: &MeshData, geometry: &Geometry, center: Vec3) -> Vec<MorphFit> {
     let (mut area, mut p, mut pp, mut sums) = (0.0, Vec3::ZERO, Vec3::ZERO, BTreeMap::<u32, Sums>::new());
-    for face in chunk.faces.iter().filter(|_| !geometry.morph_deltas.items.is_empty()) {
+    for face in chunk.faces.iter().filter(|_| !mesh.morph_offsets.items.is_empty()) {
         let weight = face.across().length();
         for (position, vertex) in face.positions.iter().zip(&face.vertices) {
             let place = position - center;
             (area, p, pp) = (area + weight, p + place * weight, pp + place * place * weight);
-            for delta in geometry.morph_deltas.of(vertex.skin_vertex as usize) {
+            for delta in geometry.morph_offsets(mesh, vertex.skin_vertex as usize) {
                 let moved = Vec3::from(face.bone_from_mesh * Vec3A::from(delta.position));
                 let Sums { d, dd, dp } = sums.entry(delta.morph).or_default();
                 (*d, *dd, *dp) = (*d + moved * weight, *dd + moved * moved * weight, *dp + moved * place * weight);

@@ -1,15 +1,18 @@
 //! A billboard at rest, seen from directions that all of a character's parts share. That shows what hides what.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::{
     cut::Chunk,
     rasterise::{rasterise, view_axes},
 };
+use crate::binary::array;
 
 const DIRECTIONS: usize = 16;
 const MOST_RAYS_ACROSS: f32 = 128.0;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Outline {
     /// Between rays, in model units. It is a power of two, so that the rays of different parts line up.
     pub spacing: f32,
@@ -17,10 +20,12 @@ pub(crate) struct Outline {
     views: Vec<Heights>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Heights {
     first: Vec2,
     side: usize,
     /// Toward the viewer, or minus infinity.
+    #[serde(with = "array")]
     heights: Vec<f32>,
 }
 
@@ -53,6 +58,12 @@ impl Outline {
         let views: Vec<Heights> = (0..DIRECTIONS).map(view).collect::<Option<_>>().unwrap_or_default();
         let hit_count = views.iter().flat_map(|view| &view.heights).filter(|height| height.is_finite()).count();
         Self { spacing, hit_count, views }
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        let is_square =
+            |view: &Heights| view.side <= MOST_RAYS_ACROSS as usize && view.heights.len() == view.side * view.side;
+        self.views.len() <= DIRECTIONS && self.views.iter().all(is_square)
     }
 
     /// False if the billboard is too large for the rays.

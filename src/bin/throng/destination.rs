@@ -20,8 +20,22 @@ pub struct Destination<'a> {
 
 impl<'a> Destination<'a> {
     pub fn picture(flag: &'static str, path: &'a Path) -> Result<Self> {
+        if has_extension(path, &["throng"]) || starts_with(path, b"\x89THR") {
+            return Self { flag, path }.refuse("it names a baked model; give another name for the output");
+        }
+        Self::unless_source(flag, path)
+    }
+
+    pub fn baked_model(flag: &'static str, path: &'a Path) -> Result<Self> {
+        if has_extension(path, &PICTURES) {
+            return Self { flag, path }.refuse("this writes a baked model; for a picture, use `render`");
+        }
+        Self::unless_source(flag, path)
+    }
+
+    fn unless_source(flag: &'static str, path: &'a Path) -> Result<Self> {
         let destination = Self { flag, path };
-        if has_extension(path, &SOURCES) || is_glb(path) {
+        if has_extension(path, &SOURCES) || starts_with(path, b"glTF") {
             return destination.refuse("it names a model or a scene; give another name for the output");
         }
         throng::check_replaceable(path).map_err(|error| format!("{flag} {error}"))?;
@@ -67,7 +81,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|one| own.eq_ignore_ascii_case(one)))
 }
 
-fn is_glb(path: &Path) -> bool {
+fn starts_with(path: &Path, wanted: &[u8; 4]) -> bool {
     let mut magic = [0; 4];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"glTF"
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *wanted
 }

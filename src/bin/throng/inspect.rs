@@ -12,7 +12,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb, .gltf or .vrm model
+    /// A .glb, .gltf, .vrm or baked model
     model: PathBuf,
     /// Print one JSON object
     #[arg(long)]

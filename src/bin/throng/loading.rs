@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use throng::{InputFiles, LoadOptions};
 
+use crate::baking::Baking;
+
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Loading")]
 pub struct Loading {
@@ -38,6 +40,8 @@ pub struct Loading {
     /// Every file that has been loaded with these options.
     #[arg(skip)]
     pub inputs: InputFiles,
+    #[command(flatten)]
+    pub baking: Baking,
 }
 
 type SetLimit = fn(LoadOptions, u64) -> LoadOptions;
@@ -56,7 +60,7 @@ impl Loading {
         ];
         let options = self.assets.iter().fold(LoadOptions::default(), LoadOptions::allow_folder);
         let options = limits.iter().fold(options, |options, (limit, set)| limit.iter().copied().fold(options, set));
-        options.record_inputs(&self.inputs)
+        self.baking.cache().iter().fold(options, LoadOptions::cache).record_inputs(&self.inputs)
     }
 }
 

@@ -4,6 +4,8 @@
 mod animals;
 mod animated;
 mod assets;
+mod bake;
+mod baking;
 mod bench;
 mod demo;
 mod destination;
@@ -44,6 +46,8 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Writes one character as the GPU posed it, as an OBJ file
     Pose(pose::Arguments),
+    /// Writes a model with its levels, impostors, clips and mipmaps, so that it starts at once; needs no GPU
+    Bake(bake::Arguments),
     /// Lists Vulkan devices, and what an unusable one lacks
     Devices(devices::Arguments),
 }
@@ -58,6 +62,7 @@ fn main() -> ExitCode {
         Command::Bench(arguments) => bench::run(&arguments, launched, &mut log),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Pose(arguments) => pose::run(&arguments, &mut log),
+        Command::Bake(arguments) => bake::run(&arguments),
         Command::Devices(arguments) => devices::run(&arguments),
     };
     let complaints = log.messages();

@@ -155,7 +155,7 @@ pub enum Skinning {
 
 #[derive(Args, Clone)]
 pub struct WorldOptions {
-    /// A .glb, .gltf or .vrm model, or a .toml scene [default: the built-in cast]
+    /// A .glb, .gltf, .vrm or baked model, or a .toml scene [default: the built-in cast]
     pub input: Option<PathBuf>,
     /// Characters [default: 400, or in `demo` what the device can animate; 1 for a model with no clips, unless it is a VRM]
     #[arg(long, value_name = "N")]
@@ -275,6 +275,7 @@ impl WorldOptions {
     pub fn offscreen(&self, gpu: &Gpu, usual: Antialiasing) -> Result<Offscreen> {
         let mut offscreen = self.antialiasing(usual).offscreen(gpu, self.size)?;
         offscreen.set_settings(self.settings())?;
+        offscreen.set_baker(&self.dress.loading.baking.baker());
         Ok(offscreen)
     }
 }

@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .glb, .gltf or .vrm model
+    /// A .glb, .gltf, .vrm or baked model
     model: PathBuf,
     /// The clip to play [default: none, which gives the rest pose]
     #[arg(long, value_name = "NAME", conflicts_with = "clip_index")]
@@ -65,7 +65,9 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
     (stage.backdrop, stage.shadow_distance) = (Backdrop::Flat(Color::BLACK), None);
     // A capture does not need the character in view, and out of view it needs no fragment shader compiled.
     (stage.eye, stage.target) = (Vec3::Z * 1e9, Vec3::Z * 2e9);
-    let mut parts = Offscreen::new(&arguments.device.open(log)?, [1, 1], 1)?.capture(&crowd, &stage, character)?;
+    let mut offscreen = Offscreen::new(&arguments.device.open(log)?, [1, 1], 1)?;
+    offscreen.set_baker(&arguments.dress.loading.baking.baker());
+    let mut parts = offscreen.capture(&crowd, &stage, character)?;
     // A fall carries the character's root away from where it started.
     let moved = crowd.transform(character)?;
     parts.iter_mut().flat_map(|part| &mut part.positions).for_each(|point| *point = moved.transform_point3(*point));

@@ -33,7 +33,7 @@ pub struct Settings {
     /// Turns on streaming, with about this many bytes of meshes, clips and textures in a frame. One asset is never
     /// split, so a frame may go over by one.
     ///
-    /// Levels of detail and impostors are then built on another thread. Until its assets are in, a character keeps its
+    /// Baking is then done on other threads. Until its assets are in, a character keeps its
     /// old look if that has the same skeleton, and is not drawn otherwise. With `None`, the default, a frame builds and uploads all that it needs.
     pub upload_budget: Option<u64>,
     /// Whether each pass is timed. A timestamp keeps a GPU from overlapping one pass with the next, so turn them off if

@@ -33,7 +33,7 @@ pub struct Statistics {
     pub small_triangle_size: f32,
     /// Whether the frame was part of a trial of another size.
     pub is_tuning: bool,
-    /// Characters whose looks are held up by [`Settings::upload_budget`](super::Settings::upload_budget).
+    /// Characters and edited materials that are held up by [`Settings::upload_budget`](super::Settings::upload_budget).
     pub waiting: u64,
     /// Bytes copied to the device for meshes, clips and textures.
     pub asset_upload_bytes: u64,

@@ -31,7 +31,7 @@ impl Capture {
         let first_of = |mesh: usize| meshes[..mesh].iter().map(|mesh| mesh.geometry.vertex_count).sum::<u32>();
         let places = |(part, mesh): (&Part, usize)| {
             let first = first_of(mesh);
-            (part.clone(), meshes[mesh].geometry.source.skinned_of_source.iter().map(|vertex| first + vertex).collect())
+            (part.clone(), meshes[mesh].geometry.skinned_of_source.iter().map(|vertex| first + vertex).collect())
         };
         Self { parts: look.parts().map(places).collect(), vertex_count: first_of(meshes.len()) }
     }

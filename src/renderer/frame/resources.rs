@@ -39,8 +39,8 @@ impl Resources {
         let layouts = Layouts::new(&device, *textures.layout)?;
         Ok(Self {
             compute: ComputePipelines::new(&device, &layouts)?,
+            scene: GpuScene::new(&device),
             device,
-            scene: GpuScene::new(),
             scratch: Scratch::new(),
             in_flight: Vec::new(),
             retired: Retired::default(),
@@ -63,11 +63,12 @@ impl Resources {
     /// Does every allocation, and finishes the plan with where things are.
     pub fn make_room(&mut self, crowd: &Crowd, frame: &Frame<'_>, settings: &Settings, mut plan: Plan) -> Result<Plan> {
         let (device, retired, uniforms) = (&self.device, &mut self.retired, &mut plan.uniforms);
-        let mut upload_bytes = [self.textures.create(device)?, 0];
-        let addresses =
-            [&mut uniforms.assets, &mut uniforms.records, &mut uniforms.characters, &mut uniforms.transforms];
-        for (index, ((table, bytes), address)) in self.scene.tables(crowd).into_iter().zip(addresses).enumerate() {
-            upload_bytes[index.min(1)] += table.fit(device, retired, bytes.len())?;
+        let assets = &mut self.scene.stores.assets.heap;
+        let mut upload_bytes = [self.textures.create(device)? + assets.fit(device, retired)?, 0];
+        uniforms.assets = assets.buffer.address();
+        let addresses = [&mut uniforms.records, &mut uniforms.characters, &mut uniforms.transforms];
+        for ((table, bytes), address) in self.scene.tables(crowd).into_iter().zip(addresses) {
+            upload_bytes[1] += table.fit(device, retired, bytes.len())?;
             *address = table.buffer.address();
         }
         if let Some((address, _)) = frame.transforms {
@@ -79,7 +80,7 @@ impl Resources {
         plan.may_overflow = self.scratch.fit(device, retired, &self.scene, settings, uniforms)?;
         self.views.fit_histories(device, retired, &mut plan)?;
         plan.buffers = Buffers {
-            meshes: self.scene.stores.assets.heap.table.buffer.raw(),
+            meshes: self.scene.stores.assets.heap.buffer.raw(),
             counters: self.scratch.counters.raw(),
             commands: self.scratch.commands.raw(),
             listed: self.scratch.listed.raw(),

@@ -7,6 +7,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use super::geometries::StoredGeometry;
 use crate::{
+    asset::Part,
     bake::MAX_LEVELS,
     gpu::{Block, Heap},
     renderer::{draw_streams::Stream, records},
@@ -33,14 +34,15 @@ impl Batches {
     pub fn get(
         &mut self,
         geometry: &Arc<StoredGeometry>,
-        surface: usize,
+        part: &Part,
         stream: Stream,
         records: &mut Heap,
     ) -> Arc<Batch> {
-        let batch = self.shared.entry((geometry.serial, geometry.number, surface, stream)).or_insert_with(|| {
-            self.is_stale = true;
-            Arc::new(Batch { block: records.store(&[records::Batch::default()]), geometry: geometry.clone() })
-        });
+        let batch =
+            self.shared.entry((part.mesh().0.serial, geometry.number, part.0.surface, stream)).or_insert_with(|| {
+                self.is_stale = true;
+                Arc::new(Batch { block: records.store(&[records::Batch::default()]), geometry: geometry.clone() })
+            });
         batch.clone()
     }
 

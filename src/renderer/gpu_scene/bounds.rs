@@ -53,20 +53,20 @@ impl Stores {
         (extent, swaying)
     }
 
-    /// How far the character's impostors stray: in its exact pose, then with each clip at its nearest baked step. Also
+    /// How far the character's impostors stray: in its exact pose, then in the nearest baked one. Also
     /// returns whether it needs a pose of its own even so.
     pub(super) fn impostor_errors(&mut self, stored: &StoredLook, entries: &[Entry], swaying: f32) -> ([f32; 2], bool) {
         let (impostor_set, mut bending, mut stepping) = (&*stored.impostor_set, swaying, 0.0f32);
         for Entry { playback, .. } in entries {
             let mut error = ImpostorError::default();
             for (clip, _) in playback.clips() {
-                error = error.max(self.impostor_sets.error(impostor_set, Some((clip, &self.assets.clip(clip).baked))));
+                error =
+                    error.max(self.impostor_sets.error(impostor_set, Some((clip, self.assets.clip(clip).baked_steps))));
             }
             if matches!(playback.source, Source::Pose(_)) {
                 error = self.impostor_sets.error(impostor_set, None);
             }
-            // Each playback has a phase of its own, so these add as squares.
-            (bending, stepping) = (bending.max(error.bending), stepping.hypot(error.stepping));
+            (bending, stepping) = (bending.max(error.bending), error.stepping);
         }
         let exact = impostor_set.error.max(bending);
         let is_baked = entries.is_empty() || matches!(sole(entries), Some(Source::Clip(_))) && stepping.is_finite();

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     crowd::{Character, Crowd, Revision},
-    gpu::{Block, Retired, Table, Textures},
+    gpu::{Block, Device, Retired, Table, Textures},
     look::Look,
     renderer::records::{self, NOWHERE},
 };
@@ -54,9 +54,9 @@ pub(crate) struct GpuScene {
 }
 
 impl GpuScene {
-    pub fn new() -> Self {
+    pub fn new(device: &Device) -> Self {
         Self {
-            stores: Stores::new(),
+            stores: Stores::new(device),
             characters: Vec::new(),
             character_table: Table::new("characters"),
             transform_table: Table::new("transforms"),
@@ -87,9 +87,11 @@ impl GpuScene {
         self.streaming.begin_frame(budget);
         let count = crowd.rows.len();
         let is_new = std::mem::replace(&mut self.crowd, crowd.identity) != crowd.identity;
-        let has_edits = is_new || crowd.last_material_edit > self.seen;
         let Stores { materials, records, assets, .. } = &mut self.stores;
-        let rebatches = has_edits && materials.follow_edits(crowd, records, textures, &assets.baker);
+        let has_edits = is_new || crowd.last_material_edit > self.seen || materials.waiting_edits > 0;
+        let admit =
+            |material: &_, assets: &mut _, textures: &mut _| self.streaming.admit_material(material, assets, textures);
+        let rebatches = has_edits && materials.follow_edits(crowd, (records, assets), textures, admit);
         let has_moved_textures = textures.forget_overflow();
         if has_moved_textures {
             materials.forget_all(records);
@@ -103,8 +105,11 @@ impl GpuScene {
         self.characters.resize(count, records::Character::default());
         let (seen, waiting) = (self.seen, std::mem::take(&mut self.streaming.waiting));
         let unchanged = waiting.into_iter().map(|row| row as usize).filter(|&row| crowd.rows[row].changed <= seen);
-        let changed = crowd.row_changes.since(seen, count).flatten().filter(|&row| crowd.rows[row].changed > seen);
-        for row in unchanged.chain(changed) {
+        let changed = || crowd.row_changes.since(seen, count).flatten().filter(|&row| crowd.rows[row].changed > seen);
+        if budget.is_none() {
+            self.stores.take_in(changed().filter_map(|row| crowd.rows[row].character.as_ref()), textures);
+        }
+        for row in unchanged.chain(changed()) {
             self.update_row(row, crowd.rows[row].character.as_ref(), crowd.generations[row], textures);
         }
         self.streaming.end_frame();
@@ -125,9 +130,9 @@ impl GpuScene {
         self.stores.batches.assign_slots(&mut self.stores.records);
     }
 
-    /// The characters whose assets are not in yet.
+    /// The characters and edited materials whose assets are not in yet.
     pub fn waiting(&self) -> usize {
-        self.streaming.waiting.len()
+        self.streaming.waiting.len() + self.stores.materials.waiting_edits
     }
 
     /// The most characters that need a pose of their own however small they are.
@@ -139,23 +144,18 @@ impl GpuScene {
         self.rows.get(row)?.look.as_ref()
     }
 
-    /// Each table with the bytes that it must hold. The first is that of the assets.
-    pub fn tables<'a>(&'a mut self, crowd: &'a Crowd) -> [(&'a mut Table, &'a [u8]); 4] {
+    /// Each table with the bytes that it must hold.
+    pub fn tables<'a>(&'a mut self, crowd: &'a Crowd) -> [(&'a mut Table, &'a [u8]); 3] {
         [
-            (&mut self.stores.assets.heap.table, &self.stores.assets.heap.bytes),
             (&mut self.stores.records.table, &self.stores.records.bytes),
             (&mut self.character_table, bytemuck::cast_slice(&self.characters)),
             (&mut self.transform_table, bytemuck::cast_slice(&crowd.transforms)),
         ]
     }
 
-    pub fn mark_all(&mut self) {
-        let tables = [
-            &mut self.stores.assets.heap.table,
-            &mut self.stores.records.table,
-            &mut self.character_table,
-            &mut self.transform_table,
-        ];
+    pub fn abandon_last_frame(&mut self, retired: &mut Retired) {
+        self.stores.assets.heap.abandon_last_frame(retired);
+        let tables = [&mut self.stores.records.table, &mut self.character_table, &mut self.transform_table];
         tables.into_iter().for_each(Table::mark_all);
     }
 

@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::{materials::texture_use, mesh_sets::SkinnedMesh};
 use crate::{
-    asset::{Color, Image, Texture},
-    bake::Usage,
+    asset::{Color, Image, Texture, Usage},
+    bake::Baker,
     gpu::Textures,
     look::Fur,
     random::Random,
@@ -13,7 +13,13 @@ use crate::{
 };
 
 /// `dye` is `None` when the surface's own colour, dyed already, multiplies the hair's.
-pub(super) fn record(fur: &Fur, dye: Option<Color>, mesh: &SkinnedMesh, textures: &mut Textures) -> records::Fur {
+pub(super) fn record(
+    fur: &Fur,
+    dye: Option<Color>,
+    mesh: &SkinnedMesh,
+    textures: &mut Textures,
+    baker: &Baker,
+) -> records::Fur {
     let [root, tip] =
         [fur.root_color, fur.tip_color].map(|color| (color * dye.unwrap_or(Color::WHITE)).vec4().truncate());
     records::Fur {
@@ -39,9 +45,9 @@ pub(super) fn record(fur: &Fur, dye: Option<Color>, mesh: &SkinnedMesh, textures
         vertices: mesh.geometry.vertices,
         mesh_scale: mesh.skin.rest_scale(),
         wind: fur.wind.unwrap_or_default().into(),
-        distribution: texture_use(fur.distribution.as_ref(), Usage::Data, textures),
-        chaos_map: texture_use(fur.chaos_map.as_ref(), Usage::Data, textures),
-        pattern: texture_use(fur.pattern.as_ref().map(Texture::new).as_ref(), Usage::Data, textures),
+        distribution: texture_use(fur.distribution.as_ref(), Usage::Data, textures, baker),
+        chaos_map: texture_use(fur.chaos_map.as_ref(), Usage::Data, textures, baker),
+        pattern: texture_use(fur.pattern.as_ref().map(Texture::new).as_ref(), Usage::Data, textures, baker),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The impostors of a look's parts as one list of billboards, and how far that strays from the character as it moves.
 
 use std::{
+    cell::OnceCell,
     collections::HashMap,
     sync::{Arc, Mutex, PoisonError},
 };
@@ -10,10 +11,11 @@ use glam::{Affine3A, Vec3};
 use super::{
     exposure,
     shown_parts::{ShownBillboard, ShownPart, ShownPartKey},
+    tight_bounds::farthest,
 };
 use crate::{
     asset::{Bounds, Clip, ClipData, Skeleton, SkinData, Watch, largest_scale},
-    bake::{BakedClip, Billboard, MorphFit, bent_poses},
+    bake::{Billboard, MorphFit, bent_poses, packing_error, poses_at_steps},
     crowd::matrix_rows,
     gpu::{Block, Heap},
     renderer::records::{self, NONE, STAND_INS, UNBOUNDED},
@@ -70,18 +72,24 @@ impl ImpostorSets {
         self.shared.entry(key).or_insert_with(|| Arc::new(ImpostorSet::store(skeleton, parts, records))).clone()
     }
 
-    /// In a clip, or with `None` in a pose that is not known in advance.
-    pub fn error(&mut self, impostor_set: &ImpostorSet, clip: Option<(&Clip, &BakedClip)>) -> ImpostorError {
+    /// In a clip with its [baked steps](super::clips::StoredClip::baked_steps), or with `None` in a pose that is not known in advance.
+    pub fn error(&mut self, impostor_set: &ImpostorSet, clip: Option<(&Clip, Option<u32>)>) -> ImpostorError {
         let (mut known, watch) =
             (impostor_set.errors.lock().unwrap_or_else(PoisonError::into_inner), clip.map(|(clip, _)| clip.0.watch()));
         if let Some(error) = known.get(&watch) {
             return *error;
         }
+        let poses = OnceCell::new();
         let of_part = |part: &ShownPart| {
             // Parts that share a skin have texels of their own.
             let key = (part.skin.0.watch(), part.impostor.identity(), watch.clone());
             *self.errors.entry(key).or_insert_with(|| match clip {
-                Some((clip, baked)) => error_in_clip(part, clip, baked),
+                Some((clip, steps)) => {
+                    let poses: &Vec<_> =
+                        poses.get_or_init(|| poses_at_steps(clip, steps.unwrap_or(BENDING_SAMPLES as u32)).collect());
+                    let error = error_in_clip(part, clip, poses);
+                    if steps.is_some() { error } else { ImpostorError { stepping: f32::INFINITY, ..error } }
+                }
                 None => error_when_bent(part, &impostor_set.skeleton),
             })
         };
@@ -170,24 +178,23 @@ fn morphing(ShownPart { skin, impostor, .. }: &ShownPart, clip: &Clip) -> f32 {
     impostor.shape.billboards.iter().zip(&impostor.shape.morphs).map(of_billboard).fold(0.0, f32::max)
 }
 
-fn error_in_clip(part: &ShownPart, clip: &Clip, baked: &BakedClip) -> ImpostorError {
+fn error_in_clip(part: &ShownPart, clip: &Clip, poses: &[Vec<Affine3A>]) -> ImpostorError {
     let impostor = &part.impostor.shape;
-    let sampled = baked.poses().step_by(baked.poses().len().div_ceil(BENDING_SAMPLES));
-    let step = |(before, after): (&[Affine3A], &[Affine3A])| {
+    let sampled = poses.iter().step_by(poses.len().div_ceil(BENDING_SAMPLES));
+    let step = |pair: &[Vec<Affine3A>]| {
         let moved = |billboard: &Billboard| {
-            let (from, to) = (before[billboard.bone], after[billboard.bone]);
+            let (from, to) = (pair[0][billboard.bone], pair[1][billboard.bone]);
             let change =
                 Affine3A { matrix3: to.matrix3 - from.matrix3, translation: to.translation - from.translation };
             let bounds =
                 Bounds { min: billboard.center - billboard.half_size, max: billboard.center + billboard.half_size };
-            super::tight_bounds::farthest(bounds.transformed(&change))
+            (farthest(bounds.transformed(&change)) / 2.0).hypot(packing_error(&to, farthest(bounds)))
         };
         impostor.billboards.iter().map(moved).fold(0.0, f32::max)
     };
-    let longest_step = baked.poses().zip(baked.poses().skip(1)).map(step).fold(0.0, f32::max);
     ImpostorError {
         bending: sampled.map(|pose| impostor.bending(&part.skin, pose)).fold(morphing(part, clip), f32::max),
-        stepping: if baked.is_dense { longest_step / 2.0 } else { f32::INFINITY },
+        stepping: poses.windows(2).map(step).fold(0.0, f32::max),
     }
 }
 

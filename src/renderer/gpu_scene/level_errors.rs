@@ -1,6 +1,7 @@
 //! How far each level of a character's meshes strays, in the poses and morphs that it has.
 
-use std::{collections::HashMap, sync::Arc};
+use glam::Affine3A;
+use std::{cell::OnceCell, collections::HashMap, sync::Arc};
 
 use super::{
     assets::Assets,
@@ -8,8 +9,8 @@ use super::{
 };
 use crate::{
     animation::{Entry, Source},
-    asset::{Clip, ClipData, SkinData, Watch},
-    bake::{ByLevel, MAX_LEVELS, bent_poses},
+    asset::{Clip, ClipData, Skeleton, SkinData, Watch},
+    bake::{ByLevel, MAX_LEVELS, bent_poses, poses_at_steps},
     gpu::{Block, GRANULE, Heap},
     renderer::records::UNSET_WEIGHT,
 };
@@ -17,7 +18,7 @@ use crate::{
 /// A pose from the host, such as a ragdoll's, is taken to bend a mesh as much as turning every bone this far does.
 const HOST_BEND: f32 = 1.2;
 const POSES_PER_SECOND: f32 = 15.0;
-const MOST_POSES: usize = 256;
+const MOST_POSES: u32 = 256;
 /// A look's morph weights are rounded up to steps this fine, so that many looks share a table.
 const WEIGHT_STEPS: f32 = 4.0;
 
@@ -56,6 +57,7 @@ pub(super) fn set_weights(weights: &[f32]) -> SetWeights {
 }
 
 impl LevelTables {
+    /// It also stores the morphs of any mesh that the playbacks are the first to morph.
     pub fn get(
         &mut self,
         mesh_set: &Arc<MeshSet>,
@@ -71,11 +73,17 @@ impl LevelTables {
         let LevelTables { shared, strains } = self;
         let table = shared.entry((mesh_set.pointer, watches, set_weights.clone())).or_insert_with(|| {
             let mut set_weights = set_weights.iter().flat_map(|all| all.iter());
+            let poses: Vec<OnceCell<_>> = motions().map(|_| OnceCell::new()).collect();
             let of_mesh = |mesh: &SkinnedMesh| {
                 let mut total = Strain::at_rest(mesh);
-                for clip in motions() {
+                for (clip, poses) in motions().zip(&poses) {
                     let key = (mesh.skin.0.watch(), mesh.geometry.number, clip.map(|clip| clip.0.watch()));
-                    total.include(strains.entry(key).or_insert_with(|| Strain::of(mesh, clip, assets)));
+                    let measure =
+                        || Strain::of(mesh, clip, poses.get_or_init(|| typical_poses(&mesh.skin.skeleton, clip)));
+                    total.include(strains.entry(key).or_insert_with(measure));
+                }
+                if total.morph_weights.iter().any(|&weight| weight != 0.0) {
+                    mesh.geometry.store_morphs(&mut assets.heap, &mesh.skin.mesh.0);
                 }
                 for (weight, set) in total.morph_weights.iter_mut().zip(&mut set_weights) {
                     *weight = set.map_or(*weight, |steps| f32::from(steps) / WEIGHT_STEPS);
@@ -94,6 +102,11 @@ impl LevelTables {
     }
 }
 
+fn typical_poses(skeleton: &Skeleton, clip: Option<&Clip>) -> Vec<Vec<Affine3A>> {
+    let Some(clip) = clip else { return bent_poses(skeleton, HOST_BEND) };
+    poses_at_steps(clip, ((clip.duration() * POSES_PER_SECOND) as u32).clamp(8, MOST_POSES)).collect()
+}
+
 impl Strain {
     /// The rest pose need not be the one that the mesh was bound in.
     fn at_rest(SkinnedMesh { skin, probes, .. }: &SkinnedMesh) -> Self {
@@ -103,18 +116,11 @@ impl Strain {
         }
     }
 
-    fn of(SkinnedMesh { skin, probes, .. }: &SkinnedMesh, clip: Option<&Clip>, assets: &mut Assets) -> Self {
-        let Some(clip) = clip else {
-            let poses = bent_poses(&skin.skeleton, HOST_BEND);
-            return Self { bending: probes.bending(skin, poses.iter().map(Vec::as_slice)), morph_weights: Vec::new() };
-        };
-        let poses = assets.clip(clip).baked.poses();
-        let wanted = ((clip.duration() * POSES_PER_SECOND) as usize).clamp(8, MOST_POSES);
-        let sampled = poses.clone().step_by(poses.len().div_ceil(wanted)).chain(poses.last());
-        let largest = |morph| clip.morph_track(skin, morph).map_or(0.0, |at| clip.0.morphs[at].track.largest().x);
+    fn of(SkinnedMesh { skin, probes, .. }: &SkinnedMesh, clip: Option<&Clip>, poses: &[Vec<Affine3A>]) -> Self {
+        let largest = |morph: usize| Some(clip?.0.morphs[clip?.morph_track(skin, morph)?].track.largest().x);
         Self {
-            bending: probes.bending(skin, sampled),
-            morph_weights: (0..probes.morph_errors.len()).map(largest).collect(),
+            bending: probes.bending(skin, poses.iter().map(Vec::as_slice)),
+            morph_weights: (0..skin.mesh.0.morphs.len()).map(|morph| largest(morph).unwrap_or(0.0)).collect(),
         }
     }
 
@@ -129,9 +135,9 @@ impl Strain {
     fn errors(&self, SkinnedMesh { skin, geometry, probes, .. }: &SkinnedMesh) -> ByLevel {
         let (mut errors, scale) = ([f32::MAX; MAX_LEVELS], skin.rest_scale());
         let mut finer = 0.0f32;
-        for (index, (level, error)) in geometry.source.levels.iter().zip(&mut errors).enumerate() {
+        for (index, (at_rest, error)) in geometry.errors.iter().zip(&mut errors).enumerate() {
             let morphs = probes.morph_errors.iter().zip(&self.morph_weights).map(|(own, weight)| own[index] * weight);
-            finer = finer.max(morphs.fold((level.error * scale).hypot(self.bending[index]), f32::hypot));
+            finer = finer.max(morphs.fold((at_rest * scale).hypot(self.bending[index]), f32::hypot));
             *error = finer;
         }
         errors

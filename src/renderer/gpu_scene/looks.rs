@@ -13,8 +13,8 @@ use super::{
     stores::Stores,
 };
 use crate::{
-    asset::{AlphaMode, Part, Skin, TextureSlot},
-    bake::{GeometryJob, GeometryOptions, ImpostorJob, shown_parts},
+    asset::{AlphaMode, MorphTarget, Part, Skin, TextureSlot},
+    bake::{GeometryJob, ImpostorJob, ProbesJob, shown_parts},
     gpu::{Block, Textures},
     look::{Look, Visibility},
     renderer::{
@@ -47,7 +47,7 @@ impl StoredLook {
 
 impl Stores {
     pub(super) fn store_look(&mut self, look: &Look, textures: &mut Textures) -> StoredLook {
-        let mut meshes: Vec<(SkinnedMesh, GeometryOptions)> = Vec::new();
+        let mut meshes: Vec<(SkinnedMesh, GeometryJob)> = Vec::new();
         let (mut parts, mut batches, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
         let mut demand = Demand { characters: 1, ..Demand::default() };
         let (mut fur_length, mut fur_distances, mut sway, mut impostors) = (0.0f32, [0.0f32; 2], 0.0f32, Vec::new());
@@ -63,10 +63,11 @@ impl Stores {
                 meshes.push(self.mesh(look, skin));
                 meshes.len() - 1
             });
-            let (mesh, options) = &mut meshes[index];
+            let (mesh, geometry_job) = &mut meshes[index];
             let has_normals = skin.mesh.0.normals.is_some();
-            let has_tangents =
-                material.texture(TextureSlot::Normal).is_some_and(|map| Some(map.uv_set) == options.tangent_set);
+            let has_tangents = material
+                .texture(TextureSlot::Normal)
+                .is_some_and(|map| Some(map.uv_set) == geometry_job.options.tangent_set);
             let fur = worn.fur.as_deref().filter(|fur| fur.shells > 0 && fur.length > 0.0);
             // Fur finds its smooth normal in the vertex's frame.
             mesh.needs_tangents |= has_tangents || fur.is_some();
@@ -78,17 +79,16 @@ impl Stores {
                 let distance = &mut fur_distances[usize::from(fur.distance_scales())];
                 *distance = distance.max(fur.draw_distance);
                 let dye = (!fur.uses_surface_color && !worn.shows_outfit(&look.0)).then_some(color);
-                self.records.store_in(&mut blocks, &[fur::record(fur, dye, mesh, textures)])
+                self.records.store_in(&mut blocks, &[fur::record(fur, dye, mesh, textures, &self.assets.baker)])
             });
             let stream = Stream::of(&material, has_normals && fur.is_none());
             demand.instances[stream.index()] += 1;
-            let batch = self.batches.get(&mesh.geometry, worn.part.0.surface, stream, &mut self.records);
+            let batch = self.batches.get(&mesh.geometry, &worn.part, stream, &mut self.records);
             let surface = &mesh.geometry.surfaces[worn.part.0.surface];
             let triangles = u64::from(surface.levels[0].index_count / 3);
             demand.triangles += triangles;
             demand.small_parts += triangles.div_ceil(records::MAX_SMALL_TRIANGLES.into());
-            let job = ImpostorJob::new(&worn.part, &mesh.geometry.source, &material);
-            let impostor = self.assets.impostor(&job, &mesh.geometry);
+            let impostor = self.assets.impostor(&ImpostorJob::new(&worn.part, geometry_job, &material));
             impostors.push(ShownPart {
                 skin: skin.clone(),
                 weights: ShownPart::weights_of(&impostor, skin, look),
@@ -165,11 +165,14 @@ impl Stores {
         }
     }
 
-    fn mesh(&mut self, look: &Look, skin: &Skin) -> (SkinnedMesh, GeometryOptions) {
-        let job = GeometryJob::of(skin, look);
-        let geometry = self.assets.geometry(&job);
-        let probes = self.assets.probes(skin, &geometry);
-        (SkinnedMesh { skin: skin.clone(), geometry, probes, needs_tangents: false, has_fur: false }, job.options)
+    fn mesh(&mut self, look: &Look, skin: &Skin) -> (SkinnedMesh, GeometryJob) {
+        let job = ProbesJob { skin: skin.clone(), geometry: GeometryJob::of(skin, look) };
+        let (geometry, probes) = (self.assets.geometry(&job.geometry), self.assets.probes(&job));
+        let is_weighted = |(morph, &default): (&MorphTarget, &f32)| look.morph(&morph.name).unwrap_or(default) != 0.0;
+        if !geometry.has_morphs() && skin.mesh.0.morphs.iter().zip(&skin.default_morph_weights).any(is_weighted) {
+            geometry.store_morphs(&mut self.assets.heap, &skin.mesh.0);
+        }
+        (SkinnedMesh { skin: skin.clone(), geometry, probes, needs_tangents: false, has_fur: false }, job.geometry)
     }
 }
 

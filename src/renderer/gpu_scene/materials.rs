@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::assets::Assets;
 use crate::{
-    asset::{AlphaMode, Material, MaterialBuilder, Texture, TextureSlot, UvSet, Watch},
-    bake::{Baker, MipmapsJob, Usage},
+    asset::{AlphaMode, Material, MaterialBuilder, Texture, TextureSlot, Usage, UvSet, Watch},
+    bake::Baker,
     crowd::Crowd,
     gpu::{Block, Heap, Textures},
     renderer::{
@@ -18,6 +19,8 @@ pub(super) struct Materials {
     /// These are in the heap of records, since dressing makes them.
     materials: HashMap<Watch<MaterialBuilder>, Block>,
     edited: HashMap<Watch<MaterialBuilder>, Material>,
+    /// The edits whose images are still streaming in.
+    pub waiting_edits: usize,
 }
 
 impl Materials {
@@ -44,8 +47,14 @@ impl Materials {
         self.materials.drain().for_each(|(_, block)| records.free(block));
     }
 
-    /// Takes over the crowd's edits. Returns whether any changes how its wearers are batched.
-    pub fn follow_edits(&mut self, crowd: &Crowd, records: &mut Heap, textures: &mut Textures, baker: &Baker) -> bool {
+    /// Takes over those of the crowd's edits that `admit` lets in. Returns whether any changes how its wearers are batched.
+    pub fn follow_edits(
+        &mut self,
+        crowd: &Crowd,
+        (records, assets): (&mut Heap, &mut Assets),
+        textures: &mut Textures,
+        mut admit: impl FnMut(&Material, &mut Assets, &mut Textures) -> bool,
+    ) -> bool {
         let wanted = |key: &Watch<_>| crowd.edited_materials.get(key);
         let keys = self.edited.keys().chain(crowd.edited_materials.keys());
         let changed: HashSet<_> = keys.filter(|key| self.edited.get(key) != wanted(key)).cloned().collect();
@@ -53,14 +62,20 @@ impl Materials {
             (Stream::of(material, true), material.texture(TextureSlot::Normal).map(|map| map.uv_set))
         };
         let mut rebatches = false;
+        self.waiting_edits = 0;
         for key in changed {
+            let after = wanted(&key).cloned().or_else(|| key.get().map(Material));
+            if self.materials.contains_key(&key) && after.is_some_and(|after| !admit(&after, assets, textures)) {
+                self.waiting_edits += 1;
+                continue;
+            }
             let before = match wanted(&key) {
                 Some(edited) => self.edited.insert(key.clone(), edited.clone()),
                 None => self.edited.remove(&key),
             };
             if let (Some(original), Some(block)) = (key.get().map(Material), self.materials.get(&key)) {
                 let after = wanted(&key).unwrap_or(&original);
-                records.write(block.start, &[material_record(after, textures, baker)]);
+                records.write(block.start, &[material_record(after, textures, &assets.baker)]);
                 rebatches |= batching(before.as_ref().unwrap_or(&original)) != batching(after);
             }
         }
@@ -75,12 +90,8 @@ impl Materials {
 fn material_record(material: &Material, textures: &mut Textures, baker: &Baker) -> records::Material {
     let settings = material.settings();
     let use_of = |index: usize| {
-        let (texture, usage) =
-            (material.texture(TextureSlot::ALL[index]), Usage::of(material, TextureSlot::ALL[index]));
-        if let Some(image) = texture.map(Texture::image).filter(|image| textures.lacks_mipmaps(image, usage)) {
-            textures.provide(image, usage, baker.run(&MipmapsJob { image: image.clone(), usage }));
-        }
-        texture_use(texture, usage, textures)
+        let slot = TextureSlot::ALL[index];
+        texture_use(material.texture(slot), material.usage(slot), textures, baker)
     };
     records::Material {
         base_color: settings.base_color.to_linear(),
@@ -103,7 +114,12 @@ fn material_record(material: &Material, textures: &mut Textures, baker: &Baker) 
     }
 }
 
-pub(super) fn texture_use(texture: Option<&Texture>, usage: Usage, textures: &mut Textures) -> records::TextureUse {
+pub(super) fn texture_use(
+    texture: Option<&Texture>,
+    usage: Usage,
+    textures: &mut Textures,
+    baker: &Baker,
+) -> records::TextureUse {
     let Some(texture) = texture else { return records::TextureUse { index: NONE, ..Default::default() } };
     let [width, height] = textures.size(&texture.image).map(|side| side.min(0x7fff));
     let keeps_coverage =
@@ -111,7 +127,8 @@ pub(super) fn texture_use(texture: Option<&Texture>, usage: Usage, textures: &mu
     records::TextureUse {
         axes: texture.transform.matrix2.to_cols_array(),
         offset: texture.transform.translation.into(),
-        index: textures.slot(&texture.image, usage) << records::SAMPLER_BITS | textures.sampler_slot(texture.sampler),
+        index: textures.slot(&texture.image, usage, baker) << records::SAMPLER_BITS
+            | textures.sampler_slot(texture.sampler),
         size_and_set: width
             | height << 15
             | flag(texture.uv_set == UvSet::Second, records::TEXTURE_SECOND_SET)

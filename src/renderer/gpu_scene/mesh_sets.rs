@@ -18,7 +18,7 @@ use crate::{
 pub(crate) struct SkinnedMesh {
     pub skin: Skin,
     pub geometry: Arc<StoredGeometry>,
-    pub probes: Ready<Probes>,
+    pub probes: Arc<Ready<Probes>>,
     pub needs_tangents: bool,
     pub has_fur: bool,
 }

@@ -69,7 +69,7 @@ impl Past {
         let had_looks = !self.looks.is_empty();
         self.unbaked = 0;
         self.entries.drain(..).for_each(|block| stores.records.free(block));
-        self.assets.drain(..).for_each(|block| stores.assets.heap.free(block));
+        stores.assets.heap.free_all(&std::mem::take(&mut self.assets));
         self.looks.drain(..).for_each(|look| stores.records.free_all(&look.blocks));
         had_looks
     }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::{
-    asset::{Skin, largest_scale},
+    asset::{MorphTarget, Skin, largest_scale},
     bake::{Impostor, ImpostorShape, MorphFit, Outline},
-    gpu::{Block, Heap},
+    gpu::{AssetHeap, Block},
     look::Look,
     renderer::records::{self, BILLBOARD_STRETCHED, flag},
 };
@@ -24,7 +24,7 @@ pub(crate) struct StoredImpostor {
 }
 
 impl StoredImpostor {
-    pub(super) fn store(heap: &mut Heap, Impostor { shape, depth_maps }: &Impostor) -> Self {
+    pub(super) fn store(heap: &mut AssetHeap, Impostor { shape, depth_maps }: &Impostor) -> Self {
         let (mut blocks, mut weight_steps) = (Vec::new(), Vec::new());
         let records = shape.billboards.iter().zip(depth_maps).map(|(billboard, maps)| records::Billboard {
             center: billboard.center.into(),
@@ -81,9 +81,9 @@ pub(super) struct ShownBillboard<'a> {
 impl ShownPart {
     /// The weights that a look gives an impostor's morphs, unless a clip changes them.
     pub fn weights_of(impostor: &StoredImpostor, skin: &Skin, look: &Look) -> Vec<i32> {
-        let steps = |((morph, &default), step): ((&crate::asset::Morph, &f32), &f32)| {
+        let steps = |((morph, &default), step): ((&MorphTarget, &f32), &f32)| {
             let weight = look.morph(&morph.name).unwrap_or(default);
-            (if morph.is_binary { f32::from(weight > 0.5) } else { weight } / step).round() as i32
+            (morph.applied(weight) / step).round() as i32
         };
         skin.mesh.0.morphs.iter().zip(&skin.default_morph_weights).zip(&impostor.weight_steps).map(steps).collect()
     }

@@ -4,7 +4,11 @@ use super::{
     assets::Assets, batches::Batches, impostor_sets::ImpostorSets, level_errors::LevelTables, materials::Materials,
     mesh_sets::MeshSets,
 };
-use crate::gpu::{Block, Heap};
+use crate::{
+    bake::Need,
+    gpu::{Block, Device, Heap},
+    look::Look,
+};
 
 pub(crate) struct Stores {
     /// What dressing and playing change.
@@ -18,16 +22,20 @@ pub(crate) struct Stores {
 }
 
 impl Stores {
-    pub fn new() -> Self {
+    pub fn new(device: &Device) -> Self {
         Self {
             records: Heap::new("looks and playbacks"),
-            assets: Assets::new(),
+            assets: Assets::new(device),
             batches: Batches::default(),
             materials: Materials::default(),
             mesh_sets: MeshSets::default(),
             impostor_sets: ImpostorSets::default(),
             level_tables: LevelTables::default(),
         }
+    }
+
+    pub(super) fn needs_of(&self, look: &Look) -> Vec<Need> {
+        Need::of_look(look, &self.assets.baker, |material| self.materials.as_edited(material))
     }
 
     /// Frees what nothing uses, holders before what they hold. Returns what [`Assets::sweep`] leaves to its caller.

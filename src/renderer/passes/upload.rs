@@ -39,6 +39,7 @@ pub unsafe fn record(
     // SAFETY: a recorder's buffer is recording outside a render pass, and every range is inside its buffer.
     recorder.pass(c"upload", USES, |_| unsafe {
         textures.upload(device, commands, &mut staging);
+        scene.stores.assets.heap.upload(device, commands, &mut staging, retired);
         for (table, bytes) in scene.tables(crowd) {
             table.upload(device, commands, &mut staging, bytes, retired);
         }

@@ -26,7 +26,7 @@ const VERTEX_LAYOUTS: &[Layout] = &[
     layout!(DrawVertex: skin_vertex details color uvs),
     layout!(SkinVertex: position frame influences),
     layout!(Surfel: frame details color uvs),
-    layout!(MorphDelta: position morph normal tangent),
+    layout!(MorphDelta: position normal tangent),
 ];
 
 /// A struct's name, its fields with their offsets, and the stride of any array of it.
@@ -94,6 +94,10 @@ fn the_shaders_constants_agree_with_what_they_stand_for() {
         (FUR_STREAM, Stream::FUR.index()),
         (BLENDED_STREAM, Stream::BLENDED.index()),
         (MAX_LEVELS, crate::bake::MAX_LEVELS),
+        (MORPHS_IN_MASK, crate::bake::MORPHS_IN_MASK as usize),
+        (CHANNEL_KIND_SHIFT, crate::bake::CHANNEL_KIND_SHIFT as usize),
+        (CHANNEL_CONSTANT, crate::bake::ChannelKind::Constant as usize),
+        (CHANNEL_EXACT, crate::bake::ChannelKind::Exact as usize),
         (INTERPOLATION_STEP, Interpolation::Step as usize),
         (INTERPOLATION_CUBIC, Interpolation::Cubic as usize),
         (TEXTURE_BASE_COLOR, TextureSlot::BaseColor as usize),

@@ -16,7 +16,7 @@ use crate::{
 
 const BUILTINS: [(&str, Builtin); 3] =
     [(PERSON, builtin::person), ("builtin:brute", builtin::brute), ("builtin:animal", builtin::animal)];
-const MODEL_EXTENSIONS: [&str; 3] = ["glb", "gltf", "vrm"];
+const MODEL_EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "throng"];
 const MAX_SCAN_DEPTH: usize = 8;
 
 type Builtin = fn() -> Model;

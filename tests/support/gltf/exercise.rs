@@ -1,6 +1,6 @@
 //! Puts whatever loads to use.
 
-use throng::{Crowd, LoadOptions, Look, Model, glam::Affine3A};
+use throng::{Crowd, LoadOptions, Look, Model, bake::Baker, glam::Affine3A};
 
 use super::super::memory;
 
@@ -13,7 +13,7 @@ pub fn tight_limits() -> LoadOptions {
 /// Loads the bytes and uses all of the model. Panics if a promise is broken, and returns whether they loaded.
 pub fn exercise(bytes: &[u8]) -> bool {
     let options = tight_limits();
-    let (model, peak) = memory::peak(|| Model::from_gltf_with(bytes, &options));
+    let (model, peak) = memory::peak(|| Model::from_bytes(bytes, &options));
     assert!(peak <= 3 * DECODED_BYTES, "loading took {peak} bytes");
     let is_plain = |text: String| assert!(!text.contains(char::is_control), "{text:?} could steer a terminal");
     let Ok(model) = model.map_err(|error| is_plain(error.to_string())) else { return false };
@@ -26,6 +26,12 @@ pub fn exercise(bytes: &[u8]) -> bool {
     few.wear(model.parts().iter().take(4)).unwrap();
     for (part, levels) in few.parts().zip(few.detail_levels()) {
         assert_eq!(levels[0].triangles, part.indices().len() / 3);
+    }
+    // This reads what a baked model brought. For any other, it would take too long.
+    if bytes.starts_with(b"\x89THRONG") {
+        let baker = Baker::new().with_threads(1);
+        drop(baker.bake_look(&few));
+        model.clips().iter().take(4).for_each(|clip| drop(baker.bake_clip(clip)));
     }
     let mut crowd = Crowd::new();
     let character = crowd.spawn(&look, Affine3A::IDENTITY).unwrap();

@@ -1,5 +1,6 @@
-//! Makes and damages glTF files.
+//! Makes and damages glTF files, and the models baked from them.
 
+pub mod baked;
 pub mod exercise;
 pub mod file;
 pub mod mutate;

@@ -9,15 +9,14 @@ use super::names::{ANIMATION, VRM_0, VRM_1};
 use crate::{
     Result,
     asset::{
-        Morph,
+        Morph, current_expression_name,
         gltf::{
-            budget::Budget,
             document::Document,
             messages::excerpt,
             nodes::Hierarchy,
             untyped::{items, number},
         },
-        mesh::current_expression_name,
+        loading::Budget,
     },
 };
 

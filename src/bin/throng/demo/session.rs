@@ -103,6 +103,7 @@ impl Session {
         };
         session.presenter.offscreen_mut().resize(options.size)?;
         session.presenter.offscreen_mut().set_settings(options.settings())?;
+        session.presenter.offscreen_mut().set_baker(&options.dress.loading.baking.baker());
         // Antialiasing is a large part of a software driver's frame.
         if options.msaa.is_some() || options.taa || session.presenter.gpu().info().kind != PhysicalDeviceType::CPU {
             session.set_antialiasing(options.antialiasing(Antialiasing::FOR_REAL_TIME))?;
@@ -188,7 +189,10 @@ impl Session {
                 self.world.knock_over(selected?, away.with_y(0.0).normalize_or(Vec3::NEG_Z))?;
             }
             // One that is still loading is left to finish unseen.
-            Action::Open(path) => self.opening = Some(Opening::start(path, &self.options, self.chosen_count)?),
+            Action::Open(path) => {
+                let baker = self.presenter.offscreen().renderer().baker();
+                self.opening = Some(Opening::start(path, &self.options, self.chosen_count, baker)?);
+            }
             Action::SaveScene => {
                 // A scene's paths are relative to its folder, so it is saved beside the one that was opened.
                 let scene = self.world.to_scene()?;
@@ -224,6 +228,7 @@ impl Session {
         if choice != self.antialiasing {
             let mut offscreen = choice.offscreen(self.presenter.gpu(), self.presenter.offscreen().size())?;
             offscreen.set_settings(self.presenter.offscreen().renderer().settings())?;
+            offscreen.set_baker(&self.presenter.offscreen().renderer().baker());
             *self.presenter.offscreen_mut() = offscreen;
             // The new renderer numbers its frames from the start.
             (self.antialiasing, self.meter, self.wants_comparison) = (choice, Meter::default(), true);
@@ -233,7 +238,7 @@ impl Session {
 
     fn adopt(&mut self, opening: Opening) -> Result<()> {
         let name = opening.name.clone();
-        let mut world = opening.finish()?;
+        let (mut world, _baked) = opening.finish()?;
         make_ready(&mut world, self.presenter.offscreen_mut()).map_err(|error| format!("{name}: {error}"))?;
         self.announce(format!("Opened {name}: a crowd of {}", world.crowd.len()), false);
         (self.world, self.selected, self.wants_comparison) = (world, None, true);

@@ -4,7 +4,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use crate::asset::Shared;
+use crate::{DiskCache, asset::Shared};
 
 /// What one load may open and how much it may take.
 ///
@@ -21,15 +21,16 @@ use crate::asset::Shared;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct LoadOptions {
-    pub(super) confinement: Option<PathBuf>,
-    pub(super) allowed_folders: Vec<PathBuf>,
-    pub(super) inputs: Option<InputFiles>,
-    pub(super) max_file_bytes: u64,
-    pub(super) max_decoded_bytes: u64,
-    pub(super) max_elements: u64,
-    pub(super) max_parts: u64,
-    pub(super) max_triangles: u64,
-    pub(super) max_depth: u64,
+    pub(crate) confinement: Option<PathBuf>,
+    pub(crate) allowed_folders: Vec<PathBuf>,
+    pub(crate) inputs: Option<InputFiles>,
+    pub(crate) cache: Option<DiskCache>,
+    pub(crate) max_file_bytes: u64,
+    pub(crate) max_decoded_bytes: u64,
+    pub(crate) max_elements: u64,
+    pub(crate) max_parts: u64,
+    pub(crate) max_triangles: u64,
+    pub(crate) max_depth: u64,
     pub(crate) max_text_bytes: u64,
     pub(crate) max_groups: u64,
 }
@@ -40,6 +41,7 @@ impl Default for LoadOptions {
             confinement: None,
             allowed_folders: Vec::new(),
             inputs: None,
+            cache: None,
             max_file_bytes: 1 << 30,
             max_decoded_bytes: 4 << 30,
             max_elements: 2_000_000,
@@ -72,6 +74,11 @@ impl LoadOptions {
     /// Adds to `inputs` each file that is loaded, and each that such a file names.
     pub fn record_inputs(self, inputs: &InputFiles) -> Self {
         Self { inputs: Some(inputs.clone()), ..self }
+    }
+
+    /// Keeps each imported model in this cache, and takes it from there while its files hold the same bytes.
+    pub fn cache(self, cache: &DiskCache) -> Self {
+        Self { cache: Some(cache.clone()), ..self }
     }
 
     /// Limits the size of the file together with the files that it names. The default is 1 GiB.
@@ -112,6 +119,11 @@ impl LoadOptions {
     /// Limits the groups in a scene file. The default is 1,048,576.
     pub fn max_groups(self, max_groups: u64) -> Self {
         Self { max_groups, ..self }
+    }
+
+    /// Those that an import is held to.
+    pub(crate) fn limits(&self) -> [u64; 5] {
+        [self.max_decoded_bytes, self.max_elements, self.max_parts, self.max_triangles, self.max_depth]
     }
 
     pub(crate) fn note_input(&self, real: &Path) {

@@ -14,8 +14,8 @@ use crate::{Error, Result, error::quoted};
 const CONFINED: &str = "it does not exist, or it leads out of the folder that loading is confined to";
 
 /// What a model names a file as.
-#[derive(Clone, Copy)]
-pub(super) enum Named {
+#[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub(crate) enum Named {
     Buffer,
     Image,
 }
@@ -39,7 +39,7 @@ impl Confinement {
     }
 
     /// For the files that a model in `folder` names.
-    pub(super) fn around(folder: &Path, named: Named, options: &LoadOptions) -> Result<Self> {
+    pub(crate) fn around(folder: &Path, named: Named, options: &LoadOptions) -> Result<Self> {
         if options.confinement.is_some() {
             return Self::of(options);
         }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::LoadOptions;
 use crate::{Error, Result};
 
-pub(super) struct Budget<'a> {
+pub(crate) struct Budget<'a> {
     pub options: &'a LoadOptions,
     file_bytes: Cell<u64>,
     decoded_bytes: Cell<u64>,
