@@ -50,6 +50,7 @@ const uint ENTRY_FADES_OUT = 4;
 const uint ENTRY_BACKWARD = 8;
 const uint ENTRY_ADDITIVE = 16;
 const uint ENTRY_POSE = 32;
+const uint ENTRY_FADES_EVENLY = 64;
 
 // One running playback. Each uvec2 is a 32.32 fixed-point number, low word first.
 struct Entry {

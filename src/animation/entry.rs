@@ -1,6 +1,6 @@
 //! One running playback. `shaders/passes/posing/local.glsl` evaluates the same formulas.
 
-use super::{Clock, Fixed, Playback, Repeat};
+use super::{Clock, Fixed, Layer, Playback, Repeat};
 
 /// Stands for an instant fade without dividing by zero.
 const INSTANT: f32 = 1e30;
@@ -49,7 +49,16 @@ impl Entry {
         let left = if self.runs_backward() { self.phase(now) } else { 1.0 - self.phase(now) };
         let staying = if self.playback.repeat == Repeat::Once { left * self.fade_out_rate() } else { 1.0 };
         let ramp = arrived.min(staying).clamp(0.0, 1.0);
-        ramp * ramp * (3.0 - 2.0 * ramp)
+        if self.fades_evenly() {
+            0.5 + (ramp - 0.5) * (1.25 - 4.0 * (ramp - 0.5).powi(4))
+        } else {
+            ramp * ramp * (3.0 - 2.0 * ramp)
+        }
+    }
+
+    /// A fallen limb may have half a turn to go, so it eases in and out more briefly, for a lower top speed.
+    pub fn fades_evenly(&self) -> bool {
+        self.playback.layer == Layer::LIMP
     }
 
     /// For [`Repeat::Once`]: the fade that each cycle still to play is worth. The fade takes at most half the clip.

@@ -32,5 +32,5 @@ pub use playback::{Layer, Playback, Repeat};
 pub use pose::Pose;
 pub use root_motion::RootMotion;
 pub(crate) use stages::PoseStages;
-pub(crate) use track::short_arc;
+pub(crate) use track::{blend_arc, short_arc};
 pub(crate) use travel::Travel;

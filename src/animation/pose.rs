@@ -1,6 +1,6 @@
 use glam::{Affine3A, Mat3A, Quat};
 
-use super::short_arc;
+use super::blend_arc;
 use crate::{
     Result,
     asset::{BoneId, Clip, Skeleton, Transform},
@@ -110,7 +110,7 @@ impl Transform {
     pub(crate) fn mixed(self, other: Self, t: f32) -> Self {
         Self {
             translation: self.translation.lerp(other.translation, t),
-            rotation: short_arc(self.rotation, other.rotation, t),
+            rotation: blend_arc(self.rotation, other.rotation, t),
             scale: self.scale.lerp(other.scale, t),
         }
     }

@@ -2,7 +2,7 @@
 
 use glam::Quat;
 
-use super::{Animator, Entry, Fixed, Pose, Source, short_arc};
+use super::{Animator, Entry, Fixed, Pose, Source, blend_arc};
 use crate::asset::{BoneId, Skeleton, Skin, Transform};
 
 /// A bone's transform, a morph's weight or a step over the ground.
@@ -18,7 +18,7 @@ impl Blend for Transform {
     }
 
     fn add(self, value: Self, reference: Self, weight: f32) -> Self {
-        let turn = short_arc(Quat::IDENTITY, reference.rotation.conjugate() * value.rotation, weight);
+        let turn = blend_arc(Quat::IDENTITY, reference.rotation.conjugate() * value.rotation, weight);
         Self {
             translation: self.translation + (value.translation - reference.translation) * weight,
             rotation: (self.rotation * turn).normalize(),

@@ -30,8 +30,19 @@ impl Track {
 
 /// Turns from one rotation to the other at an even rate, the short way round.
 pub(crate) fn short_arc(from: Quat, to: Quat, t: f32) -> Quat {
+    leaning_arc(from, to, t, 0.0)
+}
+
+/// The same between two clips, which are often exactly half a turn apart. A slight lean settles which way that goes, so
+/// that rounding does not. Within a track, the keys' signs do.
+pub(crate) fn blend_arc(from: Quat, to: Quat, t: f32) -> Quat {
+    const LEAN: Vec4 = Vec4::new(0.019, 0.029, 0.037, 0.047);
+    leaning_arc(from, to, t, LEAN.dot(from.into()) * LEAN.dot(to.into()))
+}
+
+fn leaning_arc(from: Quat, to: Quat, t: f32, lean: f32) -> Quat {
     let cosine = from.dot(to);
-    let to = if cosine < 0.0 { -to } else { to };
+    let to = if cosine + lean < 0.0 { -to } else { to };
     if cosine.abs() > 0.9995 {
         return (from * (1.0 - t) + to * t).normalize();
     }

@@ -33,6 +33,8 @@ fn what_another_thread_baked_serves_an_equal_look_for_as_long_as_it_is_held() {
     let baker = Baker::new();
     let baked = std::thread::scope(|scope| scope.spawn(|| baker.bake_look(&look(triangle(), 0.0, false))).join());
     let job = impostor(&look(triangle(), 0.0, false));
+    assert!(!baker.has(&job), "it must not read a mesh to answer");
+    baker.digest(&job);
     assert!(baker.has(&job));
     drop(baked);
     assert!(!baker.has(&job));

@@ -1,7 +1,8 @@
 //! What baking, compressing and sharing do to the picture and to the device's memory.
 
 use throng::{
-    AlphaMode, Color, Crowd, Image, LoadOptions, Look, Material, Model, Morph, Playback, Texture, TextureSlot,
+    AlphaMode, Color, Crowd, Image, LoadOptions, Look, Material, MaterialBuilder, Model, Morph, Playback, Texture,
+    TextureSlot,
     bake::{Baker, Compression},
     builtin,
     glam::{Affine3A, Vec3},
@@ -27,15 +28,14 @@ fn row(model: &Model) -> Crowd {
 
 fn assert_same_when_baked(studio: &mut Studio, model: &Model) {
     let expected = studio.render(&row(model));
-    assert!(covered(&expected) > 50 && studio.statistics().impostors > 0);
-    // With nothing left on the device, and no other thread to bake.
-    studio.offscreen.set_baker(&Baker::new());
+    assert!(covered(&expected) > 50 && studio.statistics().impostors > 0, "{:?}", studio.statistics());
     assert_eq!(differing(&studio.render(&row(&baked(model))), &expected, 0), 0);
 }
 
 #[test]
 fn a_baked_model_gives_the_same_picture() {
     let mut studio = Studio::new([160, 120]);
+    studio.set(|settings| settings.detail_limit = 3);
     assert_same_when_baked(&mut studio, &builtin::person());
     for file in [samples::hill(), samples::rigged()] {
         assert_same_when_baked(&mut studio, &Model::from_gltf(&file.glb()).unwrap());
@@ -63,6 +63,10 @@ fn photograph(alpha: impl Fn(u32) -> u8) -> Image {
     image(SIDE, &Vec::from_iter((0..SIDE * SIDE).map(pixel)))
 }
 
+fn painted(image: &Image) -> MaterialBuilder {
+    unlit(Color::WHITE).texture(TextureSlot::BaseColor, Texture::new(image))
+}
+
 fn ripples() -> Image {
     let pixel = |n: u32| {
         let normal = Vec3::new(((n % SIDE) as f32 / 23.0).sin(), ((n / SIDE) as f32 / 29.0).sin(), 3.0).normalize();
@@ -81,23 +85,21 @@ fn compressed_images_are_small_and_look_like_the_exact_ones() {
     let mut studio = Studio::new([256, 256]);
     studio.aim(Vec3::Z * 1.5, Vec3::ZERO);
     studio.stage.lighting.sun_direction = Vec3::new(1.0, -1.0, -1.0).normalize();
-    let painted = |image: &Image| unlit(Color::WHITE).texture(TextureSlot::BaseColor, Texture::new(image));
-    let cases = [
-        ("opaque", painted(&photograph(|_| 255)), 8),
-        ("blended", painted(&photograph(|x| (x / 3 + 60) as u8)).alpha_mode(AlphaMode::Blended), 4),
-        ("normals", Material::builder("bumps").texture(TextureSlot::Normal, Texture::new(&ripples())), 4),
+    let cases: [(_, fn() -> MaterialBuilder, _); 3] = [
+        ("opaque", || painted(&photograph(|_| 255)), 8),
+        ("blended", || painted(&photograph(|x| (x / 3 + 60) as u8)).alpha_mode(AlphaMode::Blended), 4),
+        ("normals", || Material::builder("bumps").texture(TextureSlot::Normal, Texture::new(&ripples())), 4),
     ];
-    // So that the images are all that is left to upload.
-    let plain = prop(square(), unlit(Color::WHITE));
+    let mut look = prop(square(), unlit(Color::WHITE));
     for (name, material, small_ratio) in cases {
-        let mut look = plain.clone();
         let [exact, small, fine] = [Compression::None, Compression::Small, Compression::Fine].map(|compression| {
-            look.set_all_materials(Some(&material.clone().build().unwrap()));
-            let mut studio_of_its_own = Studio::new([256, 256]);
-            studio_of_its_own.stage = studio.stage.clone();
-            studio_of_its_own.offscreen.set_baker(&Baker::new().with_compression(compression));
-            let picture = studio_of_its_own.shoot(&look);
-            let memory = studio_of_its_own.offscreen.renderer().memory();
+            // An image that is on the device stays as it is, so each turn has a new one.
+            look.set_all_materials(Some(&material().build().unwrap()));
+            studio.offscreen.set_baker(&Baker::new().with_compression(compression));
+            let picture = studio.shoot(&look);
+            // Until the last one has been freed.
+            (0..6).for_each(|_| _ = studio.shoot(&look));
+            let memory = studio.offscreen.renderer().memory();
             (picture, memory.iter().find(|(purpose, _)| *purpose == "textures").unwrap().1)
         });
         let errors = [&small, &fine].map(|one| root_mean_square(&exact.0, &one.0));
@@ -114,7 +116,7 @@ fn compressed_images_are_small_and_look_like_the_exact_ones() {
 
 #[test]
 fn a_device_without_the_block_formats_unpacks_a_baked_image() {
-    let look = prop(square(), unlit(Color::WHITE).texture(TextureSlot::BaseColor, Texture::new(&photograph(|_| 255))));
+    let look = prop(square(), painted(&photograph(|_| 255)));
     let model = baked(&Model::new(look.skeleton(), look.parts().cloned().collect(), Vec::new()).unwrap());
     let [packed, unpacked] =
         [false, true].map(|is_plain| Studio::with([128, 128], 1, is_plain).shoot(&Look::new(&model)));
@@ -122,7 +124,7 @@ fn a_device_without_the_block_formats_unpacks_a_baked_image() {
 }
 
 #[test]
-fn a_morph_is_uploaded_when_it_is_first_used() {
+fn morphs_are_uploaded_when_one_is_first_used() {
     let vertices = ball().build().unwrap().positions().len();
     let lifted = |name: &str, height: f32| Morph::new(name, vec![Vec3::Y * height; vertices]);
     let many = (0..50).fold(ball(), |mesh, n| mesh.morph(lifted(&n.to_string(), 0.01 * n as f32)));
@@ -135,7 +137,7 @@ fn a_morph_is_uploaded_when_it_is_first_used() {
     look.set_morph("49", Some(1.0)).unwrap();
     let morphed = upload(&look);
     assert!(differing(&morphed.0, &at_rest.0, 0) > 100);
-    assert!((one_morph / 2..5 * one_morph).contains(&morphed.1), "{}", morphed.1);
+    assert!((25 * one_morph..52 * one_morph).contains(&morphed.1), "{}", morphed.1);
 }
 
 #[test]

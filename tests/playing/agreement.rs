@@ -1,5 +1,7 @@
 //! The GPU's skinned vertices against the CPU's, for seeded stacks of playbacks.
 
+use std::f32::consts::FRAC_PI_2;
+
 use throng::{
     BoneMask, CharacterId, Clip, Crowd, GetUp, HumanBone, Keys, Layer, Look, Playback, Pose, Repeat, Transform,
     builtin,
@@ -132,6 +134,25 @@ fn seeded_stacks_agree_at_once_and_a_week_later() {
             crowd.despawn(id).unwrap();
         }
         getting_up_agrees(&mut crowd, &look, compare);
+    });
+}
+
+#[test]
+fn a_blend_of_clips_that_are_half_a_turn_apart_goes_the_same_way_round() {
+    let (look, mut crowd) = (small_look(), Crowd::new());
+    let id = crowd.spawn(&look, Affine3A::IDENTITY).unwrap();
+    let turned = |axis: Vec3, quarters: i8| {
+        let keys = Keys::linear(vec![0.0], vec![Quat::from_axis_angle(axis, f32::from(quarters) * FRAC_PI_2)]);
+        Clip::builder("turned", look.skeleton())
+            .rotation(look.skeleton().bones().next().unwrap(), keys)
+            .build()
+            .unwrap()
+    };
+    on_gpu(|compare| {
+        for (axis, first) in Vec3::AXES.into_iter().flat_map(|axis| (-4..4).map(move |first| (axis, first))) {
+            crowd.play(id, Playback::blend(&turned(axis, first), &turned(axis, first + 2), 0.4)).unwrap();
+            compare(&crowd, id, &format!("{first} quarters about {axis}"));
+        }
     });
 }
 

@@ -33,7 +33,8 @@ float fade_of(Entry entry, float phase, uvec2 time) {
     if ((entry.flags & ENTRY_FADES_OUT) != 0) {
         ramp = min(ramp, ((entry.flags & ENTRY_BACKWARD) != 0 ? phase : 1 - phase) * entry.fade_out_rate);
     }
-    return smoothstep(0, 1, ramp);
+    float off_middle = clamp(ramp, 0, 1) - 0.5, square = off_middle * off_middle;
+    return (entry.flags & ENTRY_FADES_EVENLY) != 0 ? 0.5 + off_middle * (1.25 - 4 * square * square) : smoothstep(0, 1, ramp);
 }
 
 // sin(x) / x up to a right angle. Vulkan lets the built-in sine be wrong by 1/2000, which small angles would magnify.
@@ -42,10 +43,19 @@ float sinc(float x) {
     return 1 - s * (1.0 / 6 - s * (1.0 / 120 - s * (1.0 / 5040 - s * (1.0 / 362880))));
 }
 
-vec4 short_arc(vec4 from, vec4 to, float t) {
+vec4 leaning_arc(vec4 from, vec4 to, float t, float lean) {
     float cosine = dot(from, to);
     float angle = acos(min(abs(cosine), 1));
-    return normalize(from * ((1 - t) * sinc((1 - t) * angle)) + to * ((cosine < 0 ? -t : t) * sinc(t * angle)));
+    return normalize(from * ((1 - t) * sinc((1 - t) * angle)) + to * ((cosine + lean < 0 ? -t : t) * sinc(t * angle)));
+}
+
+vec4 short_arc(vec4 from, vec4 to, float t) {
+    return leaning_arc(from, to, t, 0);
+}
+
+vec4 blend_arc(vec4 from, vec4 to, float t) {
+    const vec4 LEAN = vec4(0.019, 0.029, 0.037, 0.047);
+    return leaning_arc(from, to, t, dot(LEAN, from) * dot(LEAN, to));
 }
 
 // Of a channel that keeps its own keys.

@@ -31,7 +31,7 @@ vec4 channel_of(uint place, uint channel) {
 
 vec4 blend(vec4 from, vec4 to, float t, uint channel) {
     if (t >= 1) return to;
-    return channel == ROTATION ? short_arc(from, to, t) : mix(from, to, t);
+    return channel == ROTATION ? blend_arc(from, to, t) : mix(from, to, t);
 }
 
 vec4 multiply(vec4 a, vec4 b) {
@@ -41,7 +41,7 @@ vec4 multiply(vec4 a, vec4 b) {
 vec4 add(vec4 under, vec4 value, vec4 reference, float weight, uint channel) {
     if (channel != ROTATION) return under + (value - reference) * weight;
     vec4 turn = multiply(vec4(-reference.xyz, reference.w), value);
-    return normalize(multiply(under, short_arc(vec4(0, 0, 0, 1), turn, weight)));
+    return normalize(multiply(under, blend_arc(vec4(0, 0, 0, 1), turn, weight)));
 }
 
 uint clip_of(Entry entry, uint which) {

@@ -3,12 +3,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use throng::{AlphaMode, DetailLevel, Look, Material, Model, Part, Rig, TextureSlot};
 
-use crate::{
-    assets,
-    error::Result,
-    loading::{Loading, in_flags},
-    output,
-};
+use crate::{assets, error::Result, loading::Loading, output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -125,6 +120,6 @@ fn describe(model: &Model) -> Value {
         "clips": clips.map(|(index, clip)| json!({"index": index, "name": clip.name(), "seconds": clip.duration()})).collect::<Vec<_>>(),
         "morphs": model.parts().iter().flat_map(|part| part.mesh().morph_names()).filter(|name| morphs.insert(*name)).collect::<Vec<_>>(),
         "variants": model.variants(),
-        "warnings": model.warnings().iter().map(in_flags).collect::<Vec<_>>(),
+        "warnings": model.warnings().iter().map(output::in_flags).collect::<Vec<_>>(),
     })
 }

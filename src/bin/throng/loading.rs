@@ -1,4 +1,4 @@
-//! The options that say what may be loaded, and the library's advice about them in the command's own words.
+//! The options that say what may be loaded.
 
 use std::path::PathBuf;
 
@@ -62,15 +62,4 @@ impl Loading {
         let options = limits.iter().fold(options, |options, (limit, set)| limit.iter().copied().fold(options, set));
         self.baking.cache().iter().fold(options, LoadOptions::cache).record_inputs(&self.inputs)
     }
-}
-
-/// A message of the library's, with each `LoadOptions` call written as the flag that makes it.
-pub fn in_flags(message: impl ToString) -> String {
-    let message = message.to_string();
-    let mut pieces = message.split("`LoadOptions::");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |text, piece| {
-        let (call, rest) = piece.split_once('`').unwrap_or((piece, ""));
-        format!("{text}--{}{rest}", if call == "allow_folder" { "assets".into() } else { call.replace('_', "-") })
-    })
 }

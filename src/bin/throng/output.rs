@@ -9,7 +9,7 @@ use std::{
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::{error::Result, loading::in_flags};
+use crate::error::Result;
 
 /// Writes a line to standard output. A reader that has stopped, such as `head`, is no error.
 pub fn print(text: impl Display) -> Result<()> {
@@ -57,4 +57,15 @@ pub fn progress(message: &'static str, steps: Option<u64>) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(250));
     }
     bar
+}
+
+/// A message of the library's, with each `LoadOptions` call written as the flag that makes it.
+pub fn in_flags(message: impl ToString) -> String {
+    let message = message.to_string();
+    let mut pieces = message.split("`LoadOptions::");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        let (call, rest) = piece.split_once('`').unwrap_or((piece, ""));
+        format!("{text}--{}{rest}", if call == "allow_folder" { "assets".into() } else { call.replace('_', "-") })
+    })
 }

@@ -49,6 +49,7 @@ impl Stores {
                 ) | flag(playback.repeat != Repeat::Loop, records::ENTRY_CLAMPS)
                     | flag(playback.repeat == Repeat::Once, records::ENTRY_FADES_OUT)
                     | flag(entry.runs_backward(), records::ENTRY_BACKWARD)
+                    | flag(entry.fades_evenly(), records::ENTRY_FADES_EVENLY)
                     | flag(playback.is_additive, records::ENTRY_ADDITIVE)
                     | flag(matches!(playback.source, Source::Pose(_)), records::ENTRY_POSE),
             };

@@ -12,13 +12,13 @@ use crate::support::{
     harness::{Bench, PLAIN, front, with_host},
 };
 
-/// A fine grid two units square, with a texture of 256 KiB.
+/// A fine grid two units square, with a texture of 256 KiB. It shares neither with that of another green.
 fn sheet(green: u8) -> Look {
     const SIDE: u32 = 40;
     let uvs: Vec<_> =
         (0..SIDE * SIDE).map(|n| Vec2::new((n % SIDE) as f32, (n / SIDE) as f32) / (SIDE - 1) as f32).collect();
     let cells = (0..SIDE * (SIDE - 1)).filter(|n| n % SIDE + 1 < SIDE);
-    let mesh = Mesh::builder(uvs.iter().map(|uv| (*uv * 2.0 - 1.0).extend(0.0)).collect())
+    let mesh = Mesh::builder(uvs.iter().map(|uv| (*uv * 2.0 - 1.0).extend(f32::from(green) * 1e-5)).collect())
         .indices(cells.flat_map(|n| [n, n + 1, n + SIDE, n + 1, n + SIDE + 1, n + SIDE]).collect())
         .uvs(UvSet::First, uvs);
     let texture = Texture::new(&image(256, &vec![[255, green, 0, 255]; 256 * 256]));

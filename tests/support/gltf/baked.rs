@@ -1,12 +1,21 @@
 //! Baked models, and damage to them that gets past the checksum.
 
+use serde_json::{Value, json};
 use throng::{Model, bake::Baker};
 
 use super::{super::random::Random, file::File, samples, vrm};
 
 const CHECKSUM: std::ops::Range<usize> = 12..44;
 
+/// With a bone far away, since the skeleton's size decides how large the impostors are.
 pub fn bake(file: &File) -> Vec<u8> {
+    let mut file = file.clone();
+    let far = file.push("nodes", json!({"name": "far", "translation": [0, 9, 0]}));
+    file.json
+        .pointer_mut("/scenes/0/nodes")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .for_each(|roots| roots.push(json!(far)));
     Baker::new().bake_model(&Model::from_gltf(&file.glb()).unwrap())
 }
 

@@ -140,7 +140,7 @@ impl Session {
     }
 
     fn announce(&mut self, text: String, is_error: bool) {
-        let text = output::printable(&crate::loading::in_flags(text));
+        let text = output::printable(&output::in_flags(text));
         let is_repeat = |last: &Notice| is_error && last.text == text && last.since.elapsed().as_secs() < 1;
         if !self.notice.as_ref().is_some_and(is_repeat) {
             output::note(format_args!("{}{text}", if is_error { "error: " } else { "" }));
