@@ -1,6 +1,6 @@
 //! What is seen through keeps its coverage and its colour with distance.
 
-use throng::{AlphaMode, Color, Crowd, Image, Look, Texture, TextureSlot, glam::Vec3};
+use throng::{AlphaMode, Color, Crowd, Image, Look, Texture, TextureSlot, glam::Vec3, standalone::Picture};
 
 use crate::support::drawing::*;
 
@@ -23,6 +23,7 @@ fn wall(studio: &mut Studio, look: &Look, pixels: f32) -> Crowd {
 fn hair_and_nets_cover_their_share_at_any_distance_and_in_every_tier() {
     let hair: fn(usize, usize) -> bool = |x, _| (x * 7) % 23 < 7;
     let net: fn(usize, usize) -> bool = |x, y| x % 16 < 2 || y % 16 < 2;
+    let total = |pictures: &[Picture; 4]| pictures.iter().map(covered).sum::<usize>() as f32;
     let mut studio = Studio::new([128, 128]);
     for (name, is_strand) in [("hair", hair), ("net", net)] {
         let share = (0..256 * 256).filter(|at| is_strand(at % 256, at / 256)).count() as f32 / 65_536.0;
@@ -33,11 +34,16 @@ fn hair_and_nets_cover_their_share_at_any_distance_and_in_every_tier() {
             studio.set(|settings| (settings.detail_limit, settings.impostors) = (0, are_impostors));
             let [cut, whole] = looks.each_ref().map(|look| {
                 let crowd = wall(&mut studio, look, pixels);
-                studio.render(&crowd)
+                // A regular pattern beats with the pixels, so where they fall on it would decide one picture's share.
+                [0.0, 0.31, 0.57, 0.88].map(|step| {
+                    let aside = Vec3::new(1.0, 1.0, 0.0) * step * 2.0 / pixels;
+                    studio.aim(aside.with_z(studio.stage.eye.z), aside);
+                    studio.render(&crowd)
+                })
             });
             assert_eq!(studio.statistics().impostors > 0, are_impostors);
-            let ratio = covered(&cut) as f32 / covered(&whole) as f32 / share;
-            let shift = mean_color(&cut).distance(mean_color(&whole));
+            let ratio = total(&cut) / total(&whole) / share;
+            let shift = mean_color(&cut[0]).distance(mean_color(&whole[0]));
             assert!((ratio - 1.0).abs() < 0.15 && shift < 4.0, "{name}, {pixels} pixels: {ratio}, {shift}");
         }
     }

@@ -56,7 +56,11 @@ fn several_blended_layers_let_through_as_much_as_they_should() {
     };
     let mut crowd = wall_of(&props([-0.3, 0.0, 0.3].map(pane)), 11, 2.71);
     add_extras_out_of_sight(&mut crowd, 8);
-    assert_same_light(&exact_and_far(&mut facing_wall(1), &crowd), 0.06);
+    for required_features_only in [false, true] {
+        let mut studio = Studio::with([128, 128], 1, required_features_only);
+        studio.aim(Vec3::new(4.0, 3.0, 50.0), Vec3::ZERO);
+        assert_same_light(&exact_and_far(&mut studio, &crowd), 0.06);
+    }
 }
 
 #[test]

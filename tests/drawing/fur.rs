@@ -274,8 +274,8 @@ fn fur_and_blended_parts_cover_each_other_by_distance() {
         let (mut crowd, _) = alone(look);
         crowd.spawn(&pane, Affine3A::from_translation(place) * Affine3A::from_scale(Vec3::splat(3.0))).unwrap();
         let picture = studio.render(&crowd);
-        // The second point is beyond the skin's edge, where only the hairs are.
-        [Vec3::ZERO, Vec3::new(0.93, 0.0, 0.35)].map(|point| studio.at(&picture, point)[1])
+        // The second point is in the first pixel beyond the skin's edge, where only the hairs are.
+        [Vec3::ZERO, Vec3::new(0.9, 0.0, 0.35)].map(|point| studio.at(&picture, point)[1])
     };
     for look in [&coat, &solid] {
         assert_eq!(green_with_pane_at(look, Vec3::Z), [0, 0]);

@@ -34,6 +34,7 @@ const float MAX_BILLBOARD_CELLS = 2 * MAX_IMPOSTOR_PIXELS;
 // Within this of clear or of solid, a blended surface is dithered.
 const float NEGLIGIBLE_ALPHA = 0.01;
 
+// write_blended() has the nearest blended surface blended, and those behind it dithered. They may come in any order.
 #ifdef NARROW_ATOMICS
 void write(uvec2 cells, int index, uint nearness, uint id) {
     if (pass.writes_ids == 0) {
@@ -44,9 +45,17 @@ void write(uvec2 cells, int index, uint nearness, uint id) {
     }
 }
 
-// Two runs can find only the nearest blended surface.
 void write_blended(uint view, int index, uint nearness, uint id) {
-    write(cells_of(view, BLENDED_LAYER), index, nearness, id);
+    uvec2 blended = cells_of(view, BLENDED_LAYER);
+    uint behind = nearness;
+    if (pass.writes_ids != 0) {
+        write(blended, index, nearness, id);
+    } else {
+        uint nearest = atomicMax(States(blended).at[2 * index + 1], nearness);
+        if (nearest < nearness) atomicAnd(States(blended).at[2 * index], 0);
+        behind = min(nearest, nearness);
+    }
+    if ((behind & SOLID_BEHIND) != 0) write(cells_of(view, OPAQUE_LAYER), index, behind, id);
 }
 #else
 ARRAY(Keys, uint64_t, 8, );
@@ -55,7 +64,6 @@ void write(uvec2 cells, int index, uint nearness, uint id) {
     atomicMax(Keys(cells).at[index], uint64_t(nearness) << 32 | id);
 }
 
-// The nearest blended surface is blended, and those behind it are dithered. They may come in any order.
 void write_blended(uint view, int index, uint nearness, uint id) {
     uint64_t key = uint64_t(nearness) << 32 | id;
     uint64_t behind = min(key, atomicMax(Keys(cells_of(view, BLENDED_LAYER)).at[index], key));
@@ -115,7 +123,7 @@ void trace(Target target, vec2 place, int index) {
         float depth = target.depth + dot(target.deeper, vec3(place, refine(depth_map, place, texel)));
         uint nearness = nearness_of(depth, has_reversed_depth(target.view));
         if (is_see_through) nearness = nearness & ~(2 * SOLID_BEHIND - 1) | layer;
-        if (nearness < Cells(cells).at[index].y) break;
+        if ((nearness | (is_see_through ? SOLID_BEHIND : 0)) < Cells(cells).at[index].y) break;
         if (is_see_through) {
             uint view_flags = frame.views[target.view].flags;
             bool is_blended = (target.billboard.flags & BILLBOARD_BLENDED) != 0 && (view_flags & VIEW_CASTS_SHADOWS) == 0;

@@ -32,7 +32,7 @@ impl Studio {
 
     pub fn with(size: [u32; 2], samples: u32, required_features_only: bool) -> Self {
         Self::build(
-            |options| options.required_features_only = required_features_only,
+            |options| options.required_features_only |= required_features_only,
             |gpu| Offscreen::new(gpu, size, samples),
         )
         .unwrap()
@@ -60,6 +60,7 @@ impl Studio {
         let mut options = GpuOptions::default();
         options.validate = true;
         options.gpu_shaders = std::env::var_os("THRONG_GPU_SHADERS").map(|_| true);
+        options.required_features_only = std::env::var_os("THRONG_REQUIRED_FEATURES").is_some();
         choose(&mut options);
         let gpu = Gpu::with_options(&options).unwrap_or_else(|error| panic!("{error}"));
         let mut stage = bare_stage(Vec3::Z * 3.0, Vec3::ZERO);
