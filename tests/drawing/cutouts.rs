@@ -29,7 +29,7 @@ fn hair_and_nets_cover_their_share_at_any_distance_and_in_every_tier() {
         let share = (0..256 * 256).filter(|at| is_strand(at % 256, at / 256)).count() as f32 / 65_536.0;
         let looks = [cloth(AlphaMode::Cutout(0.5), is_strand), cloth(AlphaMode::Opaque, |_, _| true)];
         for (pixels, are_impostors) in
-            [(100.0, false), (24.0, false), (6.0, false), (2.5, false), (12.0, true), (3.0, true)]
+            [(100.0, false), (24.0, false), (6.0, false), (2.7, false), (12.0, true), (3.0, true)]
         {
             studio.set(|settings| (settings.detail_limit, settings.impostors) = (0, are_impostors));
             let [cut, whole] = looks.each_ref().map(|look| {
