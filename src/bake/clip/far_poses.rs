@@ -8,7 +8,7 @@ use crate::{
     binary::array,
 };
 
-const MOST_STEPS_PER_SECOND: f32 = 120.0;
+const MOST_STEPS_PER_SECOND: f32 = 60.0;
 const FEWEST_STEPS_PER_SECOND: f32 = 15.0;
 /// With fewer, a limb could go and come back between two of the poses that are measured.
 const FEWEST_MEASURED_PER_SECOND: f32 = 30.0;
