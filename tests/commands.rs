@@ -143,6 +143,16 @@ fn pose_and_inspect_report_a_model_and_keep_its_text_harmless() {
 }
 
 #[test]
+fn each_modifier_option_changes_the_pose() {
+    let folder = tempfile::tempdir().unwrap();
+    let poses = ["", "--look-at -3,2,2 --slope 20 --validate", "--dual-quaternion"].map(|more| {
+        succeed(folder.path(), &format!("pose builtin:person --clip wave --time 0.5 --out a.obj {more}"));
+        std::fs::read(folder.path().join("a.obj")).unwrap()
+    });
+    assert_eq!(std::collections::HashSet::from(poses).len(), 3);
+}
+
+#[test]
 fn mistakes_get_a_message_and_the_right_exit_status() {
     let folder = folder_with_model();
     let cases = [
@@ -164,6 +174,9 @@ fn mistakes_get_a_message_and_the_right_exit_status() {
         ("render --taa --msaa 4 --out a.png", 2, "--msaa"),
         ("demo --count 1", 1, "needs no display"),
         ("render --size 0x5 --out a.png", 2, "above zero"),
+        ("render --slope 20 --count 1 --out a.png", 1, "--plain"),
+        ("render builtin:animal --count 1 --look-at 1,2,3 --out a.png", 1, "head"),
+        ("render --look-at 1,2 --out a.png", 2, "three finite numbers"),
         ("bench --quick", 2, "--suite"),
         ("bench --frames 0", 2, "--frames"),
     ];

@@ -14,6 +14,7 @@ mod drawing {
     mod impostors;
     mod levels;
     mod materials;
+    mod modifiers;
     mod occlusion;
     mod shadows;
     mod sorting;

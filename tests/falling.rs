@@ -11,5 +11,7 @@ mod falling {
     #[cfg(feature = "ragdoll")]
     mod seeded;
     #[cfg(feature = "ragdoll")]
+    mod terrain;
+    #[cfg(feature = "ragdoll")]
     mod world;
 }

@@ -139,7 +139,10 @@ struct Light {
 layout(set = 1, binding = 0, std140) uniform Frame {
     uvec2 records;
     uvec2 assets;
+    // As the host gave them, and as they are drawn. They differ only with a ground or riders.
+    uvec2 given_transforms;
     uvec2 transforms;
+    uvec2 markers;
     uvec2 characters;
     uvec2 counters;
     uvec2 jobs;
@@ -160,6 +163,14 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uvec2 pasts;
     uvec2 previous_time;
     uvec2 time;
+    vec2 ground_corner;
+    uvec2 ground_counts;
+    float ground_spacing;
+    // Among the assets, or NOWHERE.
+    uint ground_heights;
+    uint rider_levels;
+    // The invocations that pose mounts, each with room in `poses` for `impostor_pose_bones`.
+    uint seating_invocations;
     uint row_count;
     uint view_count;
     uint slots;

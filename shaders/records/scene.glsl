@@ -24,8 +24,12 @@ vec2 unpack_pair(uint bits) {
 
 // An error that no view allows.
 const float UNBOUNDED = 1e18;
-// Above a character's count of entries: no baked pose shows what it is doing.
+// Above a character's count of entries: no baked pose shows what it plays, a Modifiers record follows the entries, and
+// that has operations.
 const uint IS_UNBAKED = 0x8000;
+const uint HAS_MODIFIERS = 0x4000;
+const uint IS_MODIFIED = 0x2000;
+const uint ENTRY_COUNT_BITS = 0x1fff;
 
 struct Character {
     // Holds the posed mesh, in model space.
@@ -36,7 +40,7 @@ struct Character {
     // The most that the animation enlarges a joint, over its rest size.
     float growth;
     uint entries;
-    // In the low half, with IS_UNBAKED. The high half changes whenever the character did not move here from where the row's last was.
+    // In the low half, with those flags. The high half changes whenever the character did not move here from where the row's last was.
     uint entry_count;
     // A pair: how far its impostors stray, in model units, in its exact pose and in the nearest baked one.
     uint impostor_errors;
@@ -51,6 +55,7 @@ const uint ENTRY_BACKWARD = 8;
 const uint ENTRY_ADDITIVE = 16;
 const uint ENTRY_POSE = 32;
 const uint ENTRY_FADES_EVENLY = 64;
+const uint ENTRY_HAS_THIRD = 128;
 
 // One running playback. Each uvec2 is a 32.32 fixed-point number, low word first.
 struct Entry {
@@ -67,6 +72,14 @@ struct Entry {
     uint second;
     uint mask;
     uint flags;
+};
+const uint ENTRY_GRANULES = 2;
+
+// With ENTRY_HAS_THIRD, an entry's `second` points to this.
+struct LaterClips {
+    uint second;
+    uint third;
+    float third_share;
 };
 
 // src/bake/clip describes its channels, keys and baked poses.
@@ -158,8 +171,9 @@ struct Joint {
 const uint MORPHS_IN_MASK = 32;
 
 const uint MESH_TANGENTS = 1;
-// Morphs or fur may take it outside its joints' boxes.
+// Morphs, fur or dual quaternions may take it outside its joints' boxes.
 const uint MESH_SWELLS = 2;
+const uint MESH_KEEPS_VOLUME = 4;
 
 // One mesh of a mesh set. The parts that share it are skinned together.
 struct SkinnedMesh {
@@ -454,6 +468,7 @@ ARRAY(Vectors, vec4, 16, readonly);
 ARRAY(Transforms, Rows, 16, readonly);
 ARRAY(Characters, Character, 16, readonly);
 ARRAY(Entries, Entry, 16, readonly);
+ARRAY(LaterClipSets, LaterClips, 4, readonly);
 ARRAY(Clips, Clip, 16, readonly);
 ARRAY(Tracks, Track, 16, readonly);
 ARRAY(MorphNames, MorphName, 8, readonly);

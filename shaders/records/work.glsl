@@ -2,7 +2,7 @@
 #ifndef WORK_GLSL
 #define WORK_GLSL
 
-#include "frame.glsl"
+#include "modifiers.glsl"
 
 // Graphics stages may not even declare writable buffers without a device feature.
 #ifdef COMPUTE
@@ -35,8 +35,11 @@ const uint MAX_IMPOSTOR_PIXELS = 180;
 const uint SMALL_IMPOSTOR_PIXELS = 24;
 const uint IMPOSTOR_SHARES = 8;
 // `impostor_rows` is lists of a word for each row. The first has small impostors at its start and medium ones at its end.
-// The last two exist only when jobs are limited.
+// The second has posed impostors at its start, and characters with modifiers at its end. The last two exist only when
+// jobs are limited.
 const uint POSED_LIST = 1;
+// With the row of a character with modifiers.
+const uint STARTS_FROM_BAKED = 0x80000000u;
 const uint LARGE_LIST = 2;
 const uint CANDIDATE_LIST = 3;
 const uint PRIORITY_STEPS = 32;
@@ -75,6 +78,9 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     uint posed_impostors;
     // Those of them that are past the detail limit.
     uint pooled_poses;
+    // Characters whose modifiers are worked out, and those of them that have no job.
+    uint modified;
+    uint modified_impostors;
     uint candidates[QUEUES];
     // For each view and kind, the cells of `visibility` in use: left, top, right and bottom. The last two are outside.
     int regions[4 * 2 * MAX_VIEWS];
@@ -101,6 +107,10 @@ uint bit_of(uint mesh) {
 // In the address of an impostor's pose: its matrices are packed.
 const uint IS_PACKED = 1;
 
+const uint JOB_POSES_IMPOSTOR = 1;
+// Its bones come from modify.comp.
+const uint JOB_IS_MODIFIED = 2;
+
 // One pose to work out and skin, for all views.
 struct Job {
     uint character;
@@ -112,7 +122,7 @@ struct Job {
     // Masks of the meshes that some view draws, and of those that an earlier phase has skinned.
     uint wanted;
     uint done;
-    uint poses_impostor;
+    uint flags;
     // The character's.
     uint level_errors;
 };
@@ -138,9 +148,11 @@ struct Playing {
 
 // The row has no frame before, so it has not moved.
 const uint PAST_IS_NEW = 1;
-// No baked pose shows its latest pose, or its previous one.
+// Of its latest pose, and in the next bit up of its previous one.
 const uint PAST_IS_UNBAKED = 2;
 const uint PAST_WAS_UNBAKED = 4;
+const uint PAST_IS_MODIFIED = 8;
+const uint PAST_WAS_MODIFIED = 16;
 
 // A row in the last two frames that had motion vectors. The CPU keeps what it points to for one frame more.
 struct Past {

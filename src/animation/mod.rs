@@ -1,6 +1,6 @@
 //! What a character plays, and the poses that result.
 //!
-//! A [`Playback`] is a clip, a blend of two clips or a held [`Pose`], with a speed, a fade and a way to [`Repeat`]. Give
+//! A [`Playback`] is a clip, a blend of two clips, a point of a [`BlendSpace`] or a held [`Pose`], with a speed, a fade and a way to [`Repeat`]. Give
 //! it to [`Crowd::play`](crate::Crowd::play). A higher [`Layer`] replaces or adds to those below, on the bones that its
 //! [`BoneMask`] covers. A clip with [`RootMotion`] moves the character itself.
 //!
@@ -9,7 +9,9 @@
 #![forbid(unsafe_code)]
 
 mod animator;
+mod blend_space;
 mod clock;
+mod dual_quaternion;
 mod entry;
 mod events;
 mod mask;
@@ -22,6 +24,7 @@ mod track;
 mod travel;
 
 pub(crate) use animator::Animator;
+pub use blend_space::BlendSpace;
 pub(crate) use clock::{Clock, Fixed};
 pub(crate) use entry::Entry;
 pub use events::ClipEventKind;

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use super::{BoneMask, Pose};
+use glam::Vec2;
+
+use super::{BlendSpace, BoneMask, Pose};
 use crate::{Result, asset::Clip, error::ensure};
 
 /// Keeps speeds and times far inside the range of the fixed-point clock.
@@ -44,6 +46,15 @@ pub(crate) enum Source {
     Pose(Arc<Pose>),
 }
 
+/// What a pair of clips needs besides, to be a point of a blend space.
+#[derive(Clone, Debug)]
+pub(crate) struct InSpace {
+    pub space: BlendSpace,
+    pub third: Clip,
+    /// The pair has the rest.
+    pub third_share: f32,
+}
+
 /// What to play, and how. [`Crowd::play`](crate::Crowd::play) checks the numbers.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -51,6 +62,7 @@ pub struct Playback {
     pub(crate) source: Source,
     pub(crate) mask: Option<BoneMask>,
     pub(crate) mix: f32,
+    pub(crate) in_space: Option<Box<InSpace>>,
     pub(crate) speed: f32,
     pub(crate) phase: f32,
     pub(crate) fade_seconds: f32,
@@ -73,6 +85,16 @@ impl Playback {
         Self { mix, ..Self::of(Source::Pair(first.clone(), second.clone())) }
     }
 
+    /// Plays the clips around a point of a space, all in phase.
+    /// [`Crowd::set_blend_point`](crate::Crowd::set_blend_point) moves it.
+    pub fn in_space(space: &BlendSpace, point: Vec2) -> Self {
+        let [(first, kept), (second, given), (third, third_share)] = space.shares_at(point);
+        let in_space = Some(Box::new(InSpace { space: space.clone(), third: third.clone(), third_share }));
+        // A point that is not finite is then refused with the other numbers.
+        let mix = if point.is_finite() { given / (kept + given).max(f32::MIN_POSITIVE) } else { f32::NAN };
+        Self { in_space, ..Self::blend(first, second, mix) }
+    }
+
     /// Holds a pose from the host, such as the result of IK or physics. With a mask, it overrides only some bones.
     ///
     /// [`Crowd::set_pose`](crate::Crowd::set_pose) changes it from frame to frame.
@@ -85,6 +107,7 @@ impl Playback {
             source,
             mask: None,
             mix: 0.0,
+            in_space: None,
             speed: 1.0,
             phase: 0.0,
             fade_seconds: 0.0,
@@ -144,12 +167,18 @@ impl Playback {
 
     /// Each clip with its share.
     pub(crate) fn clips(&self) -> impl Iterator<Item = (&Clip, f32)> {
+        let third = self.third();
+        let left = 1.0 - third.map_or(0.0, |(_, share)| share);
         let shares = match &self.source {
             Source::Clip(clip) => [Some((clip, 1.0)), None],
-            Source::Pair(first, second) => [Some((first, 1.0 - self.mix)), Some((second, self.mix))],
+            Source::Pair(first, second) => [Some((first, left * (1.0 - self.mix))), Some((second, left * self.mix))],
             Source::Nothing | Source::Pose(_) => [None, None],
         };
-        shares.into_iter().flatten()
+        shares.into_iter().flatten().chain(third)
+    }
+
+    pub(crate) fn third(&self) -> Option<(&Clip, f32)> {
+        self.in_space.as_deref().filter(|one| one.third_share > 0.0).map(|one| (&one.third, one.third_share))
     }
 
     /// The length of a cycle at a speed of 1.

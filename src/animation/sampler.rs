@@ -47,11 +47,14 @@ impl Animator {
         let rest = skeleton.list()[bone.index()].rest;
         self.evaluate(rest, now, |entry, under| {
             let playback = &entry.playback;
-            let at = |phase: f32| match &playback.source {
-                Source::Clip(clip) => clip.local_at(bone, phase * clip.duration()),
-                Source::Pair(first, second) => (first.local_at(bone, phase * first.duration()))
-                    .mix(second.local_at(bone, phase * second.duration()), playback.mix),
-                Source::Nothing | Source::Pose(_) => rest,
+            let at = |phase: f32| {
+                let of = |clip: &crate::Clip| clip.local_at(bone, phase * clip.duration());
+                let own = match &playback.source {
+                    Source::Clip(clip) => of(clip),
+                    Source::Pair(first, second) => of(first).mix(of(second), playback.mix),
+                    Source::Nothing | Source::Pose(_) => rest,
+                };
+                playback.third().map_or(own, |(third, share)| own.mix(of(third), share))
             };
             let value = match &playback.source {
                 Source::Nothing => return under,

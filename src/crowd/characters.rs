@@ -7,13 +7,18 @@ use std::{
     sync::atomic::{AtomicU32, Ordering},
 };
 
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A};
 
-use super::{Changes, CharacterId, ClipEvent, Revision, retarget_cache::RetargetCache};
+use super::{
+    Changes, CharacterId, ClipEvent, Ground, Revision,
+    marker::Markers,
+    modifier::{Modifiers, Ramp, Seat},
+    retarget_cache::RetargetCache,
+};
 use crate::{
     Error, Result,
-    animation::{Animator, Fixed, PoseStages},
-    asset::{Material, MaterialBuilder, Watch},
+    animation::{Animator, Fixed, Layer, PoseStages},
+    asset::{BoneId, Material, MaterialBuilder, Watch},
     error::ensure,
     look::Look,
 };
@@ -24,6 +29,7 @@ const MAX_TRANSFORM_VALUE: f32 = 1e12;
 pub(crate) struct Character {
     pub look: Look,
     pub animator: Animator,
+    pub modifiers: Option<Box<Modifiers>>,
     /// When its newest entry in the crowd's deadline queue is due.
     pub(super) deadline: Option<Fixed>,
     /// When it last came to be where and as it is without moving there.
@@ -38,6 +44,22 @@ impl Character {
             morph_overrides: &self.look.0.morphs,
             time,
         }
+    }
+
+    pub fn seat(&self) -> Option<Seat> {
+        self.modifiers.as_ref()?.seat
+    }
+
+    /// In model space.
+    pub fn up(&self) -> Vec3 {
+        self.look.rig().up().unwrap_or(Vec3::Y)
+    }
+
+    /// The identity for a bone that is scaled to nothing.
+    pub fn bone_from_rest(&self, bone: BoneId) -> Affine3A {
+        Some(self.look.skeleton().rest_matrices()[bone.index()].inverse())
+            .filter(Affine3A::is_finite)
+            .unwrap_or_default()
     }
 }
 
@@ -72,6 +94,12 @@ pub struct Crowd {
     pub(crate) edited_materials: HashMap<Watch<MaterialBuilder>, Material>,
     pub(crate) last_material_edit: Revision,
     pub(super) retarget_cache: RetargetCache,
+    pub(crate) ground: Option<Ground>,
+    pub(crate) markers: Markers,
+    /// The row of each mount, with that of each of its riders.
+    pub(super) riders: BTreeSet<(u32, u32)>,
+    /// No stack of riders is higher.
+    pub(crate) rider_levels: u32,
 }
 
 impl Crowd {
@@ -99,6 +127,10 @@ impl Crowd {
             edited_materials: HashMap::new(),
             last_material_edit: Revision::default(),
             retarget_cache: RetargetCache::default(),
+            ground: None,
+            markers: Markers::default(),
+            riders: BTreeSet::new(),
+            rider_levels: 0,
         }
     }
 
@@ -114,8 +146,13 @@ impl Crowd {
         }
         self.generations[index] += 1;
         self.touch(index);
-        self.rows[index].character =
-            Some(Character { look: look.clone(), animator: Animator::default(), deadline: None, cut: self.revision });
+        self.rows[index].character = Some(Character {
+            look: look.clone(),
+            animator: Animator::default(),
+            modifiers: None,
+            deadline: None,
+            cut: self.revision,
+        });
         self.len += 1;
         self.store_transform(index, &world_from_model);
         Ok(self.id_of(index))
@@ -124,6 +161,7 @@ impl Crowd {
     /// Removes a character.
     pub fn despawn(&mut self, id: CharacterId) -> Result<()> {
         let index = self.row_of(id)?;
+        self.detach(id)?;
         self.rows[index].character = None;
         self.generations[index] = id.generation.wrapping_add(1);
         // A row whose generations have run out is left empty, so that no old handle ever comes back to life.
@@ -165,7 +203,8 @@ impl Crowd {
         (self.generations.get(index)? % 2 == 1).then(|| self.id_of(index))
     }
 
-    /// A character's `world_from_model` transform.
+    /// A character's `world_from_model` transform, as it was set. With a ground or a mount, see
+    /// [`world_transform`](Self::world_transform).
     pub fn transform(&self, id: CharacterId) -> Result<Affine3A> {
         let [x, y, z] = self.transforms[self.row_of(id)?];
         Ok(Affine3A::from_cols_array_2d(&[0, 1, 2, 3].map(|column| [x[column], y[column], z[column]])))
@@ -216,6 +255,9 @@ impl Crowd {
             self.touch(id.index());
             self.character_mut(id)?.cut = self.revision;
         }
+        if look.rig() != self.look(id)?.rig() {
+            self.carry_over(id, look.rig())?;
+        }
         self.character_mut(id)?.look = look.clone();
         self.touch(id.index());
         Ok(())
@@ -255,6 +297,12 @@ impl Crowd {
         self.rows[index].character.as_mut().ok_or(Error::StaleHandle("character"))
     }
 
+    pub(super) fn modifiers_mut(&mut self, id: CharacterId) -> Result<&mut Modifiers> {
+        let Character { modifiers, animator, .. } = self.character_mut(id)?;
+        let presence = Ramp::steady(animator.newest(Layer::LIMP).map_or(1.0, |_| 0.0));
+        Ok(modifiers.get_or_insert_with(|| Box::new(Modifiers { presence, ..Modifiers::default() })))
+    }
+
     fn id_of(&self, index: usize) -> CharacterId {
         CharacterId { index: index as u32, generation: self.generations[index], crowd: self.identity }
     }
@@ -292,7 +340,7 @@ pub(crate) fn matrix_rows(matrix: &Affine3A) -> [[f32; 4]; 3] {
 }
 
 #[inline]
-fn check_transform(transform: &Affine3A) -> Result<()> {
+pub(super) fn check_transform(transform: &Affine3A) -> Result<()> {
     let sum = transform.x_axis.abs() + transform.y_axis.abs() + transform.z_axis.abs() + transform.translation.abs();
     ensure!(
         sum.cmple(Vec3A::splat(MAX_TRANSFORM_VALUE)).all(),

@@ -4,6 +4,9 @@
 //! with [`Crowd::set_look`] and animate it with [`Crowd::play`]. [`Crowd::advance`] moves the clock that they all follow,
 //! and gathers [`ClipEvent`]s. A character that has fallen gets up as a [`GetUp`] says.
 //!
+//! A [`Modifier`] has a character look at a [`Goal`], reach for it, or plant its feet on the [`Ground`]. With
+//! [`Crowd::mount`], one character rides on another.
+//!
 //! A crowd needs no GPU. It holds the truth and a renderer only mirrors what has changed, so a lost device costs no data.
 #![forbid(unsafe_code)]
 
@@ -11,10 +14,16 @@ mod changes;
 mod characters;
 mod event;
 mod get_up;
+mod ground;
 mod id;
+mod marker;
+mod modifier;
+mod modifying;
+mod placing;
 mod playback;
 mod pose;
 mod retarget_cache;
+mod riding;
 mod root_motion_and_events;
 
 pub(crate) use changes::{Changes, Revision};
@@ -22,5 +31,9 @@ pub use characters::Crowd;
 pub(crate) use characters::{Character, matrix_rows};
 pub use event::ClipEvent;
 pub use get_up::{Facing, GetUp, Rising, Stance};
+pub use ground::Ground;
 pub use id::CharacterId;
+pub use marker::Marker;
+pub(crate) use modifier::{Applied, Gaze, Limb, Modifiers, Operation, Ramp};
+pub use modifier::{Goal, Modifier, ModifierSlot};
 pub use pose::PosedPart;

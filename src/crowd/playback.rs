@@ -2,6 +2,8 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
+use glam::Vec2;
+
 use super::{CharacterId, Crowd, retarget_cache::pose_for};
 use crate::{
     Error, Result,
@@ -35,6 +37,7 @@ impl Crowd {
             {
                 character.deadline = None;
                 character.animator.retire(self.now);
+                character.modifiers.take_if(|modifiers| !modifiers.retire(self.now));
                 self.animation_changed(row as usize);
             }
         }
@@ -96,9 +99,24 @@ impl Crowd {
     /// Changes the mix of a [`Playback::blend`], keeping its phase.
     pub fn set_mix(&mut self, id: CharacterId, layer: Layer, mix: f32) -> Result<()> {
         let animator = &self.character(id)?.animator;
-        let is_pair = |index: usize| matches!(animator.entries[index].playback.source, Source::Pair(..));
+        let is_pair = |index: usize| {
+            matches!(animator.entries[index].playback, Playback { source: Source::Pair(..), in_space: None, .. })
+        };
         ensure!(animator.newest(layer).is_some_and(is_pair), format_args!("layer {}", layer.0), "it plays no blend");
         self.adjust(id, layer, None, |playback| playback.mix = mix)
+    }
+
+    /// Moves a [`Playback::in_space`] to another point of its space, keeping its phase.
+    pub fn set_blend_point(&mut self, id: CharacterId, layer: Layer, point: Vec2) -> Result<()> {
+        let (animator, rig) = (&self.character(id)?.animator, self.look(id)?.rig().clone());
+        let played = animator.newest(layer).and_then(|index| animator.entries[index].playback.in_space.as_ref());
+        let played =
+            played.ok_or_else(|| Error::invalid(format_args!("layer {}", layer.0), "it plays no blend space"))?;
+        let moved = Playback::in_space(&played.space, point);
+        let Playback { source, mix, in_space, .. } = self.retarget_cache.playback(moved, &rig)?;
+        self.adjust(id, layer, None, |playback| {
+            (playback.source, playback.mix, playback.in_space) = (source, mix, in_space)
+        })
     }
 
     /// Changes how much a layer replaces, or adds to, the layers below.
@@ -150,7 +168,8 @@ impl Crowd {
 
     pub(super) fn animation_changed(&mut self, row: usize) {
         if let Some(character) = &mut self.rows[row].character
-            && let Some(deadline) = character.animator.next_deadline(self.now)
+            && let of_modifiers = character.modifiers.as_ref().and_then(|all| all.next_deadline())
+            && let Some(deadline) = character.animator.next_deadline(self.now).into_iter().chain(of_modifiers).min()
             && character.deadline.is_none_or(|queued| deadline < queued)
         {
             character.deadline = Some(deadline);

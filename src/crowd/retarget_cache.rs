@@ -33,6 +33,9 @@ impl RetargetCache {
             Source::Pose(pose) if pose.skeleton() != to.skeleton() => *pose = Arc::new(pose_for(pose, to)?),
             Source::Pose(_) | Source::Nothing => {}
         }
+        if let Some(in_space) = &mut playback.in_space {
+            in_space.third = self.clip(&in_space.third, to)?;
+        }
         if let Some(mask) = playback.mask.as_mut().filter(|mask| mask.0.skeleton != *to.skeleton()) {
             *mask = mask_for(mask, to)?;
         }

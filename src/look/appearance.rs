@@ -173,6 +173,16 @@ impl Look {
         self.edit(name, |worn| worn.is_outfitted = outfitted)
     }
 
+    /// Skins parts with dual quaternions, which keep a twisted or bent limb from thinning. Any others that share a
+    /// mesh with them follow.
+    pub fn set_dual_quaternions(&mut self, name: &str, is_on: bool) -> Result<()> {
+        self.edit(name, |worn| worn.uses_dual_quaternions = is_on)
+    }
+
+    pub(crate) fn keeps_volume(&self, skin: &crate::asset::Skin) -> bool {
+        skin.joints.len() > 1 && self.0.worn.iter().any(|worn| worn.uses_dual_quaternions && worn.part.skin() == skin)
+    }
+
     /// Grows fur on parts, or shaves them with `None`.
     pub fn set_fur(&mut self, name: &str, fur: Option<&Fur>) -> Result<()> {
         fur.map_or(Ok(()), Fur::check).map_err(|error| error.within("fur"))?;

@@ -42,6 +42,7 @@ pub(crate) struct Worn {
     /// A bit for each `BodyZone`.
     pub hidden_zones: u8,
     pub is_outfitted: bool,
+    pub uses_dual_quaternions: bool,
     pub fur: Option<Arc<Fur>>,
 }
 
@@ -61,6 +62,7 @@ impl Worn {
             material: None,
             hidden_zones: 0,
             fur: None,
+            uses_dual_quaternions: false,
             is_outfitted: !part.skin().is_rigid && !part.skin().is_attached,
         }
     }

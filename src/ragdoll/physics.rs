@@ -3,11 +3,12 @@
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use rapier3d::{
     math::{Pose, Rotation, Vector},
+    parry::{shape::HeightFieldFlags, utils::Array2},
     prelude::{ColliderBuilder, PairFilterContext, PhysicsHooks, PhysicsWorld, SolverFlags},
 };
 
 use super::capsule::MAX_LENGTH;
-use crate::{Result, error::ensure};
+use crate::{Result, crowd::Ground, error::ensure};
 
 /// Metres a second. Anything faster tears joints apart when it lands.
 pub(super) const MAX_SPEED: f32 = 60.0;
@@ -22,7 +23,8 @@ pub struct RagdollSettings {
     pub units_per_meter: f32,
     /// In metres a second squared. The default is 9.81 along -Y.
     pub gravity: Vec3,
-    /// The height of an endless level ground, or `None` for obstacles alone. The default is 0.
+    /// The height of an endless level ground, or `None` for obstacles alone. The default is 0. A crowd's own
+    /// [`Ground`](crate::Ground) takes its place.
     pub ground: Option<f32>,
     /// The fixed time step, from 0.001 to 0.05 seconds. The default is 1/120.
     pub step_seconds: f64,
@@ -77,6 +79,21 @@ impl RagdollSettings {
     pub(super) fn ground_collider(&self) -> Option<ColliderBuilder> {
         let plane = ColliderBuilder::halfspace(rapier3d::na::Unit::new_unchecked(Vector::Y));
         Some(plane.translation(Vector::Y * self.ground? / self.units_per_meter).friction(self.friction))
+    }
+}
+
+impl Ground {
+    pub(super) fn collider(&self, settings: &RagdollSettings) -> ColliderBuilder {
+        let (ground, [columns, rows]) = (&*self.0, self.0.counts);
+        let by_column = (0..columns * rows).map(|at| ground.heights[at % rows * columns + at / rows]);
+        let (heights, size) = (
+            Array2::new(rows, columns, by_column.collect()),
+            Vec3::new(columns as f32 - 1.0, 0.0, rows as f32 - 1.0) * ground.spacing,
+        );
+        let center = Vec3::new(ground.corner.x, 0.0, ground.corner.y) + size / 2.0;
+        let [scale, center] = [size.with_y(1.0), center].map(|units| vector(units / settings.units_per_meter));
+        let field = ColliderBuilder::heightfield_with_flags(heights, scale, HeightFieldFlags::FIX_INTERNAL_EDGES);
+        field.translation(center).friction(settings.friction)
     }
 }
 

@@ -7,13 +7,17 @@ use std::collections::BTreeMap;
 
 use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 
-use super::{ObstacleId, body::Body};
+use super::{ObstacleId, RagdollSettings, body::Body};
+use crate::crowd::Ground;
 
 /// Up to this many limbs, searching the lists costs less than avoiding it.
 const FEW_LIMBS: usize = 512;
+/// Stands for the crowd's own ground.
+const TERRAIN: Option<ObstacleId> = Some(ObstacleId(u64::MAX));
 
 #[derive(Default)]
 pub(super) struct Scenery {
+    terrain: Option<Ground>,
     /// The ground has no id.
     colliders: BTreeMap<Option<ObstacleId>, ColliderHandle>,
     /// Bodies that are still in the world until the next step.
@@ -29,6 +33,20 @@ impl Scenery {
     pub fn add(&mut self, world: &mut PhysicsWorld, id: Option<ObstacleId>, collider: ColliderBuilder) {
         self.colliders.insert(id, world.insert_collider(collider, None));
         self.has_additions = true;
+    }
+
+    /// With terrain, the level ground moves to its lowest point, and catches whoever falls over its edge.
+    pub fn follow_ground(&mut self, world: &mut PhysicsWorld, terrain: Option<&Ground>, settings: &RagdollSettings) {
+        if self.terrain.as_ref() == terrain {
+            return;
+        }
+        self.terrain = terrain.cloned();
+        let lowest = terrain.and_then(|ground| ground.0.heights.iter().copied().reduce(f32::min));
+        let level = RagdollSettings { ground: lowest.or(settings.ground), ..*settings }.ground_collider();
+        for (id, collider) in [(None, level), (TERRAIN, terrain.map(|ground| ground.collider(settings)))] {
+            self.colliders.remove(&id).and_then(|handle| world.remove_collider(handle));
+            collider.into_iter().for_each(|collider| self.add(world, id, collider));
+        }
     }
 
     /// Returns whether it was there.

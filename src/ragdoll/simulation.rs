@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3Swizzles};
 use rapier3d::prelude::{PhysicsWorld, QueryFilter, Ray};
 
 use super::{
@@ -100,7 +100,7 @@ impl Ragdolls {
     }
 
     /// Hands a character to physics with the pose and velocity that it has now, even if it is getting up. One that is
-    /// already limp just takes the hit.
+    /// already limp just takes the hit, and a rider is knocked off.
     ///
     /// While it is limp, its transform follows the body; do not move it yourself.
     pub fn go_limp(&mut self, crowd: &mut Crowd, id: CharacterId, hit: Hit) -> Result<()> {
@@ -122,6 +122,7 @@ impl Ragdolls {
     pub fn update(&mut self, crowd: &mut Crowd) -> Result<()> {
         self.check_crowd(crowd)?;
         self.step_time = Duration::ZERO;
+        self.scenery.follow_ground(&mut self.world, crowd.ground(), &self.settings);
         let mut outcome = self.follow_crowd(crowd);
         if self.bodies.is_empty() {
             self.scenery.tidy(&mut self.world);
@@ -146,16 +147,28 @@ impl Ragdolls {
 
     /// Takes a limp character out of physics and calls [`Crowd::get_up`], on the ground or obstacle under its hips.
     pub fn get_up(&mut self, crowd: &mut Crowd, id: CharacterId, get_up: &GetUp) -> Result<Rising> {
+        self.stand_up(crowd, id, |crowd| crowd.get_up(id, get_up))
+    }
+
+    fn stand_up<T>(
+        &mut self,
+        crowd: &mut Crowd,
+        id: CharacterId,
+        rise: impl FnOnce(&mut Crowd) -> Result<T>,
+    ) -> Result<T> {
         let (transform, pose) = (crowd.transform(id)?, crowd.pose(id)?);
         let body = self.bodies.get_mut(&id).filter(|body| is_current(crowd, id, body));
         let body = body.ok_or_else(|| Error::invalid("character", "it is not limp"))?;
         let hips = body.capsules().next().map_or(Vec3::ZERO, |pelvis| pelvis.center());
         let down = Ray::new(vector(hips), vector(Vec3::NEG_Y));
         if let Some((_, depth)) = self.world.cast_ray(&down, f32::MAX, true, QueryFilter::only_fixed()) {
-            body.stand_on(hips.y - depth);
+            // The root keeps its height over the terrain when it is moved to where the body lies.
+            let (scale, ground) = (self.settings.units_per_meter, crowd.ground_under(id)?);
+            let terrain = |point: Vec3| ground.map_or(0.0, |ground| ground.height_at(point.xz() * scale) / scale);
+            body.stand_on(hips.y - depth - terrain(hips) + terrain(body.meters_from_model.translation.into()));
         }
         let rising = publish(crowd, id, body, self.settings.meters_from_world().inverse());
-        let rising = rising.and_then(|()| crowd.get_up(id, get_up));
+        let rising = rising.and_then(|()| rise(crowd));
         if rising.is_ok() {
             self.remove_body(id);
         } else {
@@ -163,6 +176,11 @@ impl Ragdolls {
             crowd.set_limp_pose(id, &pose)?;
         }
         rising
+    }
+
+    /// Takes a limp character out of physics and calls [`Crowd::recover`].
+    pub fn recover(&mut self, crowd: &mut Crowd, id: CharacterId, fade_seconds: f32) -> Result<()> {
+        self.stand_up(crowd, id, |crowd| crowd.recover(id, fade_seconds))
     }
 
     /// The limp characters, as of the last call that changed anything here.
@@ -206,6 +224,7 @@ impl Ragdolls {
     fn add_body(&mut self, crowd: &mut Crowd, id: CharacterId) -> Result<()> {
         let ragdoll = self.ragdoll_for(crowd.look(id)?)?;
         let start = Start::of(crowd, id, &ragdoll, self.settings.meters_from_world())?;
+        crowd.dismount(id)?;
         crowd.set_limp_pose(id, &start.pose)?;
         self.remove_body(id);
         if self.bodies.is_empty() {
@@ -259,7 +278,7 @@ fn is_current(crowd: &Crowd, id: CharacterId, body: &Body) -> bool {
 }
 
 fn publish(crowd: &mut Crowd, id: CharacterId, body: &Body, world_from_meters: Affine3A) -> Result<()> {
-    crowd.set_transform(id, world_from_meters * body.meters_from_model)?;
+    crowd.set_transform(id, crowd.over_ground(id, world_from_meters * body.meters_from_model)?)?;
     crowd.set_limp_pose(id, &body.pose_writer.pose)
 }
 

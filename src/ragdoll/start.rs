@@ -39,17 +39,19 @@ pub(super) struct LimbStart {
 
 impl Start {
     pub fn of(crowd: &Crowd, id: CharacterId, ragdoll: &Ragdoll, meters_from_world: Affine3A) -> Result<Self> {
-        let (character, meters_from_model) = (crowd.character(id)?, meters_from_world * crowd.transform(id)?);
+        let character = crowd.character(id)?;
         let at = |seconds: f32| {
             let (animator, time) = (&character.animator, crowd.now.after(seconds.into()));
-            let root =
-                meters_from_model * animator.travel(character.look.rig().hips_or_root(), crowd.now, time).matrix();
-            Self::still(ragdoll, character.pose_stages(time).local_pose(), root)
+            // The root cannot turn while the body is limp, so any tilt goes into the pose.
+            let (tilted, upright) = (crowd.world_at(id, time)?, crowd.upright_at(id, time)?);
+            let pose = crowd.pose_at(id, time, (tilted != upright).then(|| upright.inverse() * tilted))?;
+            let travel = animator.travel(character.look.rig().hips_or_root(), crowd.now, time);
+            Result::Ok(Self::still(ragdoll, pose, meters_from_world * upright * travel.matrix()))
         };
-        let mut start = at(0.0);
+        let mut start = at(0.0)?;
         start.check()?;
         // A clip may jump where it loops or starts, but hardly on both sides of one moment.
-        let [before, after] = [-MOMENT, MOMENT].map(|seconds| (seconds, at(seconds)));
+        let [before, after] = [(-MOMENT, at(-MOMENT)?), (MOMENT, at(MOMENT)?)];
         let (seconds, other) = if start.distance(&after.1) < 0.5 * start.distance(&before.1) { after } else { before };
         for (limb, other) in start.limbs.iter_mut().zip(other.limbs) {
             let turn = other.place.rotation * limb.place.rotation.conjugate();

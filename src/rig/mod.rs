@@ -24,6 +24,7 @@ mod humanoid;
 mod label;
 mod links;
 mod matching;
+mod mirror;
 mod neutral;
 mod retarget;
 mod straighten;

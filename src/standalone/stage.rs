@@ -56,7 +56,8 @@ impl Stage {
     /// `target` is then makes no difference.
     pub fn fit_to(&mut self, crowd: &Crowd) {
         let direction = (self.target - self.eye).normalize_or_zero();
-        let places = crowd.ids().filter_map(|id| Some(Vec3::from(crowd.transform(id).ok()?.translation) - self.eye));
+        let places =
+            crowd.ids().filter_map(|id| Some(Vec3::from(crowd.world_transform(id).ok()?.translation) - self.eye));
         let distances = places.filter(|place| place.dot(direction) > 0.0).map(Vec3::length);
         let (nearest, farthest) =
             distances.fold((f32::INFINITY, 0.0f32), |(least, most), one| (least.min(one), most.max(one)));

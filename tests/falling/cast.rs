@@ -22,7 +22,7 @@ pub fn joint(crowd: &Crowd, id: CharacterId, role: HumanBone) -> Vec3 {
 }
 
 pub fn world_bones(crowd: &Crowd, id: CharacterId) -> Vec<Affine3A> {
-    let world_from_model = crowd.transform(id).unwrap();
+    let world_from_model = crowd.world_transform(id).unwrap();
     crowd.pose(id).unwrap().model_matrices().iter().map(|bone| world_from_model * *bone).collect()
 }
 

@@ -3,14 +3,15 @@
 use std::f32::consts::FRAC_PI_2;
 
 use throng::{
-    BoneMask, CharacterId, Clip, Crowd, GetUp, HumanBone, Keys, Layer, Look, Playback, Pose, Repeat, Transform,
-    builtin,
-    glam::{Affine3A, Quat, Vec3},
+    BlendSpace, BoneMask, CharacterId, Clip, Crowd, GetUp, HumanBone, Keys, Layer, Look, Playback, Pose, Repeat,
+    Transform, builtin,
+    glam::{Affine3A, Quat, Vec2, Vec3},
 };
 
 use super::stage::{clip, playing};
 use crate::support::{
     drawing::{Studio, bare_stage},
+    modifiers::Troop,
     random::Random,
 };
 
@@ -152,6 +153,37 @@ fn a_blend_of_clips_that_are_half_a_turn_apart_goes_the_same_way_round() {
         for (axis, first) in Vec3::AXES.into_iter().flat_map(|axis| (-4..4).map(move |first| (axis, first))) {
             crowd.play(id, Playback::blend(&turned(axis, first), &turned(axis, first + 2), 0.4)).unwrap();
             compare(&crowd, id, &format!("{first} quarters about {axis}"));
+        }
+    });
+}
+
+#[test]
+fn modifiers_and_riders_agree() {
+    on_gpu(|compare| {
+        for seed in 0..12 {
+            let mut troop = Troop::new(seed, 4, &small_look());
+            for step in 0..8 {
+                (0..3).for_each(|_| troop.stir());
+                troop.crowd.advance(0.17).unwrap();
+                troop.ids.iter().for_each(|&id| compare(&troop.crowd, id, &format!("seed {seed}, step {step}")));
+            }
+        }
+    });
+}
+
+#[test]
+fn blend_spaces_and_dual_quaternions_agree() {
+    let (mut look, mut random, mut crowd) = (small_look(), Random(3), Crowd::new());
+    look.set_dual_quaternions("Skin", true).unwrap();
+    let clips = [clip("idle"), clip("walk"), odd_clip(&mut random), clip("wave").mirrored().unwrap()];
+    let samples: Vec<_> = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter().zip(&clips).collect();
+    let id = crowd.spawn(&look, Affine3A::IDENTITY).unwrap();
+    crowd.play(id, Playback::in_space(&BlendSpace::new(&samples).unwrap(), Vec2::ZERO)).unwrap();
+    on_gpu(|compare| {
+        for step in 0..30 {
+            crowd.set_blend_point(id, Layer::BASE, Vec2::new(random.between(-0.2, 1.2), random.unit())).unwrap();
+            crowd.advance(0.21).unwrap();
+            compare(&crowd, id, &format!("step {step}"));
         }
     });
 }

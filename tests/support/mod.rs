@@ -12,6 +12,7 @@ pub mod gltf;
 #[cfg(feature = "standalone")]
 pub mod harness;
 pub mod memory;
+pub mod modifiers;
 pub mod process;
 pub mod random;
 pub mod refusal;

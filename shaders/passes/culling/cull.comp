@@ -153,9 +153,16 @@ void start_far_pose(uint row) {
     States(frame.impostor_rows).at[POSED_LIST * frame.row_count + place] = row;
 }
 
+// Lists one for modify.comp.
+void start_modified_pose(uint row, bool starts_from_baked, bool has_job) {
+    RESERVE(place, counters.modified, 1);
+    TALLY(counters.modified_impostors, !has_job)
+    States(frame.impostor_rows).at[(POSED_LIST + 1) * frame.row_count - 1 - place] = row | (starts_from_baked ? STARTS_FROM_BAKED : 0);
+}
+
 // Gives the character a job, and a draw item in each of these views. Returns the addresses of its bones, now and in
 // the frame before, for impostors.
-uvec4 start_job(uint row, uint look, uint level_errors, Box box, float on_camera, uint views, bool poses_impostor) {
+uvec4 start_job(uint row, uint look, uint level_errors, Box box, float on_camera, uint views, uint job_flags) {
     RESERVE(job, counters.jobs[3], 1);
     TALLY(counters.jobs[0], job < MAX_GROUPS)
     bool is_captured = row == frame.captured_row;
@@ -183,7 +190,7 @@ uvec4 start_job(uint row, uint look, uint level_errors, Box box, float on_camera
     }
     uint mesh_set = Looks(record(look)).at[0].mesh_set;
     uvec2 memory = reserve_pose(layout_of(MeshSets(record(mesh_set)).at[0], 0).end);
-    Jobs(frame.jobs).at[job] = Job(row, mesh_set, memory.x, finest, wanted, 0, uint(poses_impostor), level_errors);
+    Jobs(frame.jobs).at[job] = Job(row, mesh_set, memory.x, finest, wanted, 0, job_flags, level_errors);
     return uvec4(pose_memory(memory.x), pose_memory(memory.y));
 }
 
@@ -232,24 +239,28 @@ bool cull(uint row, inout uint visible) {
     Impostors impostors = Impostors(frame.impostors);
     bool is_large = false;
     if ((near | posed) != 0 || row == frame.captured_row) {
+        bool is_modified = (character.entry_count & IS_MODIFIED) != 0;
         bool has_job = frame.limits_jobs == 0 || row == frame.captured_row;
         if (!has_job && !is_admitting()) {
-            apply_for_job(row, errors.x / max(least_allowed, 1e-30), is_unbaked);
+            apply_for_job(row, errors.x / max(least_allowed, 1e-30), is_unbaked || is_modified);
             return false;
         }
         uvec4 own = uvec4(0);
         // The last job is kept for a captured character.
         has_job = has_job || is_admitted(row, JOB_QUEUE, frame.job_capacity - 1);
-        if (has_job && (near != 0 || row == frame.captured_row)) {
-            own = start_job(row, character.look, character.level_errors, box, on_camera, near, posed != 0);
-        } else if (has_job) {
-            uvec2 memory = reserve_pose(3 * MeshSets(record(Looks(record(character.look)).at[0].mesh_set)).at[0].bone_span);
+        bool is_skinned = has_job && (near != 0 || row == frame.captured_row), has_pose = has_job && (is_modified || !is_skinned);
+        ModifierSets modifiers = ModifierSets(record(is_modified ? after_entries(character.entries, character.entry_count) : NOWHERE));
+        if (is_skinned) {
+            uint job_flags = is_modified ? JOB_IS_MODIFIED : posed != 0 ? JOB_POSES_IMPOSTOR : 0;
+            own = start_job(row, character.look, character.level_errors, box, on_camera, near, job_flags);
+        }
+        if (has_pose) {
+            uint span = is_modified ? modifiers.at[0].bone_span : MeshSets(record(Looks(record(character.look)).at[0].mesh_set)).at[0].bone_span;
+            uvec2 memory = reserve_pose(3 * span);
             own = uvec4(pose_memory(memory.x), pose_memory(memory.y));
-            start_far_pose(row);
-        } else {
-            bool has_pose = is_unbaked && is_admitted(row, POSE_QUEUE, frame.impostor_pose_capacity);
+        } else if (!has_job) {
+            has_pose = (is_unbaked || is_modified) && is_admitted(row, POSE_QUEUE, frame.impostor_pose_capacity);
             if (has_pose) own = pooled_pose();
-            if (has_pose) start_far_pose(row);
             TALLY(counters.over_limit, near != 0 || !has_pose)
             for (uint step = 0; step < frame.view_count; step++) {
                 uint view = inside(step, MAX_VIEWS);
@@ -262,7 +273,9 @@ bool cull(uint row, inout uint visible) {
             far |= near;
             posed = has_pose ? far : 0;
         }
-        if (posed != 0) {
+        if (has_pose && !is_modified) start_far_pose(row);
+        if (has_pose && is_modified) start_modified_pose(row, !is_skinned && !is_unbaked && modifiers.at[0].baked_error < least_allowed, is_skinned);
+        if (posed != 0 || has_pose) {
             impostors.at[row].poses[1] = own.xy;
             impostors.at[row].poses[3] = own.zw;
         }

@@ -1,5 +1,5 @@
 // The first stage of a pose: blends a character's playbacks into each bone's transform on its parent, and each morph's
-// weight. modifiers.glsl, model_space.glsl and palette.comp follow, as in src/animation.
+// weight. model_space.glsl, modify.comp and palette.comp follow, as in src/animation.
 #ifndef LOCAL_GLSL
 #define LOCAL_GLSL
 
@@ -45,7 +45,18 @@ vec4 add(vec4 under, vec4 value, vec4 reference, float weight, uint channel) {
 }
 
 uint clip_of(Entry entry, uint which) {
-    return (entry.flags & ENTRY_POSE) != 0 ? NOWHERE : which != 0 ? entry.second : entry.first;
+    if (which == 0) return (entry.flags & ENTRY_POSE) != 0 ? NOWHERE : entry.first;
+    return (entry.flags & ENTRY_HAS_THIRD) != 0 ? Words(record(entry.second)).at[which - 1] : entry.second;
+}
+
+uint clip_count(Entry entry) {
+    return (entry.flags & ENTRY_HAS_THIRD) != 0 ? 3 : entry.second != NOWHERE ? 2 : 1;
+}
+
+// How much of the mix of the clips before it a clip replaces.
+float mix_of(Entry entry, uint which) {
+    if (which == 2) return LaterClipSets(record(entry.second)).at[0].third_share;
+    return which == 0 ? 1 : entry.mix;
 }
 
 // What an entry alone would make of the layers below it.
@@ -55,11 +66,11 @@ vec4 apply(Entry entry, float phase, uint bone, uint rest, vec4 under, uint chan
     vec4 value = vec4(0), reference;
     for (uint turn = is_additive ? 0 : 1; turn < 2; turn++) {
         reference = value;
-        for (uint which = 0; which < (clip_of(entry, 1) == NOWHERE ? 1 : 2); which++) {
+        for (uint which = 0; which < clip_count(entry); which++) {
             vec4 own;
             if (clip_of(entry, 0) == NOWHERE) own = channel_of(turn == 0 ? rest : place_of(entry.first, bone), channel);
             else own = channel_value(cursor_in(clip_of(entry, which), turn == 0 ? 0 : phase), 3 * bone + channel, channel == ROTATION, false);
-            if (which == 0) value = own; else value = blend(value, own, entry.mix, channel);
+            if (which == 0) value = own; else value = blend(value, own, mix_of(entry, which), channel);
         }
     }
     if (is_additive) return add(under, value, reference, entry.weight, channel);
@@ -108,9 +119,8 @@ float local_morph_weight(Playing playing, uvec2 time, MorphName morph) {
         if ((entry.flags & ENTRY_STARTS_LAYER) != 0) under = current;
         float phase = phase_of(entry, time);
         float change = 0;
-        for (uint which = 0; which < 2; which++) {
-            float share = which == 0 ? 1 - entry.mix : entry.mix;
-            change += morph_change(entry, clip_of(entry, which), phase, morph, under) * share;
+        for (uint which = 0; which < clip_count(entry); which++) {
+            change = mix(change, morph_change(entry, clip_of(entry, which), phase, morph, under), mix_of(entry, which));
         }
         current = mix(current, under + change * entry.weight, fade_of(entry, phase, time));
     }

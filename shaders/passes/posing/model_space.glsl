@@ -1,4 +1,4 @@
-// The third stage of a pose: from each bone's transform on its parent to its matrix in the model.
+// The second stage of a pose: from each bone's transform on its parent to its matrix in the model.
 #ifndef MODEL_SPACE_GLSL
 #define MODEL_SPACE_GLSL
 

@@ -1,4 +1,4 @@
-// The last two stages of each job's pose: its bones in model space, and the palette of a model_from_mesh for each joint.
+// Takes each job's bones to model space, unless modify.comp has, and makes the palette: a model_from_mesh for each joint.
 #version 460
 #include "model_space.glsl"
 
@@ -52,12 +52,19 @@ void main() {
         Matrices parent_from_bone = Matrices(pose_memory(memory.bones));
         if (FOR_GPU) share_bones(mesh_set.bone_count, bones, parent_from_bone);
         for (uint joint = gl_LocalInvocationID.x; joint < mesh_set.joint_count; joint += gl_WorkGroupSize.x) {
-            Matrices(pose_memory(memory.palette)).at[joint] = in_model_space(joints.at[joint].bone_from_mesh, joints.at[joint].bone, bones, parent_from_bone);
+            Rows matrix = joints.at[joint].bone_from_mesh;
+            if ((job.flags & JOB_IS_MODIFIED) != 0) {
+                Matrices modified = Matrices(Impostors(frame.impostors).at[job.character].poses[1 + 2 * gl_WorkGroupID.y]);
+                matrix = times(modified.at[bones.at[joints.at[joint].bone].bone], matrix);
+            } else {
+                matrix = in_model_space(matrix, joints.at[joint].bone, bones, parent_from_bone);
+            }
+            Matrices(pose_memory(memory.palette)).at[joint] = matrix;
         }
         for (uint mesh = gl_LocalInvocationID.x; mesh < mesh_set.mesh_count && mesh_set.morph_count != 0; mesh += gl_WorkGroupSize.x) {
             mark_weighted_morphs(SkinnedMeshes(record(mesh_set.meshes)).at[mesh], memory);
         }
-        for (uint bone = gl_LocalInvocationID.x; bone < mesh_set.bone_count && job.poses_impostor != 0; bone += gl_WorkGroupSize.x) {
+        for (uint bone = gl_LocalInvocationID.x; bone < mesh_set.bone_count && (job.flags & JOB_POSES_IMPOSTOR) != 0; bone += gl_WorkGroupSize.x) {
             Rows own = parent_from_bone.at[bone];
             Matrices(pose_memory(memory.model_bones)).at[bones.at[bone].bone] = in_model_space(own, bones.at[bone].parent, bones, parent_from_bone);
         }

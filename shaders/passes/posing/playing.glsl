@@ -8,7 +8,7 @@
 
 Playing playing_now(Character character) {
     Looks look = Looks(record(character.look));
-    return Playing(character.entries, character.entry_count & IS_UNBAKED - 1, look.at[0].morph_weights, look.at[0].mesh_set);
+    return Playing(character.entries, character.entry_count & ENTRY_COUNT_BITS, look.at[0].morph_weights, look.at[0].mesh_set);
 }
 
 uint nearest_step(Clips clip, float phase) {

@@ -1,7 +1,7 @@
-// The first two stages of each job's pose: its local pose, and the modifiers.
+// The first stage of each job's pose: its bones on their parents, and its morph weights.
 #version 460
 #include "model_space.glsl"
-#include "modifiers.glsl"
+#include "morph_weights.glsl"
 
 layout(local_size_x = 64) in;
 
@@ -13,7 +13,7 @@ void main() {
         uvec2 time = time_of(job.character, is_previous);
         MeshSet mesh_set = MeshSets(record(job.mesh_set)).at[0];
         Layout memory = layout_of(mesh_set, job.memory, is_previous);
-        for (uint bone = gl_LocalInvocationID.x; bone < mesh_set.bone_count; bone += gl_WorkGroupSize.x) {
+        for (uint bone = gl_LocalInvocationID.x; bone < mesh_set.bone_count && (job.flags & JOB_IS_MODIFIED) == 0; bone += gl_WorkGroupSize.x) {
             Transform local = local_transform(playing, time, place_of(mesh_set.bones, bone));
             Matrices(pose_memory(memory.bones)).at[bone] = matrix_of(local);
         }

@@ -13,7 +13,7 @@ struct TwoClips {
 };
 
 bool is_of_clips(Entry entry) {
-    return (entry.flags & (ENTRY_ADDITIVE | ENTRY_POSE)) == 0 && entry.first != NOWHERE;
+    return (entry.flags & (ENTRY_ADDITIVE | ENTRY_POSE | ENTRY_HAS_THIRD)) == 0 && entry.first != NOWHERE;
 }
 
 bool is_whole(Entry entry) {

@@ -5,6 +5,7 @@
 #include "../../material/debug.glsl"
 #include "../../records/packing.glsl"
 #include "../../records/work.glsl"
+#include "dual_quaternion.glsl"
 
 void add_influence(inout Rows sum, Matrices palette, uint influence) {
     Rows joint = palette.at[influence >> 16];
@@ -12,6 +13,40 @@ void add_influence(inout Rows sum, Matrices palette, uint influence) {
     sum.x += joint.x * weight;
     sum.y += joint.y * weight;
     sum.z += joint.z * weight;
+}
+
+Rows linear_blend(Matrices palette, uvec4 influences, Geometries geometry, uint index) {
+    Rows matrix = Rows(vec4(0), vec4(0), vec4(0));
+    add_influence(matrix, palette, influences.x);
+    if ((influences.y & 0xffffu) != 0) add_influence(matrix, palette, influences.y);
+    if (((influences.z | influences.w) & 0xffffu) != 0) {
+        add_influence(matrix, palette, influences.z);
+        add_influence(matrix, palette, influences.w);
+    }
+    if (geometry.at[0].influence_starts != NOWHERE) {
+        Words starts = Words(asset(geometry.at[0].influence_starts));
+        Words more = Words(asset(geometry.at[0].influences));
+        for (uint place = starts.at[index]; place < starts.at[index + 1]; place++) {
+            add_influence(matrix, palette, more.at[place]);
+        }
+    }
+    return matrix;
+}
+
+Rows dual_blend(Matrices palette, uvec4 influences, Geometries geometry, uint index) {
+    DualSum sum = DualSum(vec4(0), vec4(0), mat3(0));
+    uint place = 0, end = 0;
+    if (geometry.at[0].influence_starts != NOWHERE) {
+        place = Words(asset(geometry.at[0].influence_starts)).at[index];
+        end = Words(asset(geometry.at[0].influence_starts)).at[index + 1];
+    }
+    // A queue, which the further influences join.
+    while (((influences.x | influences.y | influences.z | influences.w) & 0xffffu) != 0) {
+        add_joint(sum, palette.at[influences.x >> 16], float(int(influences.x & 0xffffu)) * (1.0 / 65535));
+        influences = uvec4(influences.yzw, 0);
+        if (place < end) influences.w = Words(asset(geometry.at[0].influences)).at[place++];
+    }
+    return matrix_of(sum);
 }
 
 // Returns the bits of a model-space position, then the packed normal and tangent.
@@ -40,20 +75,9 @@ uvec4 skin_vertex(Chunk chunk, uint index) {
     }
 
     Matrices palette = Matrices(pose_memory(chunk.palette));
-    Rows matrix = Rows(vec4(0), vec4(0), vec4(0));
-    add_influence(matrix, palette, vertex.influences.x);
-    if ((vertex.influences.y & 0xffffu) != 0) add_influence(matrix, palette, vertex.influences.y);
-    if (((vertex.influences.z | vertex.influences.w) & 0xffffu) != 0) {
-        add_influence(matrix, palette, vertex.influences.z);
-        add_influence(matrix, palette, vertex.influences.w);
-    }
-    if (geometry.at[0].influence_starts != NOWHERE) {
-        Words starts = Words(asset(geometry.at[0].influence_starts));
-        Words more = Words(asset(geometry.at[0].influences));
-        for (uint place = starts.at[index]; place < starts.at[index + 1]; place++) {
-            add_influence(matrix, palette, more.at[place]);
-        }
-    }
+    Rows matrix;
+    if ((chunk.flags_and_level & MESH_KEEPS_VOLUME) != 0) matrix = dual_blend(palette, vertex.influences, geometry, index);
+    else matrix = linear_blend(palette, vertex.influences, geometry, index);
 
     uint bits = pack_direction(transform_normal(matrix, normal));
     if (has_tangent) bits = pack_tangent(bits, transform_vector(matrix, tangent));

@@ -35,7 +35,7 @@ pub fn mingle(members: &mut [Member], clips: &[Clip], options: &WorldOptions) ->
             (fur.uses_surface_color, fur.root_color, fur.tip_color) = (false, Color::hex(root), Color::hex(tip));
         }
         look.set_fur("Body", Some(&fur))?;
-        dress.with_fur(bare.with_look(&look))
+        dress.with_fur_and_skinning(bare.with_look(&look))
     };
     let foxes = COATS.into_iter().map(fox).collect::<Result<Vec<_>>>()?;
     let mut trim = Fur::for_size(1.0);

@@ -220,6 +220,8 @@ impl CharacterAssets {
         if let Some(scale) = options.scale {
             first = first.with_scale(scale);
         }
-        (0..kinds.min(count.max(1))).map(|seed| self.options.with_fur(first.with_look(&dress(seed)?))).collect()
+        (0..kinds.min(count.max(1)))
+            .map(|seed| self.options.with_fur_and_skinning(first.with_look(&dress(seed)?)))
+            .collect()
     }
 }

@@ -82,7 +82,7 @@ struct Bodies(HashMap<Rig, Bounds>);
 impl Bodies {
     /// A character's height and the level of its soles, in the world.
     fn measure(&mut self, crowd: &Crowd, id: CharacterId) -> Result<[f32; 2]> {
-        let (look, world_from_model) = (crowd.look(id)?, crowd.transform(id)?);
+        let (look, world_from_model) = (crowd.look(id)?, crowd.world_transform(id)?);
         let body = self.0.entry(look.rig().clone()).or_insert_with(|| Member::body_bounds(look));
         let ends = Bounds::of([body.min, body.max].map(|corner| world_from_model.transform_point3(corner)));
         Ok([ends.size().y, ends.min.y])

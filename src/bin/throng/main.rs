@@ -14,6 +14,7 @@ mod error;
 mod falling;
 mod inspect;
 mod loading;
+mod modifying;
 mod options;
 mod output;
 mod parse;

@@ -65,6 +65,9 @@ pub struct DressOptions {
     /// One of the model's material variants
     #[arg(long, value_name = "NAME")]
     pub variant: Option<String>,
+    /// Skin every part with dual quaternions, which keep a twisted limb's volume
+    #[arg(long)]
+    pub dual_quaternion: bool,
     /// Grow fur with this many shells on every part
     #[arg(long, value_name = "SHELLS")]
     pub fur: Option<u32>,
@@ -83,7 +86,14 @@ impl DressOptions {
         Ok(skinned.try_for_each(|part| look.set_hidden_zones(part.name(), &self.hide_zones))?)
     }
 
-    pub fn with_fur(&self, member: Member) -> Result<Member> {
+    pub fn choose_skinning(&self, look: &Look) -> Result<Look> {
+        let (mut chosen, mut parts) = (look.clone(), look.parts().filter(|_| self.dual_quaternion));
+        parts.try_for_each(|part| chosen.set_dual_quaternions(part.name(), true))?;
+        Ok(chosen)
+    }
+
+    pub fn with_fur_and_skinning(&self, member: Member) -> Result<Member> {
+        let member = member.with_look(&self.choose_skinning(member.look())?);
         let Some(shells) = self.fur else { return Ok(member) };
         let size = member.rest_bounds().size().max_element().max(f32::MIN_POSITIVE);
         let mut fur = Fur::for_size(size);
@@ -188,6 +198,8 @@ pub struct WorldOptions {
     pub dress: DressOptions,
     #[command(flatten)]
     pub fall: crate::falling::FallOptions,
+    #[command(flatten)]
+    pub modify: crate::modifying::ModifyOptions,
     /// Image size
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size, help_heading = "Drawing")]
     pub size: [u32; 2],

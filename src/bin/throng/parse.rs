@@ -23,3 +23,14 @@ pub fn parse_share(text: &str) -> Result<f32, String> {
     parse_not_negative(text)
         .and_then(|value| if value <= 1.0 { Ok(value) } else { Err("it must be from 0 to 1".into()) })
 }
+
+pub fn parse_slope(text: &str) -> Result<f32, String> {
+    parse_finite(text)
+        .and_then(|value| if value.abs() <= 60.0 { Ok(value) } else { Err("it must be from -60 to 60".into()) })
+}
+
+pub fn parse_point(text: &str) -> Result<throng::glam::Vec3, String> {
+    let numbers = text.split(',').map(|number| parse_finite(number.trim())).collect::<Result<Vec<_>, _>>();
+    let numbers = numbers.ok().and_then(|numbers| <[f32; 3]>::try_from(numbers).ok());
+    numbers.map(Into::into).ok_or("write three finite numbers, as in 2,1.5,3".into())
+}

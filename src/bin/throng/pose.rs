@@ -11,6 +11,7 @@ use crate::{
     destination::Destination,
     error::Result,
     falling::FallOptions,
+    modifying::ModifyOptions,
     options::{DeviceOptions, DressOptions},
     output,
 };
@@ -36,6 +37,8 @@ pub struct Arguments {
     #[command(flatten)]
     fall: FallOptions,
     #[command(flatten)]
+    modify: ModifyOptions,
+    #[command(flatten)]
     device: DeviceOptions,
 }
 
@@ -52,10 +55,11 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
         _ => None,
     };
     let mut crowd = Crowd::new();
-    let character = crowd.spawn(&assets.look()?, Affine3A::IDENTITY)?;
+    let character = crowd.spawn(&arguments.dress.choose_skinning(&assets.look()?)?, Affine3A::IDENTITY)?;
     if let Some(clip) = &clip {
         crowd.play(character, Playback::new(clip).repeat(Repeat::Hold))?;
     }
+    arguments.modify.apply(&mut crowd)?;
     match arguments.fall.falls(&crowd, &assets.clip_source)? {
         Some(mut falls) => falls.run_to(&mut crowd, &mut [], arguments.time)?,
         None => crowd.set_time(arguments.time)?,
@@ -69,7 +73,7 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
     offscreen.set_baker(&arguments.dress.loading.baking.baker());
     let mut parts = offscreen.capture(&crowd, &stage, character)?;
     // A fall carries the character's root away from where it started.
-    let moved = crowd.transform(character)?;
+    let moved = crowd.world_transform(character)?;
     parts.iter_mut().flat_map(|part| &mut part.positions).for_each(|point| *point = moved.transform_point3(*point));
     out.write(obj(&parts)?)
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use throng::{
     Bounds, CharacterId, Color, Crowd, Look, Model, Part, Visibility, builtin,
-    glam::{Affine3A, Vec3},
+    glam::{Affine3A, Vec3, Vec3Swizzles},
     scene::{Formation, Group, Member, Scene, SceneGroup, Troupe},
     standalone::{Backdrop, Stage},
 };
@@ -40,6 +40,8 @@ pub struct World {
     body: Model,
     clip_source: Model,
     falls: Option<Falls>,
+    /// What everyone looks at.
+    pub watched: Option<throng::Marker>,
 }
 
 impl World {
@@ -53,7 +55,7 @@ impl World {
 
     fn unpeopled(options: &WorldOptions, plan: Scene, groups: Vec<Group>, body: Model, clip_source: Model) -> Self {
         let (crowd, stage, options) = (Crowd::new(), Stage::new(Vec3::Z, Vec3::ZERO), options.clone());
-        Self { crowd, stage, options, plan, groups, troupes: Vec::new(), body, clip_source, falls: None }
+        Self { crowd, stage, options, plan, groups, troupes: Vec::new(), body, clip_source, falls: None, watched: None }
     }
 
     fn of_scene(path: &Path, options: &WorldOptions) -> Result<Self> {
@@ -140,6 +142,10 @@ impl World {
             let clip = self.clip_source.clip(name.trim()).map_err(|error| format!("--layer: {error}"))?;
             layer::play_from_spine_up(&mut crowd, clip)?;
         }
+        if self.options.modify.slope.is_some() && !self.options.plain {
+            return Err("--slope: the ground is not drawn, so it needs --plain".into());
+        }
+        self.watched = self.options.modify.apply(&mut crowd)?;
         self.falls = self.options.fall.falls(&crowd, &self.clip_source)?;
         (self.crowd, self.troupes) = (crowd, troupes);
         Ok(())
@@ -230,11 +236,15 @@ impl World {
                 (Vec3::new(0.0, 2.6 + 0.03 * edge.min(60.0), edge + 4.5), Vec3::new(0.0, 0.9, (edge - 8.0).max(0.0)))
             }
         };
-        Ok((world_from_crowd.transform_point3(eye), world_from_crowd.transform_point3(target)))
+        let height = |point: Vec3| self.crowd.ground().map_or(0.0, |ground| ground.height_at(point.xz()));
+        Ok([eye, target]
+            .map(|point| world_from_crowd.transform_point3(point))
+            .map(|point| point + Vec3::Y * height(point))
+            .into())
     }
 
     fn close_up(&self, character: CharacterId, options: &WorldOptions) -> Result<(Vec3, Vec3)> {
-        let (world_from_model, parts) = (self.crowd.transform(character)?, self.crowd.posed_parts(character)?);
+        let (world_from_model, parts) = (self.crowd.world_transform(character)?, self.crowd.posed_parts(character)?);
         let look = self.crowd.look(character)?;
         let bounds = Bounds::of(
             parts

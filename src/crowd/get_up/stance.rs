@@ -10,7 +10,10 @@ use crate::{
     Error, Result,
     animation::{Layer, Playback, Pose, Repeat, Source},
     asset::Clip,
-    crowd::{CharacterId, Crowd},
+    crowd::{
+        CharacterId, Crowd,
+        modifier::{Lean, Ramp},
+    },
     error::{ensure, quoted},
 };
 
@@ -58,22 +61,49 @@ impl Crowd {
             return self.set_pose(id, Layer::LIMP, pose);
         }
         self.play_on_any_layer(id, Playback::pose(pose.clone()).layer(Layer::LIMP))?;
+        if let Some(modifiers) = &mut self.character_mut(id)?.modifiers {
+            (modifiers.presence, modifiers.rising) = (Ramp::steady(0.0), None);
+        }
         let stop = |layer| self.play_on_any_layer(id, Playback::of(Source::Nothing).layer(layer).fade(0.0));
         [Layer::GET_UP, Layer::HEADING].into_iter().try_for_each(stop)
+    }
+
+    /// Ends a limp pose with no clip: it fades to what the character plays, where the character is. Any rig can do so.
+    pub fn recover(&mut self, id: CharacterId, fade_seconds: f32) -> Result<()> {
+        ensure!(self.stance(id)? == Stance::Limp, "character", "it is not limp");
+        self.play_on_any_layer(id, Playback::of(Source::Nothing).layer(Layer::LIMP).fade(fade_seconds))?;
+        let now = self.now;
+        self.character_mut(id)?
+            .modifiers
+            .iter_mut()
+            .for_each(|all| all.presence = all.presence.toward(1.0, now, fade_seconds));
+        Ok(())
     }
 
     /// Gets a humanoid up from whatever pose it shows, then returns it to what it played before.
     ///
     /// The character's transform is moved over the ground and turned about +Y, so that the nearest clip's first pose
-    /// lies where the body does. Its height stays, so that must already be right for standing here.
+    /// lies where the body does. Its height stays, so that must already be right for standing here. On a
+    /// [`Ground`](crate::Ground), the clip starts out lying along the slope. A rider must dismount first.
     pub fn get_up(&mut self, id: CharacterId, get_up: &GetUp) -> Result<Rising> {
-        let (world_from_model, pose) = (self.transform(id)?, self.pose(id)?);
+        ensure!(self.mount_of(id)?.is_none(), "character", "it is riding; dismount it first");
+        let (before, modifiers) = (self.transform(id)?, self.character(id)?.modifiers.clone());
+        self.start_rising(id, get_up).inspect_err(|_| {
+            let _ = (
+                self.set_transform(id, before),
+                self.character_mut(id).map(|character| character.modifiers = modifiers),
+            );
+        })
+    }
+
+    fn start_rising(&mut self, id: CharacterId, get_up: &GetUp) -> Result<Rising> {
+        let (world_from_model, level, pose) = (self.world_transform(id)?, self.transform(id)?, self.pose(id)?);
         let torso = Torso::of(self.look(id)?.rig())?;
         let lying = torso.posed(world_from_model, &pose);
         let mut nearest: Option<(f32, &Clip, Clip)> = None;
         for given in &get_up.clips {
             let clip = self.fit_for_getting_up(id, given, &torso)?;
-            let distance = torso.posed(world_from_model, &clip.pose_at(0.0)).distance(&lying);
+            let distance = torso.posed(level, &clip.pose_at(0.0)).distance(&lying);
             if nearest.as_ref().is_none_or(|nearest| distance < nearest.0) {
                 nearest = Some((distance, given, clip));
             }
@@ -81,7 +111,9 @@ impl Crowd {
         let (_, given, clip) = nearest.ok_or_else(|| Error::invalid("get-up", "it has no clips"))?;
 
         let first = clip.pose_at(0.0);
-        let placed = torso.posed(world_from_model, &first).onto(&lying) * world_from_model;
+        self.set_transform(id, torso.posed(level, &first).onto(&lying) * level)?;
+        self.ease_modifiers_back(id, lying.length, clip.duration())?;
+        let placed = self.world_transform(id)?;
         let new_from_old = placed.inverse() * world_from_model;
         ensure!(new_from_old.is_finite(), "transform", "it flattens the character, so there is nothing to get up");
         let offset = blend::offset(pose, &first, &torso, new_from_old)?;
@@ -104,10 +136,23 @@ impl Crowd {
         if let Some(steering) = blend::steering(&clip, blended, get_up.blend_seconds, &torso, placed)? {
             animator.play(Playback::new(&steering).additive().layer(Layer::HEADING).repeat(Repeat::Once), now);
         }
-        self.set_transform(id, placed)?;
         self.character_mut(id)?.animator = animator;
         self.animation_changed(id.index());
         Ok(Rising { facing: lying.facing(), clip: given.clone() })
+    }
+
+    /// They return over the second half of the clip, as its lean with the slope goes.
+    fn ease_modifiers_back(&mut self, id: CharacterId, torso_length: f32, seconds: f32) -> Result<()> {
+        let has_ground = self.ground_under(id)?.is_some();
+        if has_ground || self.character(id)?.modifiers.is_some() {
+            let returning =
+                Ramp { start: self.now.after(f64::from(seconds) / 2.0), seconds: seconds / 2.0, from: 0.0, to: 1.0 };
+            let half_length = self.transform(id)?.matrix3.inverse() * Vec3::X * torso_length;
+            let lean = Lean { ramp: Ramp { from: 1.0, to: 0.0, ..returning }, half_length, is_lying: true };
+            let modifiers = self.modifiers_mut(id)?;
+            (modifiers.presence, modifiers.rising) = (returning, has_ground.then_some(lean));
+        }
+        Ok(())
     }
 
     /// The clip on the character's skeleton, ending about where the rest pose stands. If it ended anywhere else, the

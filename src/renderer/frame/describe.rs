@@ -41,6 +41,7 @@ pub(crate) fn describe(
     let mut uniforms = records::Frame {
         time: crowd.now.words(),
         row_count: crowd.rows.len() as u32,
+        rider_levels: crowd.rider_levels,
         view_count: views.len() as u32,
         culls: settings.culling.into(),
         // A key has 31 bits for the row and the billboard, and is never all ones.

@@ -149,7 +149,7 @@ impl InFlight {
         statistics.small_triangle_size = self.raster_sizes.map_or(0.0, |sizes| sizes.chosen);
         statistics.is_tuning = self.raster_sizes.is_some_and(|sizes| sizes.trial.is_some());
         statistics.waiting = self.waiting;
-        statistics.posed = (counters.jobs[3] + counters.posed_impostors).into();
+        statistics.posed = (counters.jobs[3] + counters.posed_impostors + counters.modified_impostors).into();
         statistics.impostors = (counters.impostors + counters.medium_impostors + counters.large_impostors).into();
         statistics.over_limit = counters.over_limit.into();
         statistics.occluded_meshes = counters.hidden_meshes.into();

@@ -66,14 +66,17 @@ impl Resources {
         let assets = &mut self.scene.stores.assets.heap;
         let mut upload_bytes = [self.textures.create(device)? + assets.fit(device, retired)?, 0];
         uniforms.assets = assets.buffer.address();
-        let addresses = [&mut uniforms.records, &mut uniforms.characters, &mut uniforms.transforms];
+        let addresses =
+            [&mut uniforms.records, &mut uniforms.characters, &mut uniforms.given_transforms, &mut uniforms.markers];
         for ((table, bytes), address) in self.scene.tables(crowd).into_iter().zip(addresses) {
             upload_bytes[1] += table.fit(device, retired, bytes.len())?;
             *address = table.buffer.address();
         }
         if let Some((address, _)) = frame.transforms {
-            uniforms.transforms = [address as u32, (address >> 32) as u32];
+            uniforms.given_transforms = [address as u32, (address >> 32) as u32];
         }
+        self.scene.surroundings.describe_ground(uniforms);
+        plan.has_modified = self.scene.demand.modified > 0;
         let batches = &self.scene.stores.batches;
         (uniforms.slots, uniforms.slot_count, plan.slots) =
             (batches.slots.start, batches.slot_count, batches.ranges.clone());

@@ -9,6 +9,7 @@ use crate::{
         api::Settings,
         draw_streams::Stream,
         gpu_scene::{Demand, GpuScene},
+        pipelines::kernels::modify,
         records::{
             self, Chunk, Command, Counters, DrawItem, Impostor, Instance, Job, MAX_CELL_SAMPLES, MAX_SMALL_TRIANGLES,
             PYRAMID_LEVELS, SmallPart, VIEW_BLENDS_IMPOSTORS, VIEW_CASTS_SHADOWS, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES,
@@ -24,6 +25,9 @@ const MAX_KEYS: u64 = 96 << 20;
 const MAX_SKINNED_BYTES: u64 = 1 << 30;
 /// For the poses of characters past the detail limit.
 const MAX_IMPOSTOR_POSE_BYTES: u64 = 1 << 30;
+/// For the mounts that are being posed at any moment, and the invocations that pose them.
+const MAX_SEATING_BYTES: u64 = 64 << 20;
+const MAX_SEATING_INVOCATIONS: u64 = 1 << 14;
 /// Under the skinning budget, the list of chunks is sized for meshes that average this many vertices.
 const VERTICES_IN_SMALL_MESH: u64 = 16;
 
@@ -43,6 +47,7 @@ pub(crate) struct Scratch {
     impostor_rows: Growable,
     impostor_poses: Growable,
     pyramid: Growable,
+    placed: Growable,
     /// It alone lasts from frame to frame, so a new one is cleared.
     pub pasts: Growable,
     pub has_new_pasts: bool,
@@ -67,6 +72,7 @@ impl Scratch {
             impostor_rows: buffer("impostors"),
             impostor_poses: buffer("poses"),
             pyramid: buffer("occlusion"),
+            placed: buffer("transforms"),
             pasts: buffer("motion vectors"),
             has_new_pasts: false,
         }
@@ -100,7 +106,7 @@ impl Scratch {
         let mixes_fur = [Stream::FUR, Stream::BLENDED].iter().all(|stream| demand.instances[stream.index()] > 0);
         frame.mixes_fur = mixes_fur.into();
         let tiles = used.iter().filter(|view| view.flags & VIEW_OCCLUDES != 0).map(pyramid_tiles).max().unwrap_or(0);
-        let impostors = if has_impostors { frame.row_count.into() } else { 0 };
+        let impostors = if has_impostors || demand.modified > 0 { frame.row_count.into() } else { 0 };
         let vertices = demand.vertices.min(settings.skinning_budget.min(MAX_SKINNED_BYTES) / VECTOR_BYTES);
         let may_overflow = vertices < demand.vertices;
         let chunks = demand.chunks.min(if may_overflow { vertices.div_ceil(VERTICES_IN_SMALL_MESH) } else { u64::MAX });
@@ -120,6 +126,15 @@ impl Scratch {
         // A key has 31 bits for the part and the triangle.
         let small_parts = (demand.small_parts * rastered).min((1 << 31) / u64::from(MAX_SMALL_TRIANGLES));
         (frame.small_capacity, frame.job_capacity) = (small_parts as u32, demand.characters as u32);
+        let (rows, seating_bytes) = (u64::from(frame.row_count), scene.largest.bone_span.max(1) * 3 * VECTOR_BYTES);
+        let seating = (rows * u64::from(frame.rider_levels > 0))
+            .min(MAX_SEATING_INVOCATIONS)
+            .min(MAX_SEATING_BYTES / seating_bytes);
+        let seating = seating.next_multiple_of(modify::KERNEL.group_size.into());
+        frame.seating_invocations = seating as u32;
+        let pose_vectors =
+            (demand.pose_vectors * u64::from(frame.pose_count)).max(seating * seating_bytes / VECTOR_BYTES);
+        let is_placed = frame.rider_levels > 0 || frame.ground_heights != records::NOWHERE;
         let pasts =
             if frame.pose_count == 2 { u64::from(frame.row_count) * size_of::<records::Past>() as u64 } else { 0 };
         self.has_new_pasts |= self.pasts.fit(device, retired, pasts)?;
@@ -130,7 +145,9 @@ impl Scratch {
         frame.counters = fit(&mut self.counters, 1, size_of::<Counters>())?;
         frame.jobs = fit(&mut self.jobs, demand.characters, size_of::<Job>())?;
         frame.draw_items = fit(&mut self.draw_items, demand.characters * views, size_of::<DrawItem>())?;
-        frame.poses = fit(&mut self.poses, demand.pose_vectors * u64::from(frame.pose_count), VECTOR_BYTES as usize)?;
+        frame.poses = fit(&mut self.poses, pose_vectors, VECTOR_BYTES as usize)?;
+        let placed = fit(&mut self.placed, rows * u64::from(is_placed), 3 * VECTOR_BYTES as usize)?;
+        frame.transforms = if is_placed { placed } else { frame.given_transforms };
         frame.chunks = fit(&mut self.chunks, chunks, size_of::<Chunk>())?;
         frame.skinned = fit(&mut self.skinned, vertices, VECTOR_BYTES as usize)?;
         frame.commands = fit(&mut self.commands, u64::from(frame.slot_count) * views, size_of::<Command>())?;

@@ -17,8 +17,9 @@ fn sole(entries: &[Entry]) -> Option<&Source> {
 }
 
 impl Stores {
-    /// Holds the character for as long as its entries stay as they are. Also returns how far sway moves it.
-    pub(super) fn extent(&mut self, stored: &StoredLook, entries: &[Entry]) -> (Extent, f32) {
+    /// Holds the character for as long as its entries stay as they are. Also returns how far sway moves it, and
+    /// how far it reaches beyond its joints' boxes in all.
+    pub(super) fn extent(&mut self, stored: &StoredLook, entries: &[Entry]) -> (Extent, [f32; 2]) {
         let mesh_set = &*stored.mesh_set;
         let mut extent = match sole(entries) {
             _ if entries.is_empty() => mesh_set.at_rest,
@@ -49,14 +50,24 @@ impl Stores {
             morphing = extent.morph_reach * weight;
         }
         let swaying = stored.sway * (extent.bounds.max.y + morphing).max(0.0);
-        extent.bounds = extent.bounds.padded(morphing + swaying + stored.fur_length);
-        (extent, swaying)
+        let swelling = morphing + swaying + stored.fur_length + mesh_set.bulge * extent.growth;
+        extent.bounds = extent.bounds.padded(swelling);
+        (extent, [swaying, swelling])
     }
 
     /// How far the character's impostors stray: in its exact pose, then in the nearest baked one. Also
     /// returns whether it needs a pose of its own even so.
-    pub(super) fn impostor_errors(&mut self, stored: &StoredLook, entries: &[Entry], swaying: f32) -> ([f32; 2], bool) {
+    pub(super) fn impostor_errors(
+        &mut self,
+        stored: &StoredLook,
+        entries: &[Entry],
+        swaying: f32,
+        is_modified: bool,
+    ) -> ([f32; 2], bool) {
         let (impostor_set, mut bending, mut stepping) = (&*stored.impostor_set, swaying, 0.0f32);
+        if is_modified {
+            bending = bending.max(self.impostor_sets.error(impostor_set, None).bending);
+        }
         for Entry { playback, .. } in entries {
             let mut error = ImpostorError::default();
             for (clip, _) in playback.clips() {
@@ -74,7 +85,7 @@ impl Stores {
         ([exact, exact.max(impostor_set.error / 2.0 + stepping)], !is_baked)
     }
 
-    fn limits(&mut self, stored: &StoredLook, entries: &[Entry]) -> Vec<Limit> {
+    pub(super) fn limits(&mut self, stored: &StoredLook, entries: &[Entry]) -> Vec<Limit> {
         let links = &stored.mesh_set.links;
         let mut limits: Vec<_> = links.iter().map(|link| link.rest).collect();
         for Entry { playback, .. } in entries {

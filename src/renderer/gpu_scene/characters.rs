@@ -6,9 +6,11 @@ use super::{
     frame_demand::Demand,
     level_errors::LevelErrors,
     looks::StoredLook,
+    modifiers::StoredModifiers,
     previous_frame::{Continuity, Past},
     stores::Stores,
     streaming::Streaming,
+    surroundings::Surroundings,
 };
 use crate::{
     crowd::{Character, Crowd, Revision},
@@ -27,6 +29,7 @@ struct Row {
     look: Option<Arc<StoredLook>>,
     entries: Block,
     level_errors: Option<Arc<LevelErrors>>,
+    modifiers: Option<Box<StoredModifiers>>,
     /// No baked pose shows what it is doing.
     is_unbaked: bool,
     continuity: Continuity,
@@ -38,6 +41,7 @@ pub(crate) struct GpuScene {
     pub characters: Vec<records::Character>,
     pub character_table: Table,
     pub transform_table: Table,
+    pub surroundings: Surroundings,
     pub demand: Demand,
     /// The most of each thing that any one character has asked since the crowd was last empty.
     pub largest: Demand,
@@ -60,6 +64,7 @@ impl GpuScene {
             characters: Vec::new(),
             character_table: Table::new("characters"),
             transform_table: Table::new("transforms"),
+            surroundings: Surroundings::new(),
             demand: Demand::default(),
             largest: Demand::default(),
 
@@ -97,7 +102,7 @@ impl GpuScene {
             materials.forget_all(records);
         }
         if rebatches || has_moved_textures || is_new {
-            (0..self.rows.len()).for_each(|row| self.update_row(row, None, 0, textures));
+            (0..self.rows.len()).for_each(|row| self.update_row(crowd, row, None, 0, textures));
             self.streaming.waiting.clear();
             self.seen = Revision::default();
         }
@@ -110,12 +115,13 @@ impl GpuScene {
             self.stores.take_in(changed().filter_map(|row| crowd.rows[row].character.as_ref()), textures);
         }
         for row in unchanged.chain(changed()) {
-            self.update_row(row, crowd.rows[row].character.as_ref(), crowd.generations[row], textures);
+            self.update_row(crowd, row, crowd.rows[row].character.as_ref(), crowd.generations[row], textures);
         }
         self.streaming.end_frame();
         for rows in crowd.transform_changes.since(self.seen, count) {
             self.transform_table.mark(bytes_of_rows::<[[f32; 4]; 3]>(rows));
         }
+        self.surroundings.follow(crowd, self.seen, self.past.frame, &mut self.stores.assets.heap);
         self.seen = crowd.revision;
         if crowd.has_had_mirrored {
             self.stores.batches.allow_mirrored();
@@ -145,21 +151,29 @@ impl GpuScene {
     }
 
     /// Each table with the bytes that it must hold.
-    pub fn tables<'a>(&'a mut self, crowd: &'a Crowd) -> [(&'a mut Table, &'a [u8]); 3] {
+    pub fn tables<'a>(&'a mut self, crowd: &'a Crowd) -> [(&'a mut Table, &'a [u8]); 4] {
         [
             (&mut self.stores.records.table, &self.stores.records.bytes),
             (&mut self.character_table, bytemuck::cast_slice(&self.characters)),
             (&mut self.transform_table, bytemuck::cast_slice(&crowd.transforms)),
+            (&mut self.surroundings.marker_table, bytemuck::cast_slice(&self.surroundings.markers)),
         ]
     }
 
     pub fn abandon_last_frame(&mut self, retired: &mut Retired) {
         self.stores.assets.heap.abandon_last_frame(retired);
         let tables = [&mut self.stores.records.table, &mut self.character_table, &mut self.transform_table];
-        tables.into_iter().for_each(Table::mark_all);
+        tables.into_iter().chain([&mut self.surroundings.marker_table]).for_each(Table::mark_all);
     }
 
-    fn update_row(&mut self, index: usize, character: Option<&Character>, generation: u32, textures: &mut Textures) {
+    fn update_row(
+        &mut self,
+        crowd: &Crowd,
+        index: usize,
+        character: Option<&Character>,
+        generation: u32,
+        textures: &mut Textures,
+    ) {
         let mut row = std::mem::take(&mut self.rows[index]);
         let is_same = std::mem::replace(&mut row.generation, generation) == generation;
         let (old, mut look) =
@@ -176,44 +190,76 @@ impl GpuScene {
                 self.take_off(old);
             }
         }
-        let entries = character.filter(|_| row.look.is_some()).map_or(&[][..], |character| &character.animator.entries);
         self.past.keep_entries(&mut row.continuity, &mut row.entries, row.is_unbaked);
-        self.stores.store_entries(&mut row.entries, entries);
         self.unbaked_rows -= u64::from(std::mem::take(&mut row.is_unbaked));
-        let Stores { level_tables, assets, records, .. } = &mut self.stores;
-        row.level_errors =
-            row.look.as_ref().map(|look| level_tables.get(&look.mesh_set, &look.set_weights, entries, assets, records));
-        let mut record = records::Character { look: NOWHERE, ..Default::default() };
-        if let (Some(character), Some(stored), Some(level_errors)) = (character, &row.look, &row.level_errors) {
-            self.past.stamp(&mut row.continuity, character.cut);
-            let (extent, swaying) = self.stores.extent(stored, entries);
-            let (errors, is_unbaked) = self.stores.impostor_errors(stored, entries, swaying);
-
-            row.is_unbaked = is_unbaked;
-            self.unbaked_rows += u64::from(row.is_unbaked);
-            if extent.mirrors {
-                self.stores.batches.allow_mirrored();
-            }
-            let (center, size) = (extent.bounds.center(), extent.bounds.size());
-            // The margin covers impostors, and rounding in the shaders.
-            let half_size = size / 2.0 + stored.impostor_set.error + (size.length() + center.length()) * 1e-4;
-            let is_usable = half_size.cmplt(glam::Vec3::splat(HUGE)).all();
-            record = records::Character {
-                center: if is_usable { center.into() } else { [0.0; 3] },
-                look: stored.pointer,
-                half_size: if is_usable { half_size.into() } else { [HUGE; 3] },
-                growth: extent.growth.min(HUGE),
-                entries: row.entries.start,
-                entry_count: u32::from(row.continuity.stamp) << 16
-                    | records::flag(is_unbaked, records::IS_UNBAKED)
-                    | entries.len() as u32,
-                impostor_errors: records::pack_pair(errors),
-                level_errors: level_errors.block.start,
-            };
+        if let Some(old) = row.modifiers.take() {
+            self.demand.combine(&old.demand(), u64::wrapping_sub);
+            self.past.keep_bones(old.bones);
         }
-        self.characters[index] = record;
+        self.characters[index] = match (character, row.look.clone()) {
+            (Some(character), Some(stored)) => self.animate(&mut row, (crowd, index, character), &stored),
+            _ => {
+                self.stores.store_entries(&mut row.entries, &[], None);
+                row.level_errors = None;
+                records::Character { look: NOWHERE, ..Default::default() }
+            }
+        };
         self.character_table.mark(bytes_of_rows::<records::Character>(index..index + 1));
         self.rows[index] = row;
+    }
+
+    /// Stores what a dressed character plays and its modifiers, and returns its record.
+    fn animate(
+        &mut self,
+        row: &mut Row,
+        (crowd, index, character): (&Crowd, usize, &Character),
+        stored: &StoredLook,
+    ) -> records::Character {
+        let entries = &character.animator.entries[..];
+        let mut modifiers = self.stores.modifiers(crowd, index as u32, character, stored);
+        let is_modified = modifiers.as_ref().is_some_and(|all| !all.operations.is_empty());
+        let (mut extent, [swaying, swelling]) = self.stores.extent(stored, entries);
+        let (mut errors, is_unbaked) = self.stores.impostor_errors(stored, entries, swaying, is_modified);
+        if let Some(all) = modifiers.as_mut().filter(|_| is_modified) {
+            // A baked pose has no rotations on parents to replace.
+            let rotates = all.operations[0].kind == records::OPERATION_ROTATE;
+            all.record.baked_error = if rotates { records::UNBOUNDED } else { errors[1] };
+            errors[1] += self.stores.allow_for_modifiers(crowd, character, stored, (&mut extent, swelling));
+        }
+        self.stores.store_entries(&mut row.entries, entries, modifiers.as_ref());
+        if let Some(own) = modifiers.as_ref().map(StoredModifiers::demand) {
+            self.demand.combine(&own, u64::wrapping_add);
+            self.largest
+                .combine(&Demand { pose_vectors: own.pose_vectors + stored.demand.pose_vectors, ..own }, u64::max);
+        }
+        let Stores { level_tables, assets, records, batches, .. } = &mut self.stores;
+        let level_errors =
+            level_tables.get(&stored.mesh_set, &stored.set_weights, (entries, is_modified), assets, records);
+        if extent.mirrors {
+            batches.allow_mirrored();
+        }
+        self.past.stamp(&mut row.continuity, character.cut);
+        (row.is_unbaked, row.modifiers) = (is_unbaked || is_modified, modifiers.map(Box::new));
+        self.unbaked_rows += u64::from(row.is_unbaked);
+
+        let (center, size) = (extent.bounds.center(), extent.bounds.size());
+        // The margin covers impostors, and rounding in the shaders.
+        let half_size = size / 2.0 + stored.impostor_set.error + (size.length() + center.length()) * 1e-4;
+        let is_usable = half_size.cmplt(glam::Vec3::splat(HUGE)).all();
+        records::Character {
+            center: if is_usable { center.into() } else { [0.0; 3] },
+            look: stored.pointer,
+            half_size: if is_usable { half_size.into() } else { [HUGE; 3] },
+            growth: extent.growth.min(HUGE),
+            entries: row.entries.start,
+            entry_count: u32::from(row.continuity.stamp) << 16
+                | records::flag(is_unbaked, records::IS_UNBAKED)
+                | records::flag(row.modifiers.is_some(), records::HAS_MODIFIERS)
+                | records::flag(is_modified, records::IS_MODIFIED)
+                | entries.len() as u32,
+            impostor_errors: records::pack_pair(errors),
+            level_errors: row.level_errors.insert(level_errors).block.start,
+        }
     }
 
     fn put_on(&mut self, look: &Look, textures: &mut Textures) -> Arc<StoredLook> {

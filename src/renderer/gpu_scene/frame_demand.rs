@@ -4,6 +4,8 @@ use crate::renderer::draw_streams::Stream;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Demand {
     pub characters: u64,
+    /// Those of them whose modifiers have operations.
+    pub modified: u64,
     pub pose_vectors: u64,
     pub bone_span: u64,
     pub vertices: u64,
@@ -22,7 +24,10 @@ impl Demand {
     }
 
     fn amounts(&mut self) -> impl Iterator<Item = &mut u64> {
-        let Self { characters, pose_vectors, bone_span, vertices, chunks, triangles, small_parts, instances } = self;
-        [characters, pose_vectors, bone_span, vertices, chunks, triangles, small_parts].into_iter().chain(instances)
+        let Self { characters, modified, pose_vectors, bone_span, vertices, chunks, triangles, small_parts, instances } =
+            self;
+        [characters, modified, pose_vectors, bone_span, vertices, chunks, triangles, small_parts]
+            .into_iter()
+            .chain(instances)
     }
 }

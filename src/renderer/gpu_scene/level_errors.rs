@@ -15,7 +15,7 @@ use crate::{
     renderer::records::UNSET_WEIGHT,
 };
 
-/// A pose from the host, such as a ragdoll's, is taken to bend a mesh as much as turning every bone this far does.
+/// A modifier, or a pose from the host such as a ragdoll's, is taken to bend a mesh as much as turning every bone this far does.
 const HOST_BEND: f32 = 1.2;
 const POSES_PER_SECOND: f32 = 15.0;
 const MOST_POSES: u32 = 256;
@@ -62,12 +62,12 @@ impl LevelTables {
         &mut self,
         mesh_set: &Arc<MeshSet>,
         set_weights: &SetWeights,
-        entries: &[Entry],
+        (entries, is_modified): (&[Entry], bool),
         assets: &mut Assets,
         records: &mut Heap,
     ) -> Arc<LevelErrors> {
         let clips = || entries.iter().flat_map(|entry| entry.playback.clips()).map(|(clip, _)| Some(clip));
-        let has_pose = entries.iter().any(|entry| matches!(entry.playback.source, Source::Pose(_)));
+        let has_pose = is_modified || entries.iter().any(|entry| matches!(entry.playback.source, Source::Pose(_)));
         let motions = || clips().chain(has_pose.then_some(None));
         let watches = motions().map(|clip| clip.map(|clip| clip.0.watch())).collect();
         let LevelTables { shared, strains } = self;

@@ -172,7 +172,17 @@ impl Stores {
         if !geometry.has_morphs() && skin.mesh.0.morphs.iter().zip(&skin.default_morph_weights).any(is_weighted) {
             geometry.store_morphs(&mut self.assets.heap, &skin.mesh.0);
         }
-        (SkinnedMesh { skin: skin.clone(), geometry, probes, needs_tangents: false, has_fur: false }, job.geometry)
+        (
+            SkinnedMesh {
+                skin: skin.clone(),
+                geometry,
+                probes,
+                needs_tangents: false,
+                has_fur: false,
+                keeps_volume: look.keeps_volume(skin),
+            },
+            job.geometry,
+        )
     }
 }
 

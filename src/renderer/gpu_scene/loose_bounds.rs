@@ -89,6 +89,19 @@ impl Link {
     }
 }
 
+/// For each link, how far from its joint anything in its branch can be. `limits` has one entry for each link.
+pub(super) fn radii(links: &[Link], limits: &[Limit]) -> Vec<f32> {
+    let mut scales: Vec<f32> = Vec::with_capacity(links.len());
+    for (link, limit) in links.iter().zip(limits) {
+        scales.push(link.parent.map_or(1.0, |parent| scales[parent]) * limit.scale);
+    }
+    let mut radii: Vec<_> = links.iter().zip(&scales).map(|(link, scale)| scale * link.radius).collect();
+    for (index, parent) in links.iter().enumerate().rev().filter_map(|(index, link)| Some((index, link.parent?))) {
+        radii[parent] = radii[parent].max(scales[parent] * limits[index].translation + radii[index]);
+    }
+    radii
+}
+
 /// `limits` has one entry for each link.
 pub(super) fn extent(links: &[Link], limits: &[Limit]) -> Extent {
     let mut extent = Extent::EMPTY;

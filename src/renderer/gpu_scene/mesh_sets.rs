@@ -21,12 +21,13 @@ pub(crate) struct SkinnedMesh {
     pub probes: Arc<Ready<Probes>>,
     pub needs_tangents: bool,
     pub has_fur: bool,
+    pub keeps_volume: bool,
 }
 
 impl SkinnedMesh {
-    /// Whether anything but its joints moves it.
+    /// Whether it can leave its joints' boxes.
     pub fn swells(&self) -> bool {
-        self.has_fur || !self.skin.mesh.0.morphs.is_empty()
+        self.has_fur || self.keeps_volume || !self.skin.mesh.0.morphs.is_empty()
     }
 }
 
@@ -37,6 +38,8 @@ pub(crate) struct MeshSet {
     pub(super) links: Vec<Link>,
     pub(super) at_rest: Extent,
     pub(super) largest_default_weight: f32,
+    /// How far dual quaternions can take a vertex outside its joints' boxes, in model units.
+    pub(super) bulge: f32,
     /// The size of a job's memory, as `layout_of` in `shaders/records/work.glsl` lays it out.
     pub pose_vectors: u64,
     /// One more than the greatest index of its bones.
@@ -45,8 +48,8 @@ pub(crate) struct MeshSet {
     blocks: Vec<Block>,
 }
 
-/// A skin, its geometry's number, and whether it has tangents and fur.
-type SkinnedMeshKey = (Skin, u64, [bool; 2]);
+/// A skin, its geometry's number, and whether it has tangents, fur and dual quaternions.
+type SkinnedMeshKey = (Skin, u64, [bool; 3]);
 
 #[derive(Default)]
 pub(super) struct MeshSets {
@@ -58,7 +61,9 @@ impl MeshSets {
     pub fn get(&mut self, skeleton: &Skeleton, meshes: &[SkinnedMesh], records: &mut Heap) -> Arc<MeshSet> {
         let key = meshes
             .iter()
-            .map(|mesh| (mesh.skin.clone(), mesh.geometry.number, [mesh.needs_tangents, mesh.has_fur]))
+            .map(|mesh| {
+                (mesh.skin.clone(), mesh.geometry.number, [mesh.needs_tangents, mesh.has_fur, mesh.keeps_volume])
+            })
             .collect();
         self.shared.entry(key).or_insert_with(|| Arc::new(MeshSet::store(skeleton, meshes, records))).clone()
     }
@@ -89,6 +94,11 @@ impl MeshSets {
 }
 
 impl MeshSet {
+    /// A bone's place among the links.
+    pub(super) fn link_of(&self, bone: usize) -> Option<usize> {
+        self.links.binary_search_by_key(&bone, |link| link.bone).ok()
+    }
+
     fn store(skeleton: &Skeleton, meshes: &[SkinnedMesh], records: &mut Heap) -> Self {
         let (mut links, link_of_bone) = needed_bones(skeleton, meshes);
         let (mut joints, mut morphs, mut mesh_records) = (Vec::new(), Vec::new(), Vec::new());
@@ -99,7 +109,8 @@ impl MeshSet {
                 first_joint: joints.len() as u32,
                 first_morph: morphs.len() as u32,
                 flags: records::flag(*needs_tangents, records::MESH_TANGENTS)
-                    | records::flag(mesh.swells(), records::MESH_SWELLS),
+                    | records::flag(mesh.swells(), records::MESH_SWELLS)
+                    | records::flag(mesh.keeps_volume, records::MESH_KEEPS_VOLUME),
                 scale: skin.rest_scale(),
                 joint_count: skin.joints.len() as u32,
                 morph_count: skin.mesh.0.morphs.len() as u32,
@@ -158,10 +169,20 @@ impl MeshSet {
                 + morphs.len().div_ceil(4)
                 + morph_mask_count.div_ceil(4) as usize) as u64,
             bone_span: bone_span as u64,
+            bulge: meshes
+                .iter()
+                .filter(|mesh| mesh.keeps_volume)
+                .map(|mesh| thickest_joint(&mesh.skin))
+                .fold(0.0, f32::max),
             extents: Mutex::default(),
             blocks,
         }
     }
+}
+
+/// Half the diagonal of the largest of its joints' boxes.
+fn thickest_joint(skin: &Skin) -> f32 {
+    skin.mesh.0.joints.iter().map(|joint| joint.bounds.size().length() / 2.0).fold(0.0, f32::max) * skin.rest_scale()
 }
 
 /// The links, and for each needed bone of the skeleton its place among them.

@@ -18,12 +18,15 @@ mod looks;
 mod loose_bounds;
 mod materials;
 mod mesh_sets;
+mod modifiers;
 mod playbacks;
+mod posed_bones;
 mod previous_frame;
 mod shelf;
 mod shown_parts;
 mod stores;
 mod streaming;
+mod surroundings;
 mod tight_bounds;
 mod worker;
 

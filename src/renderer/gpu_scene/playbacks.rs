@@ -1,10 +1,10 @@
 //! A character's playbacks as the shaders read them.
 
-use super::stores::Stores;
+use super::{modifiers::StoredModifiers, stores::Stores};
 use crate::{
     animation::{Entry, Pose, Repeat, Source},
     gpu::{Block, GRANULE},
-    renderer::records::{self, NOWHERE, flag},
+    renderer::records::{self, ENTRY_GRANULES, MODIFIERS_GRANULES, NOWHERE, OPERATION_GRANULES, flag},
 };
 
 fn pose_of(entry: &Entry) -> Option<&Pose> {
@@ -16,20 +16,31 @@ fn pose_granules(pose: &Pose) -> usize {
 }
 
 impl Stores {
-    /// Writes the entries into `block`, with any poses from the host after them.
-    pub(super) fn store_entries(&mut self, block: &mut Block, entries: &[Entry]) {
-        const ENTRY_GRANULES: usize = size_of::<records::Entry>() / GRANULE;
+    /// Writes the entries into `block`, then the modifiers, and then any poses from the host and third clips.
+    pub(super) fn store_entries(&mut self, block: &mut Block, entries: &[Entry], modifiers: Option<&StoredModifiers>) {
         let poses = entries.iter().filter_map(pose_of);
-        let granules = entries.len() * ENTRY_GRANULES + poses.map(pose_granules).sum::<usize>();
-        self.records.resize(block, granules * GRANULE);
-        let mut next_pose = block.start + (entries.len() * ENTRY_GRANULES) as u32;
+        let extras =
+            poses.map(pose_granules).sum::<usize>() + entries.iter().filter_map(|one| one.playback.third()).count();
+        let of_entries = entries.len() as u32 * ENTRY_GRANULES;
+        let of_modifiers =
+            modifiers.map_or(0, |all| MODIFIERS_GRANULES + all.record.operation_count * OPERATION_GRANULES);
+        self.records.resize(block, ((of_entries + of_modifiers) as usize + extras) * GRANULE);
+        if let Some(StoredModifiers { record, operations, .. }) = modifiers {
+            self.records.write(block.start + of_entries, std::slice::from_ref(record));
+            self.records.write(block.start + of_entries + MODIFIERS_GRANULES, operations);
+        }
+        let mut next_extra = block.start + of_entries + of_modifiers;
         for (index, entry) in entries.iter().enumerate() {
             let Entry { playback, clock, fade_start } = entry;
             let mut clips = playback.clips().map(|(clip, _)| self.assets.clip(clip).pointer);
-            let (mut first, second) = (clips.next().unwrap_or(NOWHERE), clips.next().unwrap_or(NOWHERE));
+            let [mut first, mut second, third] = [(); 3].map(|()| clips.next().unwrap_or(NOWHERE));
             drop(clips);
             if let Source::Pose(pose) = &playback.source {
-                first = self.store_pose(pose, &mut next_pose);
+                first = self.store_pose(pose, &mut next_extra);
+            }
+            if let Some((_, third_share)) = playback.third() {
+                self.records.write(next_extra, &[records::LaterClips { second, third, third_share }]);
+                (second, next_extra) = (next_extra, next_extra + 1);
             }
             let record = records::Entry {
                 anchor: clock.anchor.words(),
@@ -50,10 +61,11 @@ impl Stores {
                     | flag(playback.repeat == Repeat::Once, records::ENTRY_FADES_OUT)
                     | flag(entry.runs_backward(), records::ENTRY_BACKWARD)
                     | flag(entry.fades_evenly(), records::ENTRY_FADES_EVENLY)
+                    | flag(third != NOWHERE, records::ENTRY_HAS_THIRD)
                     | flag(playback.is_additive, records::ENTRY_ADDITIVE)
                     | flag(matches!(playback.source, Source::Pose(_)), records::ENTRY_POSE),
             };
-            self.records.write(block.start + (index * ENTRY_GRANULES) as u32, &[record]);
+            self.records.write(block.start + index as u32 * ENTRY_GRANULES, &[record]);
         }
     }
 

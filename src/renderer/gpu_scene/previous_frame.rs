@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use super::{looks::StoredLook, stores::Stores};
+use super::{looks::StoredLook, posed_bones::PosedBones, stores::Stores};
 use crate::{crowd::Revision, gpu::Block};
 
 /// What has gone out of use since the last frame that was recorded.
 #[derive(Default)]
 pub(super) struct Past {
     /// That frame's number.
-    frame: u64,
+    pub frame: u64,
     /// Whether the next frame may read it.
     is_needed: bool,
     entries: Vec<Block>,
     looks: Vec<Arc<StoredLook>>,
+    bones: Vec<Arc<PosedBones>>,
     /// Of clips and masks, in the heap of assets.
     assets: Vec<Block>,
     /// How many of the replaced entries no baked pose could show.
@@ -50,6 +51,10 @@ impl Past {
         self.looks.push(look);
     }
 
+    pub fn keep_bones(&mut self, bones: Arc<PosedBones>) {
+        self.bones.push(bones);
+    }
+
     pub fn keep_assets(&mut self, blocks: Vec<Block>) {
         self.assets.extend(blocks);
     }
@@ -68,6 +73,7 @@ impl Past {
     fn free(&mut self, stores: &mut Stores) -> bool {
         let had_looks = !self.looks.is_empty();
         self.unbaked = 0;
+        self.bones.clear();
         self.entries.drain(..).for_each(|block| stores.records.free(block));
         stores.assets.heap.free_all(&std::mem::take(&mut self.assets));
         self.looks.drain(..).for_each(|look| stores.records.free_all(&look.blocks));

@@ -2,7 +2,7 @@
 
 use super::{
     assets::Assets, batches::Batches, impostor_sets::ImpostorSets, level_errors::LevelTables, materials::Materials,
-    mesh_sets::MeshSets,
+    mesh_sets::MeshSets, posed_bones::PosedBoneLists,
 };
 use crate::{
     bake::Need,
@@ -19,6 +19,7 @@ pub(crate) struct Stores {
     pub(super) mesh_sets: MeshSets,
     pub(super) impostor_sets: ImpostorSets,
     pub(super) level_tables: LevelTables,
+    pub(super) posed_bones: PosedBoneLists,
 }
 
 impl Stores {
@@ -31,6 +32,7 @@ impl Stores {
             mesh_sets: MeshSets::default(),
             impostor_sets: ImpostorSets::default(),
             level_tables: LevelTables::default(),
+            posed_bones: PosedBoneLists::default(),
         }
     }
 
@@ -41,6 +43,7 @@ impl Stores {
     /// Frees what nothing uses, holders before what they hold. Returns what [`Assets::sweep`] leaves to its caller.
     pub(super) fn sweep(&mut self) -> Vec<Block> {
         self.level_tables.sweep(&mut self.records);
+        self.posed_bones.sweep(&mut self.records);
         self.mesh_sets.sweep(&mut self.records);
         self.impostor_sets.sweep(&mut self.records);
         self.batches.sweep(&mut self.records);

@@ -9,8 +9,12 @@ mod culling {
 mod motion_vectors {
     pub mod remember;
 }
+mod placing {
+    pub mod place;
+}
 mod posing {
     pub mod far_pose;
+    pub mod modify;
     pub mod palette;
     pub mod sample;
 }
@@ -51,10 +55,12 @@ use super::{
 pub(super) fn record(recorder: &mut Recorder<'_>, plan: &Plan, counters_copy: vk::Buffer, late_view: u32) {
     let work = Work { frame: &plan.uniforms, late_view };
     if late_view == NONE {
+        placing::place::record(recorder, work);
         motion_vectors::remember::record(recorder, work);
         culling::cull::record(recorder, work);
         visibility_buffer::clear::record(recorder, work);
         posing::sample::record(recorder);
+        posing::modify::record(recorder, work, plan.has_modified);
         posing::palette::record(recorder);
         posing::far_pose::record(recorder, work);
     } else {

@@ -11,6 +11,7 @@ use super::outputs::bench_of;
 use crate::support::{
     drawing::{alone, prop, square, unlit, walkers},
     harness::{Bench, PLAIN, SIDE, canvas::Setup, front, host::Host, image::DEPTH_FORMAT, with_host},
+    modifiers::Troop,
 };
 
 fn bench(host: &Host) -> Bench<'_> {
@@ -63,6 +64,40 @@ fn every_way_of_moving_a_square_gives_the_same_vectors() {
             assert!(moved.x < -4.0 && moved.distance(*wanted.get_or_insert(moved)) < 0.01, "{name}: {moved}");
             assert!(longest(&mut bench, &crowd, front()).length() < 0.01, "{name}");
         }
+    });
+}
+
+#[test]
+fn modifiers_and_mounts_give_the_vectors_of_the_same_host_poses() {
+    let camera = Camera::look_at(Vec3::new(0.0, 2.5, 6.0), Vec3::Y, [SIDE; 2]);
+    with_host(|host| {
+        let (mut troop, mut copy) = (Troop::new(4, 6, &builtin::look(1)), Crowd::new());
+        let mut benches = [(); 2].map(|()| bench(host));
+        for bench in &mut benches {
+            let mut settings = bench.renderer.settings();
+            settings.lod_error = 0.0;
+            bench.renderer.set_settings(settings).unwrap();
+        }
+        // Mounting is a cut, which the copy knows nothing of.
+        let mounts = |troop: &Troop| Vec::from_iter(troop.ids.iter().map(|&id| troop.crowd.mount_of(id).unwrap()));
+        let mut compared = 0;
+        for step in 0..40 {
+            let before = mounts(&troop);
+            troop.stir();
+            troop.crowd.advance(0.05).unwrap();
+            troop.copy_into(&mut copy);
+            let [own, expected] = [(0, &troop.crowd), (1, &copy)].map(|(which, crowd)| {
+                benches[which].picture(crowd, camera);
+                benches[which].color(1)
+            });
+            let apart =
+                own.places().filter(|&(x, y)| own.rgb(x, y).distance(expected.rgb(x, y)) * SIDE as f32 > 0.02).count();
+            if before == mounts(&troop) {
+                assert!(apart < 4, "step {step}: {apart}");
+                compared += expected.covered();
+            }
+        }
+        assert!(compared > 3000 && mounts(&troop).iter().any(Option::is_some), "{compared}");
     });
 }
 

@@ -8,7 +8,7 @@ use std::{
 use serde_json::{Map, Value, json};
 use throng::{
     CharacterId, Color, Statistics,
-    glam::{Affine3A, Vec3A},
+    glam::{Affine3A, Vec3, Vec3A},
     standalone::{Offscreen, ValidationLog},
 };
 
@@ -101,6 +101,9 @@ impl Workload {
         for (index, &id) in self.redressed.iter().enumerate() {
             let shade = 1.0 - 0.01 * ((index + self.frame as usize) % 20) as f32;
             self.world.crowd.edit_look(id, |look| look.set_tint(Color::linear(1.0, shade, shade)))?;
+        }
+        if let (Some(marker), Some(point)) = (self.world.watched.clone(), self.world.options().modify.look_at) {
+            self.world.crowd.move_marker(&marker, point + Vec3::X * (0.1 * self.frame as f32).sin())?;
         }
         self.frame += 1;
         let updating = started.elapsed();

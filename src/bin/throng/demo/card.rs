@@ -77,7 +77,7 @@ fn part_row(ui: &mut Ui, look: &mut Look, name: &str, worn: &Recipe, wardrobe: &
 /// An arrow over the character's head, behind the panels.
 fn point_at(context: &Context, session: &mut Session, id: CharacterId) -> Result<()> {
     let (size, crowd) = (session.presenter.offscreen().size(), &session.world.crowd);
-    let (camera, place, parts) = (session.world.stage.camera(size), crowd.transform(id)?, crowd.posed_parts(id)?);
+    let (camera, place, parts) = (session.world.stage.camera(size), crowd.world_transform(id)?, crowd.posed_parts(id)?);
     let bounds = Bounds::of(parts.iter().flat_map(|part| &part.positions).map(|&point| place.transform_point3(point)));
     let top = Vec3::from(place.translation).with_y(bounds.max.y);
     let clip = camera.clip_from_view() * Mat4::from(camera.world_from_view().inverse()) * top.extend(1.0);

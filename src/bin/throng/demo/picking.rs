@@ -20,7 +20,7 @@ pub fn pick(world: &World, size: [u32; 2], pixel: Vec2) -> Result<Option<Charact
     let mut candidates = Vec::new();
     for (id, member) in world.members() {
         // The whole diagonal leaves room for any pose and for parts that were put on later.
-        let (place, bounds) = (world.crowd.transform(id)?, member.rest_bounds());
+        let (place, bounds) = (world.crowd.world_transform(id)?, member.rest_bounds());
         let radius = place.transform_vector3(bounds.size()).length();
         candidates.extend(ray.enters_sphere(place.transform_point3(bounds.center()), radius).map(|entry| (entry, id)));
     }
@@ -30,7 +30,7 @@ pub fn pick(world: &World, size: [u32; 2], pixel: Vec2) -> Result<Option<Charact
         if entry > nearest {
             break;
         }
-        let (place, look) = (world.crowd.transform(id)?, world.crowd.look(id)?);
+        let (place, look) = (world.crowd.world_transform(id)?, world.crowd.look(id)?);
         let parts = world.crowd.posed_parts(id)?;
         for posed in parts.iter().filter(|posed| look.visibility(&posed.part) == Visibility::Shown) {
             let corners = |triangle: &[u32; 3]| triangle.map(|at| place.transform_point3(posed.positions[at as usize]));

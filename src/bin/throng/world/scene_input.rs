@@ -127,7 +127,7 @@ fn redress(groups: Vec<Group>, plans: &[SceneGroup], options: &DressOptions) -> 
                 );
             }
             seed += 1;
-            members.push(options.with_fur(member.with_look(&look))?);
+            members.push(options.with_fur_and_skinning(member.with_look(&look))?);
         }
         redressed.push(group.with_members(members));
     }

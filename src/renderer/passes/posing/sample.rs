@@ -1,4 +1,4 @@
-//! Blends each job's playbacks into its local pose, and applies the modifiers.
+//! Blends each job's playbacks into its local pose and its morph weights.
 
 use kernels::sample::{Constants, KERNEL};
 

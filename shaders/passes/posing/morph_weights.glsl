@@ -1,6 +1,6 @@
-// The second stage of a pose: what changes the local pose after the playbacks have been blended.
-#ifndef MODIFIERS_GLSL
-#define MODIFIERS_GLSL
+// What changes the weights of morphs after the playbacks have been blended.
+#ifndef MORPH_WEIGHTS_GLSL
+#define MORPH_WEIGHTS_GLSL
 
 #include "local.glsl"
 

@@ -1,0 +1,82 @@
+//! Terrain, and crowds with every kind of modifier.
+
+use throng::{
+    CharacterId, Crowd, Goal, Ground, HumanBone, Look, Marker, Modifier, ModifierSlot, Playback, builtin,
+    glam::{Affine3A, Quat, Vec2, Vec3},
+};
+
+use super::random::Random;
+
+/// It rises toward +Z.
+pub fn slope(degrees: f32) -> Ground {
+    Ground::from_fn(Vec2::splat(-32.0), 1.0, [65; 2], |place| 3.0 + place.y * degrees.to_radians().tan()).unwrap()
+}
+
+pub fn hills() -> Ground {
+    Ground::from_fn(Vec2::new(-20.0, -30.0), 0.5, [81, 97], |at| (0.6 * at.x).sin() * (0.5 * at.y + 1.0).cos() * 0.6)
+        .unwrap()
+}
+
+/// People and foxes on the hills, who can be given modifiers and mounts at random.
+pub struct Troop {
+    pub crowd: Crowd,
+    pub ids: Vec<CharacterId>,
+    markers: Vec<Marker>,
+    random: Random,
+}
+
+impl Troop {
+    pub fn new(seed: u64, count: usize, person: &Look) -> Self {
+        let (mut crowd, mut random, fox) = (Crowd::new(), Random(seed), builtin::animal());
+        crowd.set_ground(Some(&hills()));
+        let mut spawn = |number: usize| {
+            let (look, model) =
+                if number % 3 == 2 { (Look::new(&fox), fox.clone()) } else { (person.clone(), builtin::person()) };
+            let scale = Vec3::new(random.pick(&[1.0, 1.0, -1.0]), 1.0, 1.0) * random.between(0.8, 1.3);
+            let (turn, place) = (Quat::from_rotation_y(random.between(0.0, 6.0)), random.vector(2.5).with_y(0.0));
+            let id = crowd.spawn(&look, Affine3A::from_scale_rotation_translation(scale, turn, place)).unwrap();
+            let clip = model.clip(random.pick(&["walk", "run", "idle"])).unwrap();
+            crowd.play(id, Playback::new(clip).phase(random.unit())).unwrap();
+            id
+        };
+        let ids: Vec<_> = (0..count).map(&mut spawn).collect();
+        let markers =
+            [crowd.add_marker(Vec3::new(1.0, 3.0, 4.0)), crowd.add_marker_on(ids[0], Vec3::new(0.0, 1.6, 0.9))];
+        Self { crowd, ids, markers: markers.map(Result::unwrap).into(), random }
+    }
+
+    /// Makes one change to one of them.
+    pub fn stir(&mut self) {
+        let Self { crowd, ids, markers, random } = self;
+        let (id, other, fade) = (random.pick(ids), random.pick(ids), random.pick(&[0.0, 0.6]));
+        let (rig, weight) = (crowd.look(id).unwrap().rig().clone(), random.pick(&[1.0, 1.0, 0.6]));
+        let named =
+            |name: &str| rig.skeleton().bones().rfind(|&bone| rig.skeleton().name(bone).unwrap().ends_with(name));
+        let end = rig.bone(random.pick(&[HumanBone::LeftHand, HumanBone::RightHand])).or(named("Paw")).unwrap();
+        let near = crowd.world_transform(id).unwrap().transform_point3(random.vector(0.5) + Vec3::new(0.0, 1.0, 0.6));
+        let goal = if random.chance(0.5) { Goal::from(near) } else { Goal::from(&random.pick(markers)) };
+        let head = named("Head").unwrap();
+        let modifier = match random.below(9) {
+            0 | 1 if rig.is_humanoid() => Modifier::look_at(goal),
+            0 | 1 => Modifier::look_at(goal).with_head(head, Vec3::Z),
+            2 | 3 => Modifier::plant_feet(),
+            4 => Modifier::reach(end, goal),
+            5 => Modifier::rotate(random.pick(&[head, end]), Quat::from_scaled_axis(random.vector(0.8))),
+            6 => return crowd.release(id, random.pick(&[ModifierSlot::Feet, ModifierSlot::LookAt]), fade).unwrap(),
+            7 => return crowd.move_marker(&markers[0], random.vector(3.0) + Vec3::Y * 3.0).unwrap(),
+            // It may be refused, for a ring or too high a stack.
+            _ => return drop(crowd.mount(other, id, head, Affine3A::from_translation(Vec3::new(0.7, 0.2, 0.0)))),
+        };
+        crowd.modify(id, modifier.weight(weight).fade(fade)).unwrap();
+    }
+
+    /// Gives another crowd the same picture through host poses and plain transforms alone.
+    pub fn copy_into(&self, copy: &mut Crowd) {
+        for (row, &id) in self.ids.iter().enumerate() {
+            let world = self.crowd.world_transform(id).unwrap();
+            let twin = copy.id_at(row).unwrap_or_else(|| copy.spawn(self.crowd.look(id).unwrap(), world).unwrap());
+            copy.set_transform(twin, world).unwrap();
+            copy.play(twin, Playback::pose(self.crowd.pose(id).unwrap())).unwrap();
+        }
+    }
+}
