@@ -19,7 +19,7 @@ fn main() -> throng::Result<()> {
     let scenery = crowd.spawn(&grass(&ground)?, Affine3A::IDENTITY)?;
     crowd.set_grounded(scenery, false)?;
 
-    let (fox, eye) = (builtin::animal(), Vec3::new(7.5, 5.6, 7.0));
+    let (fox, eye) = (builtin::animal(), Vec3::new(9.5, 5.2, 4.5));
     let (mount_look, watched) = (Look::new(&fox), crowd.add_marker(eye)?);
     let walk = fox.clip("walk")?.with_velocity(stride_velocity(&mount_look, fox.clip("walk")?)?)?;
     for number in 0..40 {
@@ -35,7 +35,7 @@ fn main() -> throng::Result<()> {
     }
 
     let (mut offscreen, stage) =
-        (Offscreen::new(&Gpu::new()?, [1280, 720], 4)?, Stage::new(eye, Vec3::new(-0.5, 3.6, -1.0)));
+        (Offscreen::new(&Gpu::new()?, [1280, 720], 4)?, Stage::new(eye, Vec3::new(0.0, 3.3, -2.0)));
     for frame in 0..FRAMES {
         offscreen.render(&crowd, &stage)?.save_png(format!("riders-{frame:02}.png"))?;
         crowd.advance(1.0 / 8.0)?;

@@ -83,6 +83,11 @@ impl Ground {
             .indices(cells.flat_map(|at| [0, columns, 1, 1, columns, columns + 1].map(|step| at + step)).collect())
     }
 
+    /// How far a line from `reach` on one side to the other passes above the ground.
+    pub(super) fn hollow_along(&self, place: Vec2, reach: Vec2) -> f32 {
+        (self.height_at(place + reach) + self.height_at(place - reach)) / 2.0 - self.height_at(place)
+    }
+
     /// The part of the gradient that lies along `reach`, between that far on either side.
     pub(super) fn slope_along(&self, place: Vec2, reach: Vec2) -> Vec2 {
         reach * (self.height_at(place + reach) - self.height_at(place - reach))

@@ -58,6 +58,10 @@ impl Crowd {
             let roll = if lean.is_lying { ground.slope_along(place, along.perp()) } else { Vec2::ZERO };
             let weight = lean.ramp.weight(time) * if lean.is_lying { 1.0 } else { all.presence.weight(time) };
             let normal = normal_of((ground.slope_along(place, along) + roll) * weight);
+            if lean.is_lying {
+                own.translation.y +=
+                    weight * ground.hollow_along(place, along).max(ground.hollow_along(place, along.perp())).max(0.0);
+            }
             own.matrix3 = Mat3A::from_quat(arc(Vec3::Y, normal)) * own.matrix3;
         }
         Ok(own)

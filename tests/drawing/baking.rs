@@ -96,21 +96,13 @@ fn compressed_images_are_small_and_look_like_the_exact_ones() {
             // An image that is on the device stays as it is, so each turn has a new one.
             look.set_all_materials(Some(&material().build().unwrap()));
             studio.offscreen.set_baker(&Baker::new().with_compression(compression));
-            let picture = studio.shoot(&look);
-            // Until the last one has been freed.
-            (0..6).for_each(|_| _ = studio.shoot(&look));
-            let memory = studio.offscreen.renderer().memory();
-            (picture, memory.iter().find(|(purpose, _)| *purpose == "textures").unwrap().1)
+            (studio.shoot(&look), studio.statistics().asset_upload_bytes)
         });
         let errors = [&small, &fine].map(|one| root_mean_square(&exact.0, &one.0));
         assert!(errors[0] > 0.0 && errors[0] < 3.0 && errors[1] < 1.5, "{name}: {errors:?}");
-        assert!(
-            small.1 * small_ratio < exact.1 * 5 / 4 && fine.1 * 4 < exact.1 * 5 / 4,
-            "{name}: {} {} {}",
-            exact.1,
-            small.1,
-            fine.1
-        );
+        // The first turn has uploaded the mesh. Mipmaps add a third, and whole blocks a little more.
+        let most = |ratio: u64| u64::from(4 * SIDE * SIDE) * 7 / 5 / ratio;
+        assert!(exact.1 > most(2) && small.1 < most(small_ratio) && fine.1 < most(4), "{name}: {} {}", small.1, fine.1);
     }
 }
 

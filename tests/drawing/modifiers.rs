@@ -17,6 +17,7 @@ fn it_has_the_same_picture_and_shadows_from_any_side() {
     for seed in 0..3 {
         let (mut troop, mut copy) = (Troop::new(seed, 6, &builtin::look(1)), Crowd::new());
         (0..30).for_each(|_| troop.stir());
+        (0..3).for_each(|_| troop.mount_one());
         troop.crowd.advance(0.4).unwrap();
         troop.copy_into(&mut copy);
         // The narrow ones cut through the crowd, so bounds that are too small would show.
@@ -25,6 +26,32 @@ fn it_has_the_same_picture_and_shadows_from_any_side() {
             studio.stage.field_of_view = field_of_view;
             let different = differing(&studio.render(&troop.crowd), &studio.render(&copy), 8);
             assert!(different < 20, "seed {seed}, angle {angle}: {different}");
+        }
+    }
+}
+
+/// With one look and one clip, its box is as tight as it gets.
+#[test]
+fn nothing_that_a_modifier_brings_into_view_is_culled() {
+    let (mut studio, look) = (Studio::new([24, 24]), builtin::look(5));
+    let hand = look.rig().bone(throng::HumanBone::RightHand).unwrap();
+    for way in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::Z, Vec3::NEG_Z] {
+        for modifier in
+            [Modifier::look_at(way * 9.0 + Vec3::Z * 2.0).limits(2.0, 1.4), Modifier::reach(hand, way * 9.0)]
+        {
+            let (mut crowd, id) = alone(&look);
+            crowd.play(id, builtin::person().clip("idle").unwrap()).and_then(|()| crowd.modify(id, modifier)).unwrap();
+            let points = crowd.posed_parts(id).unwrap().into_iter().flat_map(|part| part.positions);
+            let tip = points.max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))).unwrap();
+            // The picture's edge is two centimetres in from the tip.
+            let middle = tip + way * 0.08;
+            studio.aim(
+                middle + (way.any_orthonormal_vector() + way.cross(way.any_orthonormal_vector())).normalize() * 20.0,
+                middle,
+            );
+            studio.stage.field_of_view = 0.01;
+            studio.render(&crowd);
+            assert_eq!(studio.statistics().visible, 1, "toward {way}");
         }
     }
 }

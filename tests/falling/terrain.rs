@@ -33,13 +33,13 @@ fn fall_and_rise(crowd: &mut Crowd, id: CharacterId, push: Vec3) -> [f32; 2] {
 #[test]
 fn a_body_lands_on_a_slope_and_gets_up_without_sinking() {
     for (ground, place) in [(slope(20.0), Vec3::ZERO), (hills(), Vec3::new(1.0, 0.0, 2.0))] {
-        for angle in [0.0, 1.5, 3.0, 4.5] {
+        for angle in (0..16).map(|step| 0.4 * step as f32) {
             let mut crowd = Crowd::new();
             crowd.set_ground(Some(&ground));
             let id = idle_person(&mut crowd, Affine3A::from_translation(place));
             crowd.modify(id, Modifier::plant_feet()).unwrap();
             let [sunk, moved] = fall_and_rise(&mut crowd, id, Quat::from_rotation_y(angle) * Vec3::Z * 100.0);
-            assert!(sunk < 0.09 && moved < 0.2, "at {place}, angle {angle}: sank {sunk}, and moved {moved}");
+            assert!(sunk < 0.04 && moved < 0.2, "at {place}, angle {angle}: sank {sunk}, and moved {moved}");
         }
     }
 }
@@ -54,5 +54,5 @@ fn a_rider_is_knocked_off_a_leaning_mount_with_no_jump() {
     let mount_from_rider = Affine3A::from_translation(seat) * Affine3A::from_scale(Vec3::splat(1.0 / 3.0));
     crowd.mount(rider, mount, fox.skeleton().bone("Spine").unwrap(), mount_from_rider).unwrap();
     let [sunk, moved] = fall_and_rise(&mut crowd, rider, Vec3::X * 100.0);
-    assert!(sunk < 0.09 && moved < 0.2 && crowd.mount_of(rider).unwrap().is_none(), "sank {sunk}, and moved {moved}");
+    assert!(sunk < 0.04 && moved < 0.2 && crowd.mount_of(rider).unwrap().is_none(), "sank {sunk}, and moved {moved}");
 }

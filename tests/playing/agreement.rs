@@ -164,6 +164,7 @@ fn modifiers_and_riders_agree() {
             let mut troop = Troop::new(seed, 4, &small_look());
             for step in 0..8 {
                 (0..3).for_each(|_| troop.stir());
+                (0..step % 2).for_each(|_| troop.mount_one());
                 troop.crowd.advance(0.17).unwrap();
                 troop.ids.iter().for_each(|&id| compare(&troop.crowd, id, &format!("seed {seed}, step {step}")));
             }

@@ -26,7 +26,7 @@ fn facing(crowd: &Crowd, id: CharacterId) -> Vec3 {
 }
 
 fn check_gaze(model: &Model, clip: &Clip) {
-    let (mut crowd, mut random) = (Crowd::new(), Random(1));
+    let (mut crowd, mut random, mut worst) = (Crowd::new(), Random(1), 0.0f32);
     let id =
         crowd.spawn(&Look::new(model), Affine3A::from_rotation_y(2.0) * Affine3A::from_translation(Vec3::X)).unwrap();
     crowd.play(id, clip).unwrap();
@@ -39,13 +39,16 @@ fn check_gaze(model: &Model, clip: &Clip) {
         crowd.modify(id, Modifier::look_at(target)).unwrap();
         let missed = facing(&crowd, id).angle_between(target - joint(&crowd, id, HumanBone::Head)).to_degrees();
         assert!(missed < 1.5 && joint(&crowd, id, HumanBone::Hips) == hips, "{missed} degrees");
+        worst = worst.max(missed);
     }
+    println!("a face is at most {worst:.2} degrees off");
 }
 
 /// The lowest vertex of each foot is as far from the slope as it is from level ground, and knees bend forward.
 fn check_feet(model: &Model, walk: &Clip) {
-    let (look, ground) = (Look::new(model), slope(20.0));
+    let (look, ground, mut worst) = (Look::new(model), slope(20.0), 0.0f32);
     for heading in [0.0, 1.0, 0.5 * PI, PI] {
+        let left = Quat::from_rotation_y(heading) * Vec3::X;
         let mut crowds = [(); 2].map(|()| Crowd::new());
         crowds[1].set_ground(Some(&ground));
         let ids = crowds.each_mut().map(|crowd| {
@@ -57,22 +60,30 @@ fn check_feet(model: &Model, walk: &Clip) {
                 let (crowd, id) = (&mut crowds[which], ids[which]);
                 crowd.set_time(f64::from(walk.duration()) * f64::from(step) / 16.0).unwrap();
                 let (world, parts) = (crowd.world_transform(id).unwrap(), crowd.posed_parts(id).unwrap());
-                let points = parts.iter().flat_map(|part| &part.positions).map(|&point| world.transform_point3(point));
+                // A cape may hang as low as the soles.
+                let parts = parts.iter().filter(|posed| posed.part.rigid_bone().is_none());
+                let points = parts.flat_map(|part| &part.positions).map(|&point| world.transform_point3(point));
                 let under = |point: Vec3| crowd.ground().map_or(0.0, |ground| ground.height_at(point.xz()));
-                points.map(|point| point.y - under(point)).collect::<Vec<_>>()
+                points.map(|point| Vec2::new(point.dot(left), point.y - under(point))).collect::<Vec<_>>()
             });
-            let height = level.iter().copied().fold(0.0, f32::max);
-            let soles = level.iter().zip(&sloping).filter(|(level, _)| **level < 0.02 * height);
-            let worst = soles.map(|(level, sloping)| (level - sloping).abs() / height).fold(0.0, f32::max);
-            assert!(worst < 0.015, "heading {heading}, step {step}: {worst}");
+            let height = level.iter().map(|point| point.y).fold(0.0, f32::max);
+            for side in [-1.0, 1.0] {
+                let foot =
+                    || level.iter().zip(&sloping).filter(|(point, _)| point.x * side > 0.0 && point.y < 0.04 * height);
+                let lowest =
+                    foot().fold(Vec2::MAX, |lowest, (level, sloping)| lowest.min(Vec2::new(level.y, sloping.y)));
+                let apart = (lowest.x - lowest.y).abs() / height;
+                assert!(apart < 0.015, "heading {heading}, step {step}: {apart}");
+                worst = worst.max(apart);
+            }
             use HumanBone::*;
             for leg in [[LeftUpperLeg, LeftLowerLeg, LeftFoot], [RightUpperLeg, RightLowerLeg, RightFoot]] {
                 let [hip, knee, ankle] = leg.map(|role| joint(&crowds[1], ids[1], role));
-                let left = Quat::from_rotation_y(heading) * Vec3::X;
                 assert!((knee - hip).cross(ankle - knee).dot(left) > 0.0, "heading {heading}, step {step}");
             }
         }
     }
+    println!("a foot is at most {:.2}% of the height off", 100.0 * worst);
 }
 
 #[test]

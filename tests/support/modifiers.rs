@@ -1,7 +1,8 @@
 //! Terrain, and crowds with every kind of modifier.
 
 use throng::{
-    CharacterId, Crowd, Goal, Ground, HumanBone, Look, Marker, Modifier, ModifierSlot, Playback, builtin,
+    BoneId, CharacterId, Crowd, Goal, Ground, HumanBone, Look, Marker, Modifier, ModifierSlot, Playback, Skeleton,
+    builtin,
     glam::{Affine3A, Quat, Vec2, Vec3},
 };
 
@@ -15,6 +16,10 @@ pub fn slope(degrees: f32) -> Ground {
 pub fn hills() -> Ground {
     Ground::from_fn(Vec2::new(-20.0, -30.0), 0.5, [81, 97], |at| (0.6 * at.x).sin() * (0.5 * at.y + 1.0).cos() * 0.6)
         .unwrap()
+}
+
+fn named(skeleton: &Skeleton, ending: &str) -> BoneId {
+    skeleton.bones().rfind(|&bone| skeleton.name(bone).unwrap().ends_with(ending)).unwrap()
 }
 
 /// People and foxes on the hills, who can be given modifiers and mounts at random.
@@ -45,27 +50,32 @@ impl Troop {
         Self { crowd, ids, markers: markers.map(Result::unwrap).into(), random }
     }
 
+    /// Seats one of them on another, unless that would make a ring or too high a stack.
+    pub fn mount_one(&mut self) {
+        let (rider, mount) = (self.random.pick(&self.ids), self.random.pick(&self.ids));
+        let head = named(self.crowd.look(mount).unwrap().skeleton(), "Head");
+        let _ = self.crowd.mount(rider, mount, head, Affine3A::from_translation(Vec3::new(0.7, 0.2, 0.0)));
+    }
+
     /// Makes one change to one of them.
     pub fn stir(&mut self) {
         let Self { crowd, ids, markers, random } = self;
-        let (id, other, fade) = (random.pick(ids), random.pick(ids), random.pick(&[0.0, 0.6]));
+        let (id, fade) = (random.pick(ids), random.pick(&[0.0, 0.6]));
         let (rig, weight) = (crowd.look(id).unwrap().rig().clone(), random.pick(&[1.0, 1.0, 0.6]));
-        let named =
-            |name: &str| rig.skeleton().bones().rfind(|&bone| rig.skeleton().name(bone).unwrap().ends_with(name));
-        let end = rig.bone(random.pick(&[HumanBone::LeftHand, HumanBone::RightHand])).or(named("Paw")).unwrap();
+        let end = rig
+            .bone(random.pick(&[HumanBone::LeftHand, HumanBone::RightHand]))
+            .unwrap_or_else(|| named(rig.skeleton(), "Paw"));
         let near = crowd.world_transform(id).unwrap().transform_point3(random.vector(0.5) + Vec3::new(0.0, 1.0, 0.6));
         let goal = if random.chance(0.5) { Goal::from(near) } else { Goal::from(&random.pick(markers)) };
-        let head = named("Head").unwrap();
-        let modifier = match random.below(9) {
+        let head = named(rig.skeleton(), "Head");
+        let modifier = match random.below(8) {
             0 | 1 if rig.is_humanoid() => Modifier::look_at(goal),
             0 | 1 => Modifier::look_at(goal).with_head(head, Vec3::Z),
             2 | 3 => Modifier::plant_feet(),
             4 => Modifier::reach(end, goal),
             5 => Modifier::rotate(random.pick(&[head, end]), Quat::from_scaled_axis(random.vector(0.8))),
             6 => return crowd.release(id, random.pick(&[ModifierSlot::Feet, ModifierSlot::LookAt]), fade).unwrap(),
-            7 => return crowd.move_marker(&markers[0], random.vector(3.0) + Vec3::Y * 3.0).unwrap(),
-            // It may be refused, for a ring or too high a stack.
-            _ => return drop(crowd.mount(other, id, head, Affine3A::from_translation(Vec3::new(0.7, 0.2, 0.0)))),
+            _ => return crowd.move_marker(&markers[0], random.vector(3.0) + Vec3::Y * 3.0).unwrap(),
         };
         crowd.modify(id, modifier.weight(weight).fade(fade)).unwrap();
     }

@@ -22,6 +22,11 @@ vec2 slope_along(vec2 place, vec2 reach) {
     return reach * (height_at(place + reach) - height_at(place - reach)) / max(2 * dot(reach, reach), 1e-30);
 }
 
+// How far a line from `reach` on one side to the other passes above the ground.
+float hollow_along(vec2 place, vec2 reach) {
+    return (height_at(place + reach) + height_at(place - reach)) / 2 - height_at(place);
+}
+
 // Not unit length.
 vec3 normal_of(vec2 slope) {
     return vec3(-slope.x, 1, -slope.y);

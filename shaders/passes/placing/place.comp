@@ -9,9 +9,13 @@ Rows leaning(Rows matrix, ModifierSets modifiers) {
     bool is_lying = (modifiers.at[0].flags & MODIFIERS_LIE) != 0;
     vec2 place = origin_of(matrix).xz, along = transform_vector(matrix, modifiers.at[0].half_length).xz;
     vec2 slope = slope_along(place, along);
-    if (is_lying) slope += slope_along(place, vec2(-along.y, along.x));
-    slope *= weight_of(modifiers.at[0].lean, frame.time) * (is_lying ? 1 : weight_of(modifiers.at[0].presence, frame.time));
-    Rows tilted = times(matrix_of(Turn(arc(vec3(0, 1, 0), normal_of(slope)), vec3(0))), matrix);
+    float weight = weight_of(modifiers.at[0].lean, frame.time) * (is_lying ? 1 : weight_of(modifiers.at[0].presence, frame.time));
+    if (is_lying) {
+        vec2 across = vec2(-along.y, along.x);
+        slope += slope_along(place, across);
+        matrix.y.w += weight * max(max(hollow_along(place, along), hollow_along(place, across)), 0);
+    }
+    Rows tilted = times(matrix_of(Turn(arc(vec3(0, 1, 0), normal_of(slope * weight)), vec3(0))), matrix);
     return Rows(vec4(tilted.x.xyz, matrix.x.w), vec4(tilted.y.xyz, matrix.y.w), vec4(tilted.z.xyz, matrix.z.w));
 }
 

@@ -40,6 +40,16 @@ void turn_branch(Subject subject, uint branch, uint spared, Turn turn) {
     }
 }
 
+void shift_all(Subject subject, vec3 shift) {
+    ModifierSets modifiers = ModifierSets(record(subject.modifiers));
+    for (uint rest = place_of(modifiers.at[0].bones, 0), end = rest + modifiers.at[0].bone_count * LOCAL_BYTES; rest < end; rest += LOCAL_BYTES) {
+        uint bone = local_at(rest).bone;
+        subject.pose.at[bone].x.w += shift.x;
+        subject.pose.at[bone].y.w += shift.y;
+        subject.pose.at[bone].z.w += shift.z;
+    }
+}
+
 vec2 floor_slope(Subject subject) {
     vec3 normal = transform_vector(subject.world_from_model.at[0], ModifierSets(record(subject.modifiers)).at[0].leaning_up);
     return normal.y > 0 ? -normal.xz / normal.y : vec2(0);
@@ -98,7 +108,6 @@ void bend(Subject subject, Operations operation, vec3 goal, float weight, out ve
 void solve(Subject subject, Operations operation, vec3 goal, float weight, inout float raised) {
     uint kind = operation.at[0].kind, links = 3;
     vec4 first = NO_TURN.rotation, second = first, last = first;
-    Turn carrier = NO_TURN;
     if (kind == OPERATION_LOOK) {
         first = aim(subject, operation, goal, weight);
         links = 4;
@@ -117,8 +126,8 @@ void solve(Subject subject, Operations operation, vec3 goal, float weight, inout
         goal = foot + up * (weight * rise - raised);
         if (kind == OPERATION_LOWER) {
             raised = weight * rise;
-            carrier.shift = up * raised;
-            links = 1;
+            shift_all(subject, up * raised);
+            links = 0;
         } else {
             vec2 place = transform_point(subject.world_from_model.at[0], foot).xz;
             vec2 slope = slope_along(place, vec2(SOLE_REACH * most, 0)) + slope_along(place, vec2(0, SOLE_REACH * most));
@@ -129,6 +138,7 @@ void solve(Subject subject, Operations operation, vec3 goal, float weight, inout
     if (kind == OPERATION_REACH) last = second;
 
     // Each link turns about its own joint, wherever the link before has carried that.
+    Turn carrier = NO_TURN;
     for (uint link = 0; link < links; link++) {
         vec3 joint = joint_of(subject, operation, link);
         vec4 rotation = links == 4 ? partly(first, weight * GAZE_SHARES[link]) : link == 0 ? first : link == 1 ? second : last;

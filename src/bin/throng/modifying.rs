@@ -26,6 +26,12 @@ pub struct ModifyOptions {
 }
 
 impl ModifyOptions {
+    /// Takes a point over level ground to as far from the slope, so that a camera sees the crowd from the same angle.
+    pub fn over_slope(&self, point: Vec3) -> Vec3 {
+        let (sine, cosine) = self.slope.unwrap_or(0.0).to_radians().sin_cos();
+        Vec3::new(point.x, point.z * sine / cosine + point.y * cosine, point.z - point.y * sine)
+    }
+
     /// Returns the marker that they look at.
     pub fn apply(&self, crowd: &mut Crowd) -> Result<Option<Marker>> {
         let ids: Vec<_> = crowd.ids().filter(|_| self.slope.is_some() || self.look_at.is_some()).collect();

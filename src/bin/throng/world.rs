@@ -9,7 +9,7 @@ use std::path::Path;
 
 use throng::{
     Bounds, CharacterId, Color, Crowd, Look, Model, Part, Visibility, builtin,
-    glam::{Affine3A, Vec3, Vec3Swizzles},
+    glam::{Affine3A, Vec3},
     scene::{Formation, Group, Member, Scene, SceneGroup, Troupe},
     standalone::{Backdrop, Stage},
 };
@@ -236,11 +236,7 @@ impl World {
                 (Vec3::new(0.0, 2.6 + 0.03 * edge.min(60.0), edge + 4.5), Vec3::new(0.0, 0.9, (edge - 8.0).max(0.0)))
             }
         };
-        let height = |point: Vec3| self.crowd.ground().map_or(0.0, |ground| ground.height_at(point.xz()));
-        Ok([eye, target]
-            .map(|point| world_from_crowd.transform_point3(point))
-            .map(|point| point + Vec3::Y * height(point))
-            .into())
+        Ok([eye, target].map(|point| options.modify.over_slope(world_from_crowd.transform_point3(point))).into())
     }
 
     fn close_up(&self, character: CharacterId, options: &WorldOptions) -> Result<(Vec3, Vec3)> {

@@ -19,6 +19,8 @@ use crate::{
 
 /// A clip whose last pose stands further from the rest pose than this, in torso lengths or radians, is moved.
 const MAX_END_OFFSET: f32 = 0.3;
+/// In torso lengths.
+const HALF_BODY: f32 = 1.3;
 
 /// What is in charge of a character's pose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,7 +135,9 @@ impl Crowd {
         animator.play(Playback::pose(offset).additive().layer(Layer::LIMP), now);
         animator.play(release, now);
         let blended = |time: f32| animator.pose(clip.skeleton(), now.after(time.into()));
-        if let Some(steering) = blend::steering(&clip, blended, get_up.blend_seconds, &torso, placed)? {
+        if let Some(steering) =
+            blend::steering(&clip, blended, get_up.blend_seconds, &torso, (placed, self.ground_under(id)?))?
+        {
             animator.play(Playback::new(&steering).additive().layer(Layer::HEADING).repeat(Repeat::Once), now);
         }
         self.character_mut(id)?.animator = animator;
@@ -147,7 +151,7 @@ impl Crowd {
         if has_ground || self.character(id)?.modifiers.is_some() {
             let returning =
                 Ramp { start: self.now.after(f64::from(seconds) / 2.0), seconds: seconds / 2.0, from: 0.0, to: 1.0 };
-            let half_length = self.transform(id)?.matrix3.inverse() * Vec3::X * torso_length;
+            let half_length = self.transform(id)?.matrix3.inverse() * Vec3::X * HALF_BODY * torso_length;
             let lean = Lean { ramp: Ramp { from: 1.0, to: 0.0, ..returning }, half_length, is_lying: true };
             let modifiers = self.modifiers_mut(id)?;
             (modifiers.presence, modifiers.rising) = (returning, has_ground.then_some(lean));

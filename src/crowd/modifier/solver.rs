@@ -47,6 +47,22 @@ pub(crate) struct Solver<'a> {
     pub raised: f32,
 }
 
+impl Gaze {
+    /// A pose with the face turned by this yaw and this pitch.
+    pub fn turned(&self, skeleton: &Skeleton, mut bones: Vec<Affine3A>, [yaw, pitch]: [f32; 2]) -> Vec<Affine3A> {
+        let head = bones[self.chain[3].index()];
+        let way = (self.forward * yaw.cos()
+            + self.up.cross(self.forward).normalize_or_zero() * self.up.length() * yaw.sin())
+            * pitch.cos()
+            + self.up * pitch.sin();
+        let (goal, world_from_model) = (head.transform_point3(way * 1e6), Affine3A::IDENTITY);
+        let mut solver =
+            Solver { skeleton, bones: &mut bones, world_from_model, ground: None, leaning_up: Vec3::ZERO, raised: 0.0 };
+        solver.apply(&Operation::Look(*self), goal, 1.0);
+        bones
+    }
+}
+
 impl Solver<'_> {
     /// `goal` is in model space.
     pub fn apply(&mut self, operation: &Operation, goal: Vec3, weight: f32) {

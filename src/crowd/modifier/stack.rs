@@ -48,7 +48,7 @@ pub(crate) struct Lean {
     pub ramp: Ramp,
     /// In model space. The slope is measured this far on either side of the origin.
     pub half_length: Vec3,
-    /// Whether it lies on the ground, and so also rolls. One that stands only pitches, by the modifiers' presence.
+    /// Whether it lies on the ground, and so also rolls and bridges hollows. One that stands only pitches, by the modifiers' presence.
     pub is_lying: bool,
 }
 

@@ -10,7 +10,7 @@ use super::{
 use crate::animation::{Entry, Repeat, Source};
 
 /// The entry, if it alone decides the pose.
-fn sole(entries: &[Entry]) -> Option<&Source> {
+pub(super) fn sole(entries: &[Entry]) -> Option<&Source> {
     let [Entry { playback, .. }] = entries else { return None };
     let is_whole = playback.weight == 1.0 && playback.fade_seconds == 0.0 && playback.repeat != Repeat::Once;
     (is_whole && playback.mask.is_none() && !playback.is_additive).then_some(&playback.source)

@@ -18,6 +18,7 @@ mod looks;
 mod loose_bounds;
 mod materials;
 mod mesh_sets;
+mod modified_bounds;
 mod modifiers;
 mod playbacks;
 mod posed_bones;

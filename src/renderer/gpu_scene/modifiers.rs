@@ -1,20 +1,13 @@
-//! A character's modifiers as the shaders read them, and how far they can move it.
+//! A character's modifiers as the shaders read them.
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec4};
 
-use super::{
-    frame_demand::Demand,
-    looks::StoredLook,
-    loose_bounds,
-    posed_bones::PosedBones,
-    stores::Stores,
-    tight_bounds::{Extent, farthest},
-};
+use super::{frame_demand::Demand, looks::StoredLook, posed_bones::PosedBones, stores::Stores};
 use crate::{
     asset::BoneId,
-    crowd::{Applied, Character, Crowd, Gaze, Goal, Limb, Modifiers, Operation, Ramp, matrix_rows},
+    crowd::{Applied, Character, Crowd, Gaze, Goal, Modifiers, Operation, Ramp, matrix_rows},
     renderer::records::{self, NONE, flag},
 };
 
@@ -76,54 +69,9 @@ impl Stores {
         };
         Some(StoredModifiers { record, operations, bones })
     }
-
-    /// Widens the extent of its playbacks, and returns the furthest that its modifiers can move a point. `swelling` is what
-    /// morphs and fur have added to it.
-    pub(super) fn allow_for_modifiers(
-        &mut self,
-        crowd: &Crowd,
-        character: &Character,
-        look: &StoredLook,
-        (extent, swelling): (&mut Extent, f32),
-    ) -> f32 {
-        let Some(all) = character.modifiers.as_deref() else { return 0.0 };
-        let (mesh_set, limits) = (&*look.mesh_set, self.limits(look, &character.animator.entries));
-        let (radii, in_any_pose) =
-            (loose_bounds::radii(&mesh_set.links, &limits), loose_bounds::extent(&mesh_set.links, &limits));
-        let radius = |bone: BoneId| mesh_set.link_of(bone.index()).map_or(0.0, |link| radii[link]);
-        // A lean takes the floor as far from the ground as level ground would be from a slope twice as steep.
-        let steepness =
-            crowd.ground.as_ref().map_or(0.0, |ground| ground.0.steepness) * all.lean().map_or(1.0, |_| 2.0);
-        let (stride, mut lowered) = (farthest(extent.bounds), 0.0);
-        // Those on different limbs do not add up, but those on the trunk carry them all.
-        let (mut of_trunk, mut of_limbs) = (0.0, 0.0f32);
-        for (applied, operation) in operations_of(all, crowd) {
-            let weight = applied.ramp.largest();
-            match *operation {
-                Operation::Rotate(bone) => of_trunk += 2.0 * radius(bone) * (2.0 * weight).min(1.0),
-                Operation::Lower { most, .. } => lowered = weight * most.min(stride * steepness),
-                Operation::Look(Gaze { chain, limits: [yaw, pitch], .. }) => {
-                    let (angle, mut done) = (2.0 * (0.5 * (yaw.cos() * pitch.cos()).acos()).tan() * weight, 0.0);
-                    for (bone, share) in chain.into_iter().zip(Gaze::SHARES) {
-                        of_trunk += radius(bone) * (angle * (share - std::mem::replace(&mut done, share))).min(2.0);
-                    }
-                }
-                Operation::Reach(Limb { bones: [upper, ..], .. }) => of_limbs = of_limbs.max(2.0 * radius(upper)),
-                Operation::Plant { limb: Limb { bones: [upper, _, foot], .. }, .. } => {
-                    // A straight knee goes much further out than its foot goes up.
-                    let knee = (lowered * radius(upper)).sqrt();
-                    of_limbs = of_limbs.max(lowered + knee + radius(foot) * steepness.min(2.0));
-                }
-            }
-        }
-        let (moved, widest) = (of_trunk + of_limbs + lowered, in_any_pose.bounds.padded(2.0 * lowered + swelling));
-        let padded = extent.bounds.padded(moved);
-        (extent.bounds.min, extent.bounds.max) = (padded.min.max(widest.min), padded.max.min(widest.max));
-        moved
-    }
 }
 
-fn operations_of<'a>(
+pub(super) fn operations_of<'a>(
     all: &'a Modifiers,
     crowd: &Crowd,
 ) -> impl Iterator<Item = (&'a Applied, &'a Operation)> + Clone + use<'a> {
@@ -150,12 +98,7 @@ fn record_of(applied: &Applied, operation: &Operation, listed: &PosedBones) -> r
             let (goal, earlier) = (applied.modifier.rotation.into(), applied.earlier_rotation.into());
             records::Operation { kind: records::OPERATION_ROTATE, goal, earlier, ..common }
         }
-        Operation::Lower { most, .. } => records::Operation {
-            kind: records::OPERATION_LOWER,
-            limit: most,
-            branches: [listed.count << 16; 4],
-            ..common
-        },
+        Operation::Lower { most, .. } => records::Operation { kind: records::OPERATION_LOWER, limit: most, ..common },
         Operation::Plant { limb, most } => {
             records::Operation { kind: records::OPERATION_PLANT, forward: limb.pole.into(), limit: most, ..common }
         }

@@ -2,7 +2,7 @@
 
 use super::{
     assets::Assets, batches::Batches, impostor_sets::ImpostorSets, level_errors::LevelTables, materials::Materials,
-    mesh_sets::MeshSets, posed_bones::PosedBoneLists,
+    mesh_sets::MeshSets, modified_bounds::GazeBounds, posed_bones::PosedBoneLists,
 };
 use crate::{
     bake::Need,
@@ -19,6 +19,7 @@ pub(crate) struct Stores {
     pub(super) mesh_sets: MeshSets,
     pub(super) impostor_sets: ImpostorSets,
     pub(super) level_tables: LevelTables,
+    pub(super) gaze_bounds: GazeBounds,
     pub(super) posed_bones: PosedBoneLists,
 }
 
@@ -32,6 +33,7 @@ impl Stores {
             mesh_sets: MeshSets::default(),
             impostor_sets: ImpostorSets::default(),
             level_tables: LevelTables::default(),
+            gaze_bounds: GazeBounds::default(),
             posed_bones: PosedBoneLists::default(),
         }
     }
@@ -43,6 +45,7 @@ impl Stores {
     /// Frees what nothing uses, holders before what they hold. Returns what [`Assets::sweep`] leaves to its caller.
     pub(super) fn sweep(&mut self) -> Vec<Block> {
         self.level_tables.sweep(&mut self.records);
+        self.gaze_bounds.sweep();
         self.posed_bones.sweep(&mut self.records);
         self.mesh_sets.sweep(&mut self.records);
         self.impostor_sets.sweep(&mut self.records);

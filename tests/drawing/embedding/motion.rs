@@ -78,11 +78,8 @@ fn modifiers_and_mounts_give_the_vectors_of_the_same_host_poses() {
             settings.lod_error = 0.0;
             bench.renderer.set_settings(settings).unwrap();
         }
-        // Mounting is a cut, which the copy knows nothing of.
-        let mounts = |troop: &Troop| Vec::from_iter(troop.ids.iter().map(|&id| troop.crowd.mount_of(id).unwrap()));
-        let mut compared = 0;
+        (0..3).for_each(|_| troop.mount_one());
         for step in 0..40 {
-            let before = mounts(&troop);
             troop.stir();
             troop.crowd.advance(0.05).unwrap();
             troop.copy_into(&mut copy);
@@ -92,12 +89,9 @@ fn modifiers_and_mounts_give_the_vectors_of_the_same_host_poses() {
             });
             let apart =
                 own.places().filter(|&(x, y)| own.rgb(x, y).distance(expected.rgb(x, y)) * SIDE as f32 > 0.02).count();
-            if before == mounts(&troop) {
-                assert!(apart < 4, "step {step}: {apart}");
-                compared += expected.covered();
-            }
+            assert!(apart < 4 && (step == 0 || expected.covered() > 50), "step {step}: {apart}");
         }
-        assert!(compared > 3000 && mounts(&troop).iter().any(Option::is_some), "{compared}");
+        assert!(troop.ids.iter().any(|&id| troop.crowd.mount_of(id).unwrap().is_some()));
     });
 }
 
