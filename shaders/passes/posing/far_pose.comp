@@ -12,20 +12,26 @@ void place_bone(Matrices pose, uint rest, Transform local) {
     pose.at[local_at(rest).bone] = matrix;
 }
 
-void main() {
+// Takes those that mix two clips, or else all the others. One loop for both would hold the registers of both.
+void pose_all(bool mix_two) {
     bool is_previous = gl_WorkGroupID.y == 1;
     for (uint index = gl_GlobalInvocationID.x; index < counters.posed_impostors; index += DISPATCH_WIDTH) {
         uint row = Words(frame.impostor_rows).at[POSED_LIST * frame.row_count + index];
         Playing playing = playing_of(row, is_previous);
         uvec2 time = time_of(row, is_previous);
+        TwoClips two;
+        if (find_two_clips(playing, time, two) != mix_two) continue;
         Looks look = Looks(record(Impostors(frame.impostors).at[row].look));
         Matrices pose = Matrices(Impostors(frame.impostors).at[row].poses[is_previous ? 3 : 1]);
         uint rest = place_of(look.at[0].billboard_bones, 0), end = place_of(look.at[0].billboard_bones, look.at[0].billboard_bone_count);
-        TwoClips two;
-        if (find_two_clips(playing, time, two)) {
-            for (; rest < end; rest += LOCAL_BYTES) place_bone(pose, rest, local_transform(two, local_at(rest).bone));
-        } else {
-            for (; rest < end; rest += LOCAL_BYTES) place_bone(pose, rest, local_transform(playing, time, rest));
+        for (; rest < end; rest += LOCAL_BYTES) {
+            if (mix_two) place_bone(pose, rest, local_transform(two, local_at(rest).bone));
+            else place_bone(pose, rest, local_transform(playing, time, rest));
         }
     }
+}
+
+void main() {
+    pose_all(true);
+    pose_all(false);
 }

@@ -52,26 +52,45 @@ vec3 goal_of(Subject subject, Operations operation, uvec2 time) {
     return mix(point, earlier.xyz, earlier.w * (1 - progress_of(operation.at[0].ramp, time)));
 }
 
-// With a `sole` bone, only that is worked out, from its ancestors.
-void sample_bones(Subject subject, uint operation_count, Playing playing, uvec2 time, uint sole) {
+vec4 with_rotations(vec4 rotation, uint bone, uint modifiers, uvec2 time) {
+    for (uint index = 0; index < ModifierSets(record(modifiers)).at[0].operation_count; index++) {
+        Operations operation = operation_of(modifiers, index);
+        if (operation.at[0].kind != OPERATION_ROTATE) break;
+        if (operation.at[0].bones.x != bone) continue;
+        vec4 own = blend_arc(operation.at[0].earlier, operation.at[0].goal, progress_of(operation.at[0].ramp, time));
+        rotation = blend_arc(rotation, own, weight_of(modifiers, operation, time));
+    }
+    return rotation;
+}
+
+// With a `wanted` bone, only that is worked out, from its ancestors. `rotating` is the modifiers, or NOWHERE.
+void sample_bones(Subject subject, uint rotating, Playing playing, uvec2 time, uint wanted) {
     ModifierSets modifiers = ModifierSets(record(subject.modifiers));
-    uint count = modifiers.at[0].bone_count, wanted = sole;
-    for (uint step = 0; step < count; step++) {
-        uint rest = place_of(modifiers.at[0].bones, sole != NONE ? count - 1 - step : step), bone = local_at(rest).bone;
-        if (sole != NONE && bone != wanted) continue;
+    uint rest = place_of(modifiers.at[0].bones, 0), end = rest + modifiers.at[0].bone_count * LOCAL_BYTES;
+    Matrices pose = subject.pose;
+    if (wanted != NONE) {
+        if (wanted >= modifiers.at[0].bone_span) return;
+        // It goes backward, so as to meet each parent after its child.
+        uint before = rest - LOCAL_BYTES;
+        rest = end - LOCAL_BYTES;
+        end = before;
+        pose = Matrices(offset_by(uvec2(pose), wanted * 48));
+        pose.at[0] = matrix_of(NO_TURN);
+    }
+    for (; rest != end; rest += wanted != NONE ? -LOCAL_BYTES : LOCAL_BYTES) {
+        if (wanted != NONE && local_at(rest).bone != wanted) continue;
         Transform local = local_transform(playing, time, rest);
-        for (uint index = 0; index < operation_count; index++) {
-            Operations operation = operation_of(subject.modifiers, index);
-            if (operation.at[0].kind != OPERATION_ROTATE) break;
-            if (operation.at[0].bones.x != bone) continue;
-            vec4 own = blend_arc(operation.at[0].earlier, operation.at[0].goal, progress_of(operation.at[0].ramp, time));
-            local.rotation = blend_arc(local.rotation, own, weight_of(subject.modifiers, operation, time));
-        }
+        local.rotation = with_rotations(local.rotation, local_at(rest).bone, rotating, time);
         Rows matrix = matrix_of(local);
-        wanted = local_at(rest).parent;
-        if (sole == NONE && wanted != NONE) matrix = times(subject.pose.at[wanted], matrix);
-        if (sole != NONE && bone != sole) matrix = times(matrix, subject.pose.at[sole]);
-        subject.pose.at[sole != NONE ? sole : bone] = matrix;
+        uint parent = local_at(rest).parent;
+        if (wanted == NONE) {
+            if (parent != NONE) matrix = times(pose.at[parent], matrix);
+            pose.at[local_at(rest).bone] = matrix;
+        } else {
+            pose.at[0] = times(matrix, pose.at[0]);
+            if (parent == NONE) break;
+            wanted = parent;
+        }
     }
 }
 
@@ -83,60 +102,86 @@ void unpack_bones(Subject subject, Quads baked) {
     }
 }
 
-// `baked` is the address of a packed pose to start from, if it has IS_PACKED. `seat` is the one bone that is wanted, or NONE.
-void pose(uint row, uvec2 memory, uvec2 baked, uint seat) {
-    Playing playing = playing_of(row, is_previous());
-    uvec2 time = time_of(row, is_previous());
-    Subject subject = Subject(Matrices(memory), transform_of(row), modifiers_of(row));
-    uint operation_count = ModifierSets(record(subject.modifiers)).at[0].operation_count;
-    if (is_previous() && (past_of(row).at[0].flags & (PAST_WAS_MODIFIED | PAST_IS_NEW)) == 0) {
-        operation_count = 0;
-    } else if (is_previous()) {
-        // Those of the frame before will do only if they pose the bones that it has now.
-        uint earlier = after_entries(playing.entries, playing.entry_count);
-        if (ModifierSets(record(earlier)).at[0].bones == ModifierSets(record(subject.modifiers)).at[0].bones) subject.modifiers = earlier;
-        operation_count = ModifierSets(record(subject.modifiers)).at[0].operation_count;
-    }
-    if ((baked.x & IS_PACKED) != 0) unpack_bones(subject, Quads(baked - uvec2(IS_PACKED, 0)));
-    else sample_bones(subject, operation_count, playing, time, operation_count == 0 ? seat : NONE);
+// What an invocation does for one place of its list.
+struct Task {
+    Subject subject;
+    uint row;
+    uint operation_count;
+    // The one bone that is wanted, or NONE.
+    uint seat;
+    // The address of a packed pose to start from, if it has IS_PACKED.
+    uvec2 baked;
+};
 
-    if (!(abs(determinant_of(subject.world_from_model.at[0])) > 1e-37)) return;
+Task task_of(uint index) {
+    Task task;
+    task.seat = NONE;
+    task.baked = uvec2(0);
+    uvec2 memory;
+    if (pass.rider_level != 0) {
+        task.row = ModifierSets(record(modifiers_of(index))).at[0].mount;
+        task.seat = ModifierSets(record(modifiers_of(index))).at[0].seat_bone;
+        memory = pose_memory(index % frame.seating_invocations * 3 * frame.impostor_pose_bones);
+    } else {
+        uint listed = Words(frame.impostor_rows).at[(POSED_LIST + 1) * frame.row_count - 1 - index];
+        task.row = listed & ~STARTS_FROM_BAKED;
+        memory = Impostors(frame.impostors).at[task.row].poses[1 + 2 * gl_WorkGroupID.y];
+        if (listed != task.row) task.baked = Impostors(frame.impostors).at[task.row].poses[2 * gl_WorkGroupID.y];
+    }
+    uint modifiers = modifiers_of(task.row);
+    bool has_any = !is_previous() || (past_of(task.row).at[0].flags & (PAST_WAS_MODIFIED | PAST_IS_NEW)) != 0;
+    if (is_previous() && has_any) {
+        // Those of the frame before will do only if they pose the bones that it has now.
+        Playing playing = playing_of(task.row, true);
+        uint earlier = after_entries(playing.entries, playing.entry_count);
+        if (ModifierSets(record(earlier)).at[0].bones == ModifierSets(record(modifiers)).at[0].bones) modifiers = earlier;
+    }
+    task.subject = Subject(Matrices(memory), transform_of(task.row), modifiers);
+    task.operation_count = has_any ? ModifierSets(record(modifiers)).at[0].operation_count : 0;
+    return task;
+}
+
+void fill(Task task) {
+    if ((task.baked.x & IS_PACKED) != 0) {
+        unpack_bones(task.subject, Quads(task.baked - uvec2(IS_PACKED, 0)));
+    } else {
+        uint rotating = task.operation_count != 0 ? task.subject.modifiers : NOWHERE, wanted = task.operation_count != 0 ? NONE : task.seat;
+        sample_bones(task.subject, rotating, playing_of(task.row, is_previous()), time_of(task.row, is_previous()), wanted);
+    }
+}
+
+void apply_operations(Task task) {
+    if (!(abs(determinant_of(task.subject.world_from_model.at[0])) > 1e-37)) return;
     float raised = 0;
-    for (uint index = 0; index < operation_count; index++) {
-        Operations operation = operation_of(subject.modifiers, index);
+    for (uint index = 0; index < task.operation_count; index++) {
+        Operations operation = operation_of(task.subject.modifiers, index);
         uint kind = operation.at[0].kind;
-        float weight = weight_of(subject.modifiers, operation, time);
+        uvec2 time = time_of(task.row, is_previous());
+        float weight = weight_of(task.subject.modifiers, operation, time);
         // The frame before may have had a ground that has gone since.
         bool is_aimed = kind >= OPERATION_LOOK, can_work = is_aimed || (kind != OPERATION_ROTATE && frame.ground_heights != NOWHERE);
         vec3 goal = vec3(0);
-        if (is_aimed) goal = goal_of(subject, operation, time);
-        if (can_work && weight != 0) solve(subject, operation, goal, weight, raised);
+        if (is_aimed) goal = goal_of(task.subject, operation, time);
+        if (can_work && weight != 0) solve(task.subject, operation, goal, weight, raised);
     }
+}
+
+void seat(uint rider, Task mount) {
+    Rows matrix = Transforms(frame.given_transforms).at[rider];
+    // A mount that is still streaming in has no bones.
+    if (mount.seat < ModifierSets(record(mount.subject.modifiers)).at[0].bone_span) {
+        matrix = times(mount.subject.pose.at[mount.seat], times(ModifierSets(record(modifiers_of(rider))).at[0].bone_from_rest, matrix));
+    }
+    Matrices(frame.transforms).at[rider] = times(mount.subject.world_from_model.at[0], matrix);
 }
 
 void main() {
     bool seats = pass.rider_level != 0;
     for (uint index = gl_GlobalInvocationID.x; index < (seats ? frame.row_count : counters.modified); index += DISPATCH_WIDTH) {
-        uint row, seat = NONE;
-        uvec2 memory, baked = uvec2(0);
-        if (seats) {
-            if (lowest_mount(index).y != pass.rider_level) continue;
-            row = ModifierSets(record(modifiers_of(index))).at[0].mount;
-            seat = ModifierSets(record(modifiers_of(index))).at[0].seat_bone;
-            memory = pose_memory(gl_GlobalInvocationID.x * 3 * frame.impostor_pose_bones);
-        } else {
-            uint listed = Words(frame.impostor_rows).at[(POSED_LIST + 1) * frame.row_count - 1 - index];
-            row = listed & ~STARTS_FROM_BAKED;
-            memory = Impostors(frame.impostors).at[row].poses[1 + 2 * gl_WorkGroupID.y];
-            if (listed != row) baked = Impostors(frame.impostors).at[row].poses[2 * gl_WorkGroupID.y];
-        }
-        pose(row, memory, baked, seat);
-        if (!seats) continue;
-        Rows matrix = Transforms(frame.given_transforms).at[index];
-        // A mount that is still streaming in has no bones.
-        if (seat < ModifierSets(record(modifiers_of(row))).at[0].bone_span) {
-            matrix = times(Matrices(memory).at[seat], times(ModifierSets(record(modifiers_of(index))).at[0].bone_from_rest, matrix));
-        }
-        Matrices(frame.transforms).at[index] = times(Transforms(frame.transforms).at[row], matrix);
+        if (seats && lowest_mount(index).y != pass.rider_level) continue;
+        // Each step reads its task anew, which takes fewer registers than holding it.
+        fill(task_of(index));
+        apply_operations(task_of(index));
+        if (seats) seat(index, task_of(index));
     }
 }

@@ -30,13 +30,12 @@ vec3 from_world(Subject subject, vec3 vector) {
 
 // Turns the listed bones of one branch, but for those of another.
 void turn_branch(Subject subject, uint branch, uint spared, Turn turn) {
-    Rows matrix = matrix_of(turn);
     uint bones = ModifierSets(record(subject.modifiers)).at[0].bones;
     for (uint place = branch & 0xffffu; ; place++) {
         if (place == (spared & 0xffffu)) place = max(spared >> 16, place);
         if (place >= branch >> 16) break;
         uint bone = local_at(place_of(bones, place)).bone;
-        subject.pose.at[bone] = times(matrix, subject.pose.at[bone]);
+        subject.pose.at[bone] = turned(turn, subject.pose.at[bone]);
     }
 }
 
@@ -69,10 +68,11 @@ vec2 limited(vec2 angle, float cosine) {
 vec4 aim(Subject subject, Operations operation, vec3 goal, inout float weight) {
     Rows head = subject.pose.at[operation.at[0].bones.w];
     vec3 forward = direction_of(transform_vector(head, operation.at[0].forward)), up = transform_vector(head, operation.at[0].up);
-    vec3 lift = up * operation.at[0].goal.w, first_way = goal - origin_of(head) - lift, way = first_way;
+    vec3 lift = up * operation.at[0].goal.w, way = goal - origin_of(head) - lift;
     up = direction_of(up);
-    vec3 joints[4] = vec3[](joint_of(subject, operation, 0), joint_of(subject, operation, 1), joint_of(subject, operation, 2), origin_of(head));
-    vec3 links[4] = vec3[](joints[1] - joints[0], joints[2] - joints[1], joints[3] - joints[2], lift);
+    vec3 chest = joint_of(subject, operation, 1), neck = joint_of(subject, operation, 2);
+    vec3 trunk = ((chest - joint_of(subject, operation, 0)) * GAZE_SHARES.x + (neck - chest) * GAZE_SHARES.y) / GAZE_SHARES.z + origin_of(head) - neck;
+    vec3 from_root = way + trunk + lift;
     vec2 limits = vec2(operation.at[0].limit, operation.at[0].pitch_cosine);
     vec4 whole;
     float share;
@@ -81,8 +81,7 @@ vec4 aim(Subject subject, Operations operation, vec3 goal, inout float weight) {
         vec2 pitch = angle_of(vec2(length(level), dot(way, up)));
         whole = multiply(about(up, limited(yaw, limits.x)), about(cross(forward, up), limited(pitch, limits.y)));
         share = weight * min((yaw.x + 1) / LETTING_GO, 1);
-        way = first_way;
-        [[unroll]] for (uint link = 0; link < 4; link++) way -= rotated(partly(whole, share * GAZE_SHARES[link]), links[link]) - links[link];
+        way = from_root - rotated(partly(whole, share * GAZE_SHARES.z), trunk) - rotated(partly(whole, share), lift);
     }
     weight = share;
     return whole;
@@ -130,7 +129,8 @@ void solve(Subject subject, Operations operation, vec3 goal, float weight, inout
             links = 0;
         } else {
             vec2 place = transform_point(subject.world_from_model.at[0], foot).xz;
-            vec2 slope = slope_along(place, vec2(SOLE_REACH * most, 0)) + slope_along(place, vec2(0, SOLE_REACH * most));
+            vec2 slope = vec2(0), reach = vec2(SOLE_REACH * most, 0);
+            [[dont_unroll]] for (uint side = 0; side < 2; side++, reach = reach.yx) slope += slope_along(place, reach);
             last = partly(arc(from_world(subject, normal_of(floor_slope(subject))), from_world(subject, normal_of(slope))), weight);
         }
     }

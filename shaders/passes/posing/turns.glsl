@@ -24,6 +24,14 @@ vec3 turned(Turn turn, vec3 point) {
     return rotated(turn.rotation, point) + turn.shift;
 }
 
+Rows turned(Turn turn, Rows matrix) {
+    mat4x3 columns = transpose(mat3x4(matrix.x, matrix.y, matrix.z));
+    [[unroll]] for (uint column = 0; column < 4; column++) columns[column] = rotated(turn.rotation, columns[column]);
+    columns[3] += turn.shift;
+    mat3x4 rows = transpose(columns);
+    return Rows(rows[0], rows[1], rows[2]);
+}
+
 Rows matrix_of(Turn turn) {
     return matrix_of(Transform(turn.shift, turn.rotation, vec3(1)));
 }

@@ -7,8 +7,8 @@
 struct DualSum {
     vec4 real;
     vec4 dual;
-    // The scale that comes before the rigid motion.
-    mat3 stretch;
+    // The position, with the scale that comes before the rigid motion.
+    vec3 stretched;
 };
 
 vec4 longer(vec4 best, vec4 other) {
@@ -25,27 +25,23 @@ vec4 rotation_in(mat3 matrix) {
     return normalize(longer(best, vec4(z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x)));
 }
 
-mat3 rotated_axes(vec4 q, mat3 axes) {
-    for (uint axis = 0; axis < 3; axis++) axes[axis] += 2 * cross(q.xyz, cross(q.xyz, axes[axis]) + q.w * axes[axis]);
-    return axes;
+vec3 rotated_by(vec4 q, vec3 vector) {
+    return vector + 2 * cross(q.xyz, cross(q.xyz, vector) + q.w * vector);
 }
 
-void add_joint(inout DualSum sum, Rows joint, float weight) {
-    mat3 axes = transpose(mat3(joint.x.xyz, joint.y.xyz, joint.z.xyz));
-    vec3 shift = vec3(joint.x.w, joint.y.w, joint.z.w);
-    vec4 q = rotation_in(axes);
-    sum.stretch += rotated_axes(vec4(-q.xyz, q.w), axes) * weight;
+void add_joint(inout DualSum sum, Rows joint, float weight, vec3 position) {
+    vec3 shift = vec3(joint.x.w, joint.y.w, joint.z.w), turned = transform_vector(joint, position);
+    vec4 q = rotation_in(transpose(mat3(joint.x.xyz, joint.y.xyz, joint.z.xyz)));
+    sum.stretched += rotated_by(vec4(-q.xyz, q.w), turned) * weight;
     q *= dot(sum.real, q) < 0 ? -weight : weight;
     sum.real += q;
     sum.dual += vec4(q.w * shift + cross(shift, q.xyz), -dot(shift, q.xyz));
 }
 
-Rows matrix_of(DualSum sum) {
+vec3 position_of(DualSum sum) {
     float scale = inversesqrt(max(dot(sum.real, sum.real), 1e-37));
     vec4 real = sum.real * scale, dual = sum.dual * scale;
-    vec3 shift = real.w * dual.xyz - dual.w * real.xyz + cross(real.xyz, dual.xyz);
-    mat3 rows = transpose(rotated_axes(real, sum.stretch));
-    return Rows(vec4(rows[0], shift.x), vec4(rows[1], shift.y), vec4(rows[2], shift.z));
+    return rotated_by(real, sum.stretched) + real.w * dual.xyz - dual.w * real.xyz + cross(real.xyz, dual.xyz);
 }
 
 #endif

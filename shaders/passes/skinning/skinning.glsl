@@ -33,8 +33,8 @@ Rows linear_blend(Matrices palette, uvec4 influences, Geometries geometry, uint 
     return matrix;
 }
 
-Rows dual_blend(Matrices palette, uvec4 influences, Geometries geometry, uint index) {
-    DualSum sum = DualSum(vec4(0), vec4(0), mat3(0));
+vec3 dual_position(vec3 position, Matrices palette, uvec4 influences, Geometries geometry, uint index) {
+    DualSum sum = DualSum(vec4(0), vec4(0), vec3(0));
     uint place = 0, end = 0;
     if (geometry.at[0].influence_starts != NOWHERE) {
         place = Words(asset(geometry.at[0].influence_starts)).at[index];
@@ -42,11 +42,11 @@ Rows dual_blend(Matrices palette, uvec4 influences, Geometries geometry, uint in
     }
     // A queue, which the further influences join.
     while (((influences.x | influences.y | influences.z | influences.w) & 0xffffu) != 0) {
-        add_joint(sum, palette.at[influences.x >> 16], float(int(influences.x & 0xffffu)) * (1.0 / 65535));
+        add_joint(sum, palette.at[influences.x >> 16], float(int(influences.x & 0xffffu)) * (1.0 / 65535), position);
         influences = uvec4(influences.yzw, 0);
         if (place < end) influences.w = Words(asset(geometry.at[0].influences)).at[place++];
     }
-    return matrix_of(sum);
+    return position_of(sum);
 }
 
 // Returns the bits of a model-space position, then the packed normal and tangent.
@@ -75,13 +75,13 @@ uvec4 skin_vertex(Chunk chunk, uint index) {
     }
 
     Matrices palette = Matrices(pose_memory(chunk.palette));
-    Rows matrix;
-    if ((chunk.flags_and_level & MESH_KEEPS_VOLUME) != 0) matrix = dual_blend(palette, vertex.influences, geometry, index);
-    else matrix = linear_blend(palette, vertex.influences, geometry, index);
-
+    Rows matrix = linear_blend(palette, vertex.influences, geometry, index);
     uint bits = pack_direction(transform_normal(matrix, normal));
     if (has_tangent) bits = pack_tangent(bits, transform_vector(matrix, tangent));
-    return uvec4(floatBitsToUint(transform_point(matrix, position)), bits);
+    // A linear blend shortens directions, but turns them as far, so the frame does not need the dual one.
+    if ((chunk.flags_and_level & MESH_KEEPS_VOLUME) != 0) position = dual_position(position, palette, vertex.influences, geometry, index);
+    else position = transform_point(matrix, position);
+    return uvec4(floatBitsToUint(position), bits);
 }
 
 // Skins a vertex that the skin pass did not: of a mesh that did not fit the budget, or in the frame before.

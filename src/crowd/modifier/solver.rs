@@ -130,24 +130,24 @@ impl Solver<'_> {
 
     fn look(&self, gaze: &Gaze, joints: [Vec3; 4], goal: Vec3, weight: f32) -> [Turn; 4] {
         let [forward, up] = [gaze.forward, gaze.up].map(|way| self.bones[gaze.chain[3].index()].transform_vector3(way));
-        let (first_eye, forward, up) = (joints[3] + up * gaze.eye_height, unit(forward), unit(up));
-        let (mut eye, mut turns, side) = (first_eye, [Turn(Quat::IDENTITY, Vec3::ZERO); 4], up.cross(forward));
+        let (lift, forward, up) = (up * gaze.eye_height, unit(forward), unit(up));
+        // To foretell where the eyes go, the three links below the head count as one that turns with the neck.
+        let trunk: Vec3 =
+            (0..3).map(|link| (joints[link + 1] - joints[link]) * Gaze::SHARES[link] / Gaze::SHARES[2]).sum();
+        let (mut way, side) = (goal - joints[3] - lift, up.cross(forward));
+        let (from_root, mut whole, mut share) = (way + trunk + lift, Quat::IDENTITY, 0.0);
         for _ in 0..GAZE_ROUNDS {
-            let level = Vec2::new((goal - eye).dot(forward), (goal - eye).dot(side));
-            let [yaw, pitch] =
-                [level, Vec2::new(level.length(), (goal - eye).dot(up))].map(|way| way.normalize_or(Vec2::X));
-            let whole =
-                about(up, limited(yaw, gaze.limits[0].cos())) * about(-side, limited(pitch, gaze.limits[1].cos()));
-            let (weight, mut carrier) =
-                (weight * ((yaw.x + 1.0) / LETTING_GO).min(1.0), Turn(Quat::IDENTITY, Vec3::ZERO));
-            for link in 0..4 {
-                carrier =
-                    Turn::taking(partly(whole, weight * Gaze::SHARES[link]), joints[link], carrier.of(joints[link]));
-                turns[link] = carrier;
-            }
-            eye = carrier.of(first_eye);
+            let level = Vec2::new(way.dot(forward), way.dot(side));
+            let [yaw, pitch] = [level, Vec2::new(level.length(), way.dot(up))].map(|way| way.normalize_or(Vec2::X));
+            whole = about(up, limited(yaw, gaze.limits[0].cos())) * about(-side, limited(pitch, gaze.limits[1].cos()));
+            share = weight * ((yaw.x + 1.0) / LETTING_GO).min(1.0);
+            way = from_root - partly(whole, share * Gaze::SHARES[2]) * trunk - partly(whole, share) * lift;
         }
-        turns
+        let mut carrier = Turn(Quat::IDENTITY, Vec3::ZERO);
+        [0, 1, 2, 3].map(|link| {
+            carrier = Turn::taking(partly(whole, share * Gaze::SHARES[link]), joints[link], carrier.of(joints[link]));
+            carrier
+        })
     }
 
     /// Bends the joint until the limb is as long as the way to the goal, and then swings it there.
