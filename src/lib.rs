@@ -42,8 +42,8 @@
 //! | --- | --- |
 //! | [`asset`] | Models, meshes, materials, skeletons and clips, from glTF files or from code |
 //! | [`look`] | What a character wears: parts, colours, outfits and fur, and their text and wire forms |
-//! | [`crowd`] | The characters, with their transforms, clock and events |
-//! | [`animation`] | Playbacks, layers, masks, poses and root motion |
+//! | [`crowd`] | The characters, with their transforms, clock, events, modifiers and ground |
+//! | [`animation`] | Playbacks, blend spaces, layers, masks, poses and root motion |
 //! | [`rig`] | Humanoid bones, attaching parts by bone name, and retargeting |
 //! | [`renderer`] | Views, cameras, lights, settings and the draws |
 //! | [`bake`] | Baked models, and making levels of detail, impostors and mipmaps ahead of time |
@@ -130,6 +130,8 @@ mod manual {
     #[cfg(feature = "gltf")]
     #[doc = include_str!("../docs/models.md")]
     struct Models;
+    #[doc = include_str!("../docs/modifiers.md")]
+    struct Modifiers;
     #[cfg(feature = "ragdoll")]
     #[doc = include_str!("../docs/ragdolls.md")]
     struct Ragdolls;

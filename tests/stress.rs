@@ -7,6 +7,7 @@ mod stress {
     mod damaged_models;
     mod full_tables;
     mod full_textures;
+    mod modifiers;
     mod odd_input;
     mod random_run;
     mod recovery;

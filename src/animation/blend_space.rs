@@ -10,6 +10,8 @@ use crate::{
 
 const MAX_CLIPS: usize = 256;
 const MAX_COORDINATE: f32 = 1e6;
+/// Points this close to a line, as a share of its length, are on it but for rounding.
+const THINNEST: f32 = 1e-4;
 
 /// Clips to blend by one or two numbers, such as a speed and a direction. See [`Playback::in_space`](super::Playback::in_space).
 ///
@@ -37,14 +39,12 @@ impl BlendSpace {
                 "two clips are at {point}"
             );
         }
-        let points: Vec<_> =
-            samples.iter().map(|(point, _)| delaunator::Point { x: point.x.into(), y: point.y.into() }).collect();
-        let delaunator::Triangulation { triangles, mut hull, .. } = delaunator::triangulate(&points);
-        hull.push(if triangles.is_empty() { hull[hull.len() - 1] } else { hull[0] });
+        let points: Vec<_> = samples.iter().map(|(point, _)| *point).collect();
+        let (triangles, outline) = in_line(&points).map_or_else(|| triangulated(&points), |order| (Vec::new(), order));
         Ok(Self(Shared::new(BlendSpaceData {
             samples: samples.iter().map(|&(point, clip)| (point, clip.clone())).collect(),
-            triangles: triangles.as_chunks().0.to_vec(),
-            edges: hull.windows(2).map(|ends| [ends[0], ends[1]]).collect(),
+            triangles,
+            edges: outline.windows(2).map(|ends| [ends[0], ends[1]]).collect(),
         })))
     }
 
@@ -66,4 +66,23 @@ impl BlendSpace {
         let (corners, shares) = triangles.iter().find_map(inside).or_else(nearest).unwrap_or_default();
         [0, 1, 2].map(|corner| (&samples[corners[corner]].1, shares[corner]))
     }
+}
+
+/// Their order along it, with the last twice so that a lone point has an edge.
+fn in_line(points: &[Vec2]) -> Option<Vec<usize>> {
+    let ways = || points.iter().map(|point| point - points[0]);
+    let along = ways().max_by(|a, b| a.length().total_cmp(&b.length()))?;
+    let mut order = Vec::from_iter(0..points.len());
+    order.sort_by(|&a, &b| points[a].dot(along).total_cmp(&points[b].dot(along)));
+    order.push(*order.last()?);
+    ways().all(|way| way.perp_dot(along).abs() <= THINNEST * along.length_squared()).then_some(order)
+}
+
+/// The triangles, and a way round their outline.
+fn triangulated(points: &[Vec2]) -> (Vec<[usize; 3]>, Vec<usize>) {
+    let points: Vec<_> =
+        points.iter().map(|point| delaunator::Point { x: point.x.into(), y: point.y.into() }).collect();
+    let delaunator::Triangulation { triangles, mut hull, .. } = delaunator::triangulate(&points);
+    hull.extend(hull.first().copied());
+    (triangles.as_chunks().0.to_vec(), hull)
 }

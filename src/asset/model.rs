@@ -27,6 +27,8 @@ pub(crate) struct ModelData {
     pub clips: Vec<Clip>,
     pub warnings: Vec<Warning>,
     pub dynamics: Dynamics,
+    /// Those that its materials use, by their indices in a glTF file's `images`.
+    pub numbered_images: Vec<(usize, Image)>,
 }
 
 impl Model {
@@ -44,8 +46,15 @@ impl Model {
                 .part_boxes()
                 .get_or_init(|| own().filter(|part| seen.insert(part.skin())).map(PartBoxes::of).collect());
         }
-        let (warnings, dynamics) = Default::default();
-        Ok(Self(Shared::new(ModelData { skeleton: skeleton.clone(), parts, clips, warnings, dynamics })))
+        let (warnings, dynamics, numbered_images) = Default::default();
+        Ok(Self(Shared::new(ModelData {
+            skeleton: skeleton.clone(),
+            parts,
+            clips,
+            warnings,
+            dynamics,
+            numbered_images,
+        })))
     }
 
     /// The skeleton. For a glTF file it holds the scene's nodes, less those that only carry a mesh.
@@ -90,6 +99,11 @@ impl Model {
         let firsts = self.parts().iter().filter(|part| files.insert(part.0.variant_names.as_ptr()));
         let names: std::collections::BTreeSet<&str> = firsts.flat_map(Part::variant_names).collect();
         names.into_iter().collect()
+    }
+
+    /// Whether it came from a VRM file with a humanoid map, baked or not.
+    pub fn is_vrm(&self) -> bool {
+        !self.skeleton().hints().roles.is_empty()
     }
 
     /// A VRM's spring bones and node constraints, for a host that simulates them. Any other model has none.

@@ -122,7 +122,7 @@ impl Baker {
 
     /// If another thread is doing the job, this waits for that.
     pub(crate) fn run<J: Job>(&self, job: &J) -> Ready<J::Output> {
-        let (key, digest) = (self.key(job), self.digest(job));
+        let digest = self.digest(job);
         let mut outputs = lock(&self.memory.outputs);
         let output = find(&outputs, &digest).unwrap_or_else(|| {
             if outputs.len() == outputs.capacity() {
@@ -133,12 +133,15 @@ impl Baker {
             output
         });
         drop(outputs);
-        let read = |bytes: &[u8]| binary::decode(bytes, MOST_STRUCT_BYTES).filter(|output| job.accepts(output));
-        let brought = || read(job.prebaked()?.get(&key)?);
-        let cached = || read(&self.cache.as_ref()?.read(&digest)?);
-        output.get_or_init(|| brought().or_else(cached).unwrap_or_else(|| self.make(job, &digest)));
+        let cached = || read(job, &self.cache.as_ref()?.read(&digest)?);
+        output.get_or_init(|| self.brought(job).or_else(cached).unwrap_or_else(|| self.make(job, &digest)));
         self.keeper.iter().for_each(|keeper| lock(&keeper.0).push(output.clone()));
         Ready(output)
+    }
+
+    /// The output that a baked model has for it.
+    pub(super) fn brought<J: Job>(&self, job: &J) -> Option<J::Output> {
+        read(job, job.prebaked()?.get(&self.key(job))?)
     }
 
     fn make<J: Job>(&self, job: &J, digest: &Digest) -> J::Output {
@@ -178,8 +181,12 @@ impl Baker {
     }
 }
 
+fn read<J: Job>(job: &J, bytes: &[u8]) -> Option<J::Output> {
+    binary::decode(bytes, MOST_STRUCT_BYTES).filter(|output| job.accepts(output))
+}
+
 fn with_origin(job: &impl Job, key: Digest) -> Digest {
-    job.prebaked().map_or(key, |prebaked| digest_of(&[&key, &prebaked.origin]))
+    job.prebaked().map_or(key, |prebaked| digest_of(&[&key, prebaked.origin(&key)]))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

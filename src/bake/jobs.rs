@@ -1,11 +1,11 @@
 //! Everything that is baked, each with what it depends on.
 
 use super::{
-    BakedClip, Baker, Compression, Geometry, GeometryOptions, Impostor, Job, Probes, content_hash::Content,
-    refit::refit, texture,
+    BakedClip, Baker, Compression, Geometry, GeometryOptions, Impostor, Job, Probes, body_class::Class,
+    content_hash::Content, refit::refit, texture,
 };
 use crate::{
-    asset::{AlphaMode, BlockFamily, Clip, Image, Material, Mesh, Mipmaps, Part, Prebaked, Skin, Usage},
+    asset::{AlphaMode, BlockFamily, Clip, Image, Material, Mesh, Mipmaps, Part, Prebaked, Skin, Usage, UvSet},
     look::Look,
 };
 
@@ -18,6 +18,25 @@ pub(crate) struct GeometryJob {
 impl GeometryJob {
     pub fn of(skin: &Skin, look: &Look) -> Self {
         Self { mesh: skin.mesh.clone(), options: GeometryOptions::new(skin, look) }
+    }
+
+    /// What a baked model brought for other options, if that will do. A prop takes the class of whatever bone it is
+    /// fixed to, and tangents that are not needed do no harm.
+    pub(super) fn adapted(&self, baker: &Baker) -> Option<Geometry> {
+        let GeometryOptions { tangent_set, classes } = &self.options;
+        let sole = classes.first().copied().filter(|&first| classes.iter().all(|&class| class == first));
+        let others = sole.into_iter().flat_map(|_| (0..=0x7f).map(|bits| vec![Class(bits); classes.len()]));
+        let sets = [None, Some(UvSet::First), Some(UvSet::Second)];
+        let in_each_set = |classes: Vec<Class>| {
+            let usable = sets.into_iter().filter(|set| tangent_set.is_none() || set == tangent_set);
+            usable.map(move |tangent_set| GeometryOptions { tangent_set, classes: classes.clone() })
+        };
+        let mut options = [classes.clone()].into_iter().chain(others).flat_map(in_each_set);
+        let mut geometry = options.find_map(|options| baker.brought(&Self { mesh: self.mesh.clone(), options }))?;
+        if let Some(class) = sole {
+            geometry.draw_vertices.iter_mut().for_each(|vertex| *vertex = vertex.with_class(class));
+        }
+        Some(geometry)
     }
 }
 
@@ -37,6 +56,9 @@ impl Job for GeometryJob {
     }
 
     fn run(&self, baker: &Baker) -> Geometry {
+        if let Some(adapted) = (!self.mesh.0.prebaked.is_empty()).then(|| self.adapted(baker)).flatten() {
+            return adapted;
+        }
         let mut geometry = Geometry::build(&self.mesh, &self.options);
         refit(&self.mesh.0, &mut geometry, baker.threads);
         geometry

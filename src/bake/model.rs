@@ -14,6 +14,7 @@ impl Baker {
     /// the `lod` feature, and a renderer then has nothing left to bake.
     ///
     /// Its images are replaced by their mipmaps, [compressed](Self::with_compression) as this baker says.
+    /// Those of a model that was baked already stay as they are.
     pub fn bake_model(&self, model: &Model) -> Vec<u8> {
         let (mut baker, look) = (self.clone(), Look::new(model));
         baker.block_family = Some(BlockFamily::Bc);

@@ -77,3 +77,23 @@ fn every_difference_that_matters_changes_the_digest() {
     }
     assert_eq!(digests.iter().collect::<std::collections::HashSet<_>>().len(), digests.len());
 }
+
+#[test]
+fn a_baked_prop_serves_in_any_body_zone_and_shares_its_mesh_with_another_file() {
+    let baker = Baker::new();
+    let [low, high] = [0.0, 1.0].map(|height| {
+        let look = look(triangle(), height, false);
+        let model = Model::new(look.skeleton(), look.parts().cloned().collect(), Vec::new()).unwrap();
+        impostor(&Look::new(&Model::from_bytes(&baker.bake_model(&model), &Default::default()).unwrap())).geometry
+    });
+    assert_eq!(baker.digest(&low), baker.digest(&high));
+    let in_hand =
+        GeometryJob { options: GeometryOptions { tangent_set: None, classes: vec![body_class::Class(3)] }, ..low };
+    assert!(baker.brought(&in_hand).is_none());
+    let built = Geometry::build(&in_hand.mesh, &in_hand.options);
+    let adapted = in_hand.adapted(&baker).unwrap();
+    assert_eq!(
+        bytemuck::cast_slice::<_, u8>(&adapted.draw_vertices),
+        bytemuck::cast_slice::<_, u8>(&built.draw_vertices)
+    );
+}

@@ -219,9 +219,7 @@ impl Crowd {
     /// camera's motion. With [`Frame::transforms`](crate::Frame::transforms), the mark counts and the transform does not.
     pub fn teleport(&mut self, id: CharacterId, world_from_model: Affine3A) -> Result<()> {
         self.set_transform(id, world_from_model)?;
-        self.touch(id.index());
-        self.character_mut(id)?.cut = self.revision;
-        Ok(())
+        self.cut(id)
     }
 
     /// Moves many characters at once. If any handle or transform is bad, none moves.
@@ -252,8 +250,7 @@ impl Crowd {
                 entry.playback = self.retarget_cache.playback(entry.playback.clone(), look.rig())?;
             }
             self.character_mut(id)?.animator = animator;
-            self.touch(id.index());
-            self.character_mut(id)?.cut = self.revision;
+            self.cut(id)?;
         }
         if look.rig() != self.look(id)?.rig() {
             self.carry_over(id, look.rig())?;

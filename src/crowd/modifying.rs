@@ -28,6 +28,8 @@ impl Crowd {
     pub fn release(&mut self, id: CharacterId, slot: ModifierSlot, fade_seconds: f32) -> Result<()> {
         check_fade(fade_seconds)?;
         let old = self.character(id)?.modifiers.as_ref().and_then(|all| all.in_slot(slot));
+        // Starting such a fade again in every frame would put off its end for ever.
+        let old = old.filter(|old| old.ramp.to > 0.0 || old.ramp.end() > self.now.after(fade_seconds.into()));
         let faded = old.map(|old| old.modifier.clone().weight(0.0).fade(fade_seconds));
         faded.map_or(Ok(()), |modifier| self.modify(id, modifier))
     }

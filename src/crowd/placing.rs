@@ -1,7 +1,7 @@
 //! Where a character is in the world, and its pose there. `shaders/passes/placing` does the first on the GPU.
 //!
 //! A rider's place depends on its mount's pose, and a pose on the places of those that it aims at. So that this ends,
-//! the pose that carries a rider takes any other rider to be where its lowest mount is.
+//! the pose that carries a rider takes any other rider to be where it would sit on mounts at rest.
 
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3Swizzles};
 
@@ -97,8 +97,10 @@ impl Crowd {
                 (mark.point, mark.anchor.and_then(|row| self.id_at(row as usize)))
             }
         };
-        while let Some(seat) = anchor.filter(|_| carries).and_then(|id| self.character(id).ok()?.seat()) {
-            anchor = Some(seat.mount);
+        while let Some((rider, seat)) =
+            anchor.filter(|_| carries).and_then(|id| Some((id, self.character(id).ok()?.seat()?)))
+        {
+            (point, anchor) = (self.transform(rider)?.transform_point3(point), Some(seat.mount));
         }
         if let Some(anchor) = anchor {
             point = self.world_at(anchor, time)?.transform_point3(point);

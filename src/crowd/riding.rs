@@ -3,7 +3,7 @@
 use glam::Affine3A;
 
 use super::{CharacterId, Crowd, characters::check_transform, modifier::Seat};
-use crate::{Result, asset::BoneId, error::ensure, rig::Rig};
+use crate::{Result, animation::Layer, asset::BoneId, error::ensure, rig::Rig};
 
 /// The most riders that can be stacked on one character. Each level is a dispatch.
 const MAX_LEVELS: u32 = 4;
@@ -20,9 +20,10 @@ impl Crowd {
         bone: BoneId,
         mount_from_rider: Affine3A,
     ) -> Result<()> {
-        self.row_of(rider)?;
         self.look(mount)?.skeleton().check(bone)?;
         check_transform(&mount_from_rider)?;
+        let is_limp = self.character(rider)?.animator.newest(Layer::LIMP).is_some();
+        ensure!(!is_limp, "rider", "it is limp, so physics has its transform; have it recover or get up first");
         let carriers: Vec<_> = std::iter::successors(Some(mount), |&id| self.mount_of(id).ok()?).collect();
         ensure!(!carriers.contains(&rider), "mount", "it is the rider, or is carried by it");
         let levels = carriers.len() as u32 + self.levels_on(rider.index);
@@ -51,6 +52,12 @@ impl Crowd {
         Ok(self.character(rider)?.seat().map(|seat| seat.mount))
     }
 
+    /// The one that carries all the others, which is itself if it does not ride.
+    #[cfg(feature = "ragdoll")]
+    pub(crate) fn lowest_mount(&self, id: CharacterId) -> Result<CharacterId> {
+        self.mount_of(id)?.map_or(Ok(id), |mount| self.lowest_mount(mount))
+    }
+
     /// The bones of a row that others sit on. Some may be listed twice.
     pub(crate) fn seats_on(&self, row: u32) -> impl Iterator<Item = BoneId> {
         self.riders_of(row).filter_map(|rider| Some(self.character(rider).ok()?.seat()?.bone))
@@ -58,6 +65,13 @@ impl Crowd {
 
     fn riders_of(&self, row: u32) -> impl Iterator<Item = CharacterId> {
         self.riders.range((row, 0)..=(row, u32::MAX)).filter_map(|&(_, rider)| self.id_at(rider as usize))
+    }
+
+    /// Marks it and all that it carries as not having moved to where they are.
+    pub(super) fn cut(&mut self, id: CharacterId) -> Result<()> {
+        self.touch(id.index());
+        self.character_mut(id)?.cut = self.revision;
+        self.riders_of(id.index).collect::<Vec<_>>().into_iter().try_for_each(|rider| self.cut(rider))
     }
 
     fn levels_on(&self, row: u32) -> u32 {

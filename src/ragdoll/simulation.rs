@@ -165,7 +165,8 @@ impl Ragdolls {
             // The root keeps its height over the terrain when it is moved to where the body lies.
             let (scale, ground) = (self.settings.units_per_meter, crowd.ground_under(id)?);
             let terrain = |point: Vec3| ground.map_or(0.0, |ground| ground.height_at(point.xz() * scale) / scale);
-            body.stand_on(hips.y - depth - terrain(hips) + terrain(body.meters_from_model.translation.into()));
+            let over_terrain = (hips.y - depth - terrain(hips)).max(ground.map_or(f32::MIN, |_| 0.0));
+            body.stand_on(over_terrain + terrain(body.meters_from_model.translation.into()));
         }
         let rising = publish(crowd, id, body, self.settings.meters_from_world().inverse());
         let rising = rising.and_then(|()| rise(crowd));

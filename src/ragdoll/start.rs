@@ -39,14 +39,20 @@ pub(super) struct LimbStart {
 
 impl Start {
     pub fn of(crowd: &Crowd, id: CharacterId, ragdoll: &Ragdoll, meters_from_world: Affine3A) -> Result<Self> {
-        let character = crowd.character(id)?;
+        let carrier = crowd.lowest_mount(id)?;
+        let (character, place) = (crowd.character(carrier)?, crowd.upright_at(carrier, crowd.now)?);
         let at = |seconds: f32| {
             let (animator, time) = (&character.animator, crowd.now.after(seconds.into()));
             // The root cannot turn while the body is limp, so any tilt goes into the pose.
             let (tilted, upright) = (crowd.world_at(id, time)?, crowd.upright_at(id, time)?);
             let pose = crowd.pose_at(id, time, (tilted != upright).then(|| upright.inverse() * tilted))?;
             let travel = animator.travel(character.look.rig().hips_or_root(), crowd.now, time);
-            Result::Ok(Self::still(ragdoll, pose, meters_from_world * upright * travel.matrix()))
+            let moved = if carrier == id {
+                upright * travel.matrix()
+            } else {
+                place * travel.matrix() * place.inverse() * upright
+            };
+            Result::Ok(Self::still(ragdoll, pose, meters_from_world * moved))
         };
         let mut start = at(0.0)?;
         start.check()?;

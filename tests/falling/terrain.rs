@@ -56,3 +56,29 @@ fn a_rider_is_knocked_off_a_leaning_mount_with_no_jump() {
     let [sunk, moved] = fall_and_rise(&mut crowd, rider, Vec3::X * 100.0);
     assert!(sunk < 0.04 && moved < 0.2 && crowd.mount_of(rider).unwrap().is_none(), "sank {sunk}, and moved {moved}");
 }
+
+#[test]
+fn a_rider_falls_off_with_its_mounts_speed_and_cannot_mount_while_limp() {
+    let (mut crowd, mut ragdolls, fox) = (Crowd::new(), Ragdolls::new(), builtin::animal());
+    let (mount, back) =
+        (crowd.spawn(&Look::new(&fox), Affine3A::from_rotation_y(1.0)).unwrap(), fox.skeleton().bone("Spine").unwrap());
+    crowd.play(mount, &fox.clip("idle").unwrap().with_velocity(Vec3::Z * 6.0).unwrap()).unwrap();
+    let (rider, seat) = (idle_person(&mut crowd, Affine3A::IDENTITY), Affine3A::from_translation(Vec3::Y));
+    crowd.mount(rider, mount, back, seat).and_then(|()| ragdolls.go_limp(&mut crowd, rider, Hit::new())).unwrap();
+    let before = joint(&crowd, rider, HumanBone::Hips);
+    crowd.advance(0.2).and_then(|()| ragdolls.update(&mut crowd)).unwrap();
+    let flown = (joint(&crowd, rider, HumanBone::Hips) - before).with_y(0.0);
+    assert!(flown.distance(Quat::from_rotation_y(1.0) * Vec3::Z * 1.2) < 0.1, "{flown}");
+    crate::support::refusal::assert_refused(crowd.mount(rider, mount, back, seat), &["limp"]);
+}
+
+#[test]
+fn a_body_past_the_terrains_edge_does_not_get_up_buried() {
+    let (mut crowd, mut ragdolls) = (Crowd::new(), Ragdolls::new());
+    crowd.set_ground(Some(&slope(5.0)));
+    let id = idle_person(&mut crowd, Affine3A::from_translation(Vec3::X * 40.0));
+    ragdolls.go_limp(&mut crowd, id, Hit::new()).unwrap();
+    (0..12).for_each(|_| crowd.advance(0.25).and_then(|()| ragdolls.update(&mut crowd)).unwrap());
+    ragdolls.recover(&mut crowd, id, 0.5).unwrap();
+    assert!(crowd.transform(id).unwrap().translation.y.abs() < 0.02);
+}

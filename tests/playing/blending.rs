@@ -77,3 +77,14 @@ fn third_party_clips_are_mirrored_too() {
         check_mirrored(model.clip(name).unwrap());
     }
 }
+
+#[test]
+fn a_slanting_line_of_clips_passes_through_its_middle_one() {
+    let (way, clips) = (Vec2::new(0.6, 0.8), [Vec2::ZERO, Vec2::Y, Vec2::ZERO].map(held_at));
+    let space =
+        BlendSpace::new(&Vec::from_iter([0.0, 1.4, 3.7].map(|along| way * along).into_iter().zip(&clips))).unwrap();
+    for aside in [-0.1, 0.0, 0.1] {
+        let (crowd, id) = playing(Playback::in_space(&space, way * 1.4 + way.perp() * aside));
+        assert!((crowd.pose(id).unwrap().locals()[0].translation.y - 1.0).abs() < 1e-5, "{aside}");
+    }
+}

@@ -249,3 +249,16 @@ fn the_ground_is_two_triangles_in_a_cell_and_goes_on_beyond_its_edges() {
     let places = [[10.5, 20.5], [11.0, 21.0], [11.5, 21.5], [-1e9, 21.0], [1e9, 1e9]];
     assert_eq!(places.map(|place| ground.height_at(place.into())), [0.75, 1.5, 4.25, 1.0, 7.0]);
 }
+
+#[test]
+fn a_fade_that_is_over_stays_so_and_a_release_in_every_frame_ends_in_time() {
+    let (mut crowd, id) = playing(throng::Playback::new(&clip("idle")).speed(0.0));
+    let plain = crowd.pose(id).unwrap();
+    crowd.set_time(100.0).and_then(|()| crowd.modify(id, Modifier::look_at(Vec3::ONE * 9.0).fade(0.3))).unwrap();
+    crowd.set_limp_pose(id, &plain).and_then(|()| crowd.recover(id, 0.5)).unwrap();
+    let [later, earlier] = [110.0, 0.0].map(|time| crowd.set_time(time).and_then(|()| crowd.pose(id)).unwrap());
+    assert!(later == earlier && gap(&later, &plain) > 0.01);
+    (0..20)
+        .for_each(|_| crowd.release(id, ModifierSlot::LookAt, 0.3).and_then(|()| crowd.advance(1.0 / 60.0)).unwrap());
+    assert!(gap(&crowd.pose(id).unwrap(), &plain) < 1e-6);
+}

@@ -22,6 +22,10 @@ fn named(skeleton: &Skeleton, ending: &str) -> BoneId {
     skeleton.bones().rfind(|&bone| skeleton.name(bone).unwrap().ends_with(ending)).unwrap()
 }
 
+fn head_of(rig: &throng::Rig) -> BoneId {
+    rig.bone(HumanBone::Head).unwrap_or_else(|| named(rig.skeleton(), "Head"))
+}
+
 /// People and foxes on the hills, who can be given modifiers and mounts at random.
 pub struct Troop {
     pub crowd: Crowd,
@@ -53,7 +57,7 @@ impl Troop {
     /// Seats one of them on another, unless that would make a ring or too high a stack.
     pub fn mount_one(&mut self) {
         let (rider, mount) = (self.random.pick(&self.ids), self.random.pick(&self.ids));
-        let head = named(self.crowd.look(mount).unwrap().skeleton(), "Head");
+        let head = head_of(self.crowd.look(mount).unwrap().rig());
         let _ = self.crowd.mount(rider, mount, head, Affine3A::from_translation(Vec3::new(0.7, 0.2, 0.0)));
     }
 
@@ -67,7 +71,7 @@ impl Troop {
             .unwrap_or_else(|| named(rig.skeleton(), "Paw"));
         let near = crowd.world_transform(id).unwrap().transform_point3(random.vector(0.5) + Vec3::new(0.0, 1.0, 0.6));
         let goal = if random.chance(0.5) { Goal::from(near) } else { Goal::from(&random.pick(markers)) };
-        let head = named(rig.skeleton(), "Head");
+        let head = head_of(&rig);
         let modifier = match random.below(8) {
             0 | 1 if rig.is_humanoid() => Modifier::look_at(goal),
             0 | 1 => Modifier::look_at(goal).with_head(head, Vec3::Z),

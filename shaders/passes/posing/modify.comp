@@ -15,15 +15,22 @@ bool is_previous() {
     return gl_WorkGroupID.y == 1;
 }
 
-// Returns the row that carries it and rides on nobody, and how many levels down that is.
-uvec2 lowest_mount(uint row) {
+// Goes down to the row that carries it and rides on nobody, and takes a point along as if the mounts were at rest.
+// Returns how many levels that is.
+uint to_lowest_mount(inout uint row, inout vec3 point) {
     uint level = 0;
     for (; level < frame.rider_levels; level++) {
         ModifierSets modifiers = ModifierSets(record(modifiers_of(row)));
         if ((modifiers.at[0].flags & MODIFIERS_RIDE) == 0) break;
+        point = transform_point(Transforms(frame.given_transforms).at[row], point);
         row = modifiers.at[0].mount;
     }
-    return uvec2(row, level);
+    return level;
+}
+
+uint rider_level_of(uint row) {
+    vec3 unused = vec3(0);
+    return to_lowest_mount(row, unused);
 }
 
 Transforms transform_of(uint row) {
@@ -44,7 +51,7 @@ vec3 goal_of(Subject subject, Operations operation, uvec2 time) {
     if (operation.at[0].marker != NONE) {
         Marker marker = Markers(frame.markers).at[operation.at[0].marker];
         point = is_previous() && marker.previous_number == frame.previous_number ? marker.previous : marker.point;
-        if (marker.anchor != NONE && pass.rider_level != 0) marker.anchor = lowest_mount(marker.anchor).x;
+        if (marker.anchor != NONE && pass.rider_level != 0) to_lowest_mount(marker.anchor, point);
         if (marker.anchor != NONE) point = transform_point(transform_of(marker.anchor).at[0], point);
     }
     vec4 earlier = operation.at[0].earlier;
@@ -178,7 +185,7 @@ void seat(uint rider, Task mount) {
 void main() {
     bool seats = pass.rider_level != 0;
     for (uint index = gl_GlobalInvocationID.x; index < (seats ? frame.row_count : counters.modified); index += DISPATCH_WIDTH) {
-        if (seats && lowest_mount(index).y != pass.rider_level) continue;
+        if (seats && rider_level_of(index) != pass.rider_level) continue;
         // Each step reads its task anew, which takes fewer registers than holding it.
         fill(task_of(index));
         apply_operations(task_of(index));

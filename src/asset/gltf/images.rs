@@ -72,6 +72,12 @@ impl<'a> Images<'a> {
         Ok(self.decoded[&index].clone())
     }
 
+    /// Each that has been decoded, under every index that names it.
+    pub fn numbered(&self) -> Vec<(usize, Image)> {
+        let numbered = self.originals.iter().enumerate();
+        numbered.filter_map(|(index, original)| Some((index, self.decoded.get(original)?.clone()?))).collect()
+    }
+
     fn attempt<T>(&self, index: usize, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<Option<T>> {
         let source = &self.document.root.images[index];
         let element = label("image", index, &source.name);

@@ -7,10 +7,11 @@ use super::{
     pixels, vrm,
 };
 use crate::{
-    Result,
+    Error, Result,
     asset::{
         Image, LoadOptions, Model,
         loading::{Budget, Files},
+        stored,
     },
 };
 
@@ -30,10 +31,18 @@ impl Image {
         pixels::decode_within(bytes, &Budget::new(&LoadOptions::default()))
     }
 
-    /// Reads one image of a glTF file, by its index in the file's `images`. No material need use it.
+    /// Reads one image of a glTF file, by its index in the file's `images`. No material need use it, unless the file
+    /// has been baked.
     pub fn load_embedded(path: impl AsRef<Path>, index: usize, options: &LoadOptions) -> Result<Self> {
         Files::with(path.as_ref(), options, |bytes, files, budget| {
-            images::read_one(&Document::open(bytes, Some(files), budget)?, index)
+            if !stored::is_baked(bytes) {
+                return images::read_one(&Document::open(bytes, Some(files), budget)?, index);
+            }
+            let model = stored::read_baked(bytes, budget)?;
+            let found = model.0.numbered_images.iter().find(|(own, _)| *own == index).map(|(_, image)| image.clone());
+            found.ok_or_else(|| {
+                Error::invalid(format_args!("image {index}"), "a baked model has only those that its parts use")
+            })
         })
     }
 }
@@ -54,11 +63,12 @@ fn read_model(mut document: Document<'_>) -> Result<Model> {
     hierarchy.skeleton = skeleton.build()?;
 
     let expressions = vrm::Expressions::read(&mut document, &hierarchy);
-    let materials = materials::read_materials(&document, &hierarchy)?;
+    let (materials, numbered_images) = materials::read_materials(&document, &hierarchy)?;
     let parts = meshes::read_parts(&document, &hierarchy, &materials, &expressions)?;
     let clips = animations::read_clips(&document, &hierarchy)?;
     let mut model = Model::new(&hierarchy.skeleton, parts, clips)?;
     model.0.make_mut().dynamics = vrm::read_dynamics(&document, &hierarchy)?;
+    model.0.make_mut().numbered_images = numbered_images;
     model.0.make_mut().warnings = document.into_warnings();
     Ok(model)
 }

@@ -21,13 +21,17 @@ use super::{
 };
 use crate::{
     Result,
-    asset::{AlphaMode, Color, Filter, Material, Sampler, Texture, TextureSlot, Toon, UvSet, Wrap},
+    asset::{AlphaMode, Color, Filter, Image, Material, Sampler, Texture, TextureSlot, Toon, UvSet, Wrap},
 };
 
 /// Every material that the scene's primitives name, with glTF's default for `None`.
 pub(super) type Materials = HashMap<Option<Index<json::Material>>, Material>;
 
-pub(super) fn read_materials(document: &Document<'_>, hierarchy: &Hierarchy) -> Result<Materials> {
+/// Also gives the images that they use, each with its index in the file.
+pub(super) fn read_materials(
+    document: &Document<'_>,
+    hierarchy: &Hierarchy,
+) -> Result<(Materials, Vec<(usize, Image)>)> {
     let primitives = hierarchy.mesh_nodes.iter().flat_map(|&(_, mesh)| &document.root.meshes[mesh].primitives);
     let in_variants = primitives.clone().flat_map(material_json::variants).map(|(_, material)| material);
     let used: BTreeSet<_> = primitives.filter_map(|primitive| primitive.material).chain(in_variants).collect();
@@ -45,7 +49,7 @@ pub(super) fn read_materials(document: &Document<'_>, hierarchy: &Hierarchy) -> 
     for (index, source, raw, baked_bytes) in sources {
         materials.insert(Some(index), reader.read(source, raw, baked_bytes)?);
     }
-    Ok(materials)
+    Ok((materials, reader.images.numbered()))
 }
 
 /// The images that a texture offers, best first.

@@ -35,6 +35,8 @@ pub(crate) struct BakedOutputs {
 pub(crate) struct StoredModel {
     skeleton: StoredSkeleton,
     images: Vec<StoredImage>,
+    /// The index of an image in the source's file, with its place here.
+    image_numbers: Vec<(usize, usize)>,
     materials: Vec<StoredMaterial>,
     meshes: Vec<StoredMesh>,
     skins: Vec<StoredSkin>,
@@ -86,6 +88,9 @@ impl StoredModel {
         let clip = |clip: &Clip| StoredClip::of(clip, baked.clips.remove(clip).unwrap_or_default());
         Self {
             skeleton: StoredSkeleton::of(model.skeleton()),
+            image_numbers: (model.0.numbered_images.iter())
+                .filter_map(|(number, image)| Some((*number, images.find(image)?)))
+                .collect(),
             images: images.items,
             materials: materials.items,
             meshes: meshes.into_iter().map(mesh).collect(),
@@ -104,6 +109,9 @@ impl StoredModel {
         let (options, part_count) = (budget.options, self.parts.len());
         budget.check("parts", part_count as u64, options.max_parts, "max_parts")?;
         let skeleton = self.skeleton.restore()?;
+        let mut depths: Vec<u64> = Vec::new();
+        skeleton.list().iter().for_each(|bone| depths.push(bone.parent.map_or(1, |parent| depths[parent.index()] + 1)));
+        budget.check("levels of nodes", depths.into_iter().max().unwrap_or(0), options.max_depth, "max_depth")?;
         let images = restore_all(self.images, "image", |image| image.restore(budget, codec))?;
         let materials = restore_all(self.materials, "material", |material| material.restore(&images))?;
         let meshes = restore_all(self.meshes, "mesh", StoredMesh::restore)?;
@@ -136,6 +144,9 @@ impl StoredModel {
 
         let mut model = Model::new(&skeleton, parts, clips)?;
         model.0.make_mut().dynamics = self.dynamics.restore(&skeleton)?;
+        model.0.make_mut().numbered_images = restore_all(self.image_numbers, "image number", |(number, place)| {
+            Ok((number, at(&images, place, "image")?.clone()))
+        })?;
         model.0.make_mut().warnings = self.warnings.into_iter().map(Warning).collect();
         Ok(model)
     }

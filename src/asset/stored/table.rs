@@ -14,6 +14,10 @@ impl<K: Hash + Eq, V> Table<K, V> {
         Self { places: HashMap::new(), items: Vec::new() }
     }
 
+    pub fn find(&self, key: &K) -> Option<usize> {
+        self.places.get(key).copied()
+    }
+
     pub fn place(&mut self, key: K, store: impl FnOnce() -> V) -> usize {
         *self.places.entry(key).or_insert_with(|| {
             self.items.push(store());

@@ -20,16 +20,15 @@ pub struct ModifyOptions {
     /// Everyone looks at this point; in `bench` it moves about
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
     pub look_at: Option<Vec3>,
-    /// Everyone stands, with planted feet, on ground that rises toward +Z. It is not drawn, so a crowd needs --plain
+    /// Everyone stands, with planted feet, on ground that rises toward +X. It is not drawn, so a crowd needs --plain
     #[arg(long, value_name = "DEGREES", value_parser = parse_slope, allow_negative_numbers = true)]
     pub slope: Option<f32>,
 }
 
 impl ModifyOptions {
-    /// Takes a point over level ground to as far from the slope, so that a camera sees the crowd from the same angle.
+    /// Takes a point over level ground to as high over the slope.
     pub fn over_slope(&self, point: Vec3) -> Vec3 {
-        let (sine, cosine) = self.slope.unwrap_or(0.0).to_radians().sin_cos();
-        Vec3::new(point.x, point.z * sine / cosine + point.y * cosine, point.z - point.y * sine)
+        point + Vec3::Y * point.x * self.slope.unwrap_or(0.0).to_radians().tan()
     }
 
     /// Returns the marker that they look at.
@@ -37,7 +36,7 @@ impl ModifyOptions {
         let ids: Vec<_> = crowd.ids().filter(|_| self.slope.is_some() || self.look_at.is_some()).collect();
         if let Some(rise) = self.slope.map(|degrees| degrees.to_radians().tan()) {
             let (corner, spacing) = (Vec2::splat(-HALF_SLOPE), 2.0 * HALF_SLOPE / CELLS as f32);
-            crowd.set_ground(Some(&Ground::from_fn(corner, spacing, [CELLS + 1; 2], |place| place.y * rise)?));
+            crowd.set_ground(Some(&Ground::from_fn(corner, spacing, [CELLS + 1; 2], |place| place.x * rise)?));
             let planted = ids.iter().try_for_each(|&id| crowd.modify(id, Modifier::plant_feet()));
             planted.map_err(|_| "--slope: a character has no feet that can be found")?;
         }

@@ -272,9 +272,7 @@ fn plain_stage(eye: Vec3, target: Vec3, shadows: bool) -> Stage {
 
 /// A VRM never has clips of its own, and a crowd in T poses is not what anybody asks for.
 fn borrows_clips(model: &Model, options: &WorldOptions) -> bool {
-    let is_vrm =
-        options.input.as_ref().and_then(|path| path.extension()).is_some_and(|end| end.eq_ignore_ascii_case("vrm"));
     let has_clips = !model.clips().is_empty() || options.dress.clips_from.is_some();
-    let is_crowd = options.count.map_or(is_vrm, |count| count > 1);
+    let is_crowd = options.count.map_or(model.is_vrm(), |count| count > 1);
     is_crowd && !has_clips && !options.plain && throng::Rig::detect(model.skeleton()).is_humanoid()
 }

@@ -30,6 +30,17 @@ impl Ramp {
         self.from + (self.to - self.from) * self.progress(now)
     }
 
+    pub fn end(self) -> Fixed {
+        self.start.after(self.seconds.into())
+    }
+
+    /// Once it is over, it stays so even if time goes back.
+    pub(super) fn settle(&mut self, now: Fixed) {
+        if self.end() <= now {
+            *self = Self { start: self.end(), ..Self::steady(self.to) };
+        }
+    }
+
     pub fn largest(self) -> f32 {
         self.from.max(self.to)
     }

@@ -75,8 +75,8 @@ impl Applied {
     }
 }
 
-fn deadline(ramp: Ramp) -> Option<Fixed> {
-    (ramp.to == 0.0).then(|| ramp.start.after(f64::from(ramp.seconds) + LINGERING_SECONDS))
+fn removal(ramp: Ramp) -> Option<Fixed> {
+    (ramp.to == 0.0).then(|| ramp.end().after(LINGERING_SECONDS))
 }
 
 impl Modifiers {
@@ -128,13 +128,16 @@ impl Modifiers {
 
     /// The next time at which [`retire`](Self::retire) may have work.
     pub fn next_deadline(&self) -> Option<Fixed> {
-        self.applied.iter().map(|one| one.ramp).chain(self.rising.map(|lean| lean.ramp)).filter_map(deadline).min()
+        let ramps = || self.applied.iter().map(|one| one.ramp);
+        let fading = ramps().chain([self.presence]).filter(|ramp| ramp.seconds > 0.0).map(Ramp::end);
+        ramps().chain(self.rising.map(|lean| lean.ramp)).filter_map(removal).chain(fading).min()
     }
 
     /// Drops what has faded out. Returns whether anything is left.
     pub fn retire(&mut self, now: Fixed) -> bool {
-        let is_over = |ramp: Ramp| deadline(ramp).is_some_and(|deadline| deadline <= now);
+        let is_over = |ramp: Ramp| removal(ramp).is_some_and(|deadline| deadline <= now);
         self.applied.retain(|applied| !is_over(applied.ramp));
+        self.applied.iter_mut().map(|one| &mut one.ramp).chain([&mut self.presence]).for_each(|ramp| ramp.settle(now));
         self.rising.take_if(|lean| is_over(lean.ramp));
         !self.applied.is_empty() || self.rising.is_some() || !self.stands_on_ground()
     }

@@ -81,6 +81,7 @@ fn mean_color(fur: &Fur, root: Vec3, tip: Vec3) -> Vec3 {
 
 /// A sample of a pattern's hair heights.
 fn heights(pattern: &Image) -> Vec<f32> {
-    let (pixels, mut random) = (pattern.rgba().as_chunks::<4>().0, Random::new(0));
+    let bytes = pattern.pixels();
+    let (pixels, mut random) = (bytes.as_chunks::<4>().0, Random::new(0));
     (0..512).map(|_| f32::from(pixels[random.below(pixels.len())][0]) / 255.0).collect()
 }

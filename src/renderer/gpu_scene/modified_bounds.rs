@@ -27,6 +27,8 @@ const MOST_POSES: u32 = 64;
 /// The shares of the yaw limit and of the pitch limit that are measured.
 const YAWS: [f32; 5] = [-1.0, -0.5, 0.0, 0.5, 1.0];
 const PITCHES: [f32; 3] = [-1.0, 0.0, 1.0];
+/// Limits are rounded up to this many radians, so that few are ever measured.
+const LIMIT_STEP: f32 = 0.2;
 
 /// A gaze's bones, and the bits of its limits and its forward.
 type GazeKey = Option<([BoneId; 4], [u32; 2], [u32; 3])>;
@@ -114,7 +116,10 @@ impl Stores {
                         .sum::<f32>();
                     // The eyes come after the head.
                     if gaze.is_none() {
-                        gaze = Some(own);
+                        gaze = Some(Gaze {
+                            limits: own.limits.map(|limit| (limit / LIMIT_STEP - 1e-3).ceil() * LIMIT_STEP),
+                            ..*own
+                        });
                         continue;
                     }
                 }
@@ -130,9 +135,11 @@ impl Stores {
         let widened = match sole(entries) {
             // A bone that is rotated first would turn the gaze another way than was measured.
             Some(Source::Clip(clip)) if !(rotates && gaze.is_some()) => {
-                let (gazing, joints) = self.gaze_bounds.get(mesh_set.meshes.iter().map(|mesh| &mesh.skin), clip, gaze);
-                let margin = gaze
-                    .map_or(0.0, |gaze| between_samples(gaze) * radius(gaze.chain[3]).max(radius(gaze.chain[0]) / 4.0));
+                let (gazing, joints) =
+                    self.gaze_bounds.get(mesh_set.meshes.iter().map(|mesh| &mesh.skin), clip, gaze.as_ref());
+                let margin = gaze.map_or(0.0, |gaze| {
+                    between_samples(&gaze) * radius(gaze.chain[3]).max(radius(gaze.chain[0]) / 4.0)
+                });
                 let balls = tops.into_iter().map(|top| joints[top.index()].padded(radius(top)));
                 balls.fold(gazing, Bounds::union).padded(margin + swelling).union(extent.bounds)
             }

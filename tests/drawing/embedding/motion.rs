@@ -96,6 +96,19 @@ fn modifiers_and_mounts_give_the_vectors_of_the_same_host_poses() {
 }
 
 #[test]
+fn a_rider_is_teleported_with_its_mount() {
+    with_host(|host| {
+        let look = prop(square(), unlit(Color::WHITE));
+        let (mut bench, (mut crowd, mount)) = (bench(host), alone(&look));
+        let (rider, root) = (crowd.spawn(&look, Affine3A::IDENTITY).unwrap(), look.skeleton().bone("root").unwrap());
+        crowd.mount(rider, mount, root, Affine3A::from_translation(Vec3::Z * 0.1)).unwrap();
+        longest(&mut bench, &crowd, front());
+        crowd.teleport(mount, Affine3A::from_translation(Vec3::X * 0.5)).unwrap();
+        assert!(longest(&mut bench, &crowd, front()).length() < 0.01);
+    });
+}
+
+#[test]
 fn a_teleport_has_no_motion_and_the_next_move_has() {
     with_host(|host| {
         let (mut bench, (mut crowd, id)) = (bench(host), alone(&prop(square(), unlit(Color::WHITE))));
