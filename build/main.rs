@@ -28,7 +28,10 @@ fn main() -> Result<()> {
         modules.extend(sources::modules(folder)?);
     }
     println!("cargo::rustc-env=THRONG_BAKE_BUILD={:x}", bake_build()?);
-    fs::write(out.join("records.rs"), declarations::records(&sources::with_includes("shaders/records/work.glsl")?)?)?;
+    fs::write(
+        out.join("records.rs"),
+        declarations::records(&sources::with_includes("shaders/records/springs.glsl")?)?,
+    )?;
     fs::write(out.join("kernels.rs"), kernels(&modules)?)?;
     fs::write(out.join("includes.rs"), includes(&public, interface)?)?;
     Ok(fs::write(out.join("modules.rs"), module_table(&modules, interface)?)?)

@@ -62,7 +62,7 @@
 //! | `gltf` | Model and image import, with its codecs. Baked models need neither this nor `lod` |
 //! | `lod` | Levels of detail |
 //! | `files` | Material files, scene files and the asset library |
-//! | `ragdoll` | Physics, on rapier |
+//! | `ragdoll`, `ragdoll-threads` | Physics, on rapier, and its steps on rayon's threads |
 //! | `gpu-allocator`, `vk-mem` | [`gpu::Allocator`] for that allocator |
 //! | `standalone`, `window` | A ready-made host, and a window for it |
 //! | `shaderc` | Compiling your own shader at run time |

@@ -6,6 +6,8 @@ mod falling {
     mod cast;
     #[cfg(feature = "cli")]
     mod command;
+    #[cfg(feature = "ragdoll")]
+    mod creatures;
     mod own_physics;
     mod rise;
     #[cfg(feature = "ragdoll")]

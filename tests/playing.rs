@@ -11,5 +11,6 @@ mod playing {
     mod modifiers;
     mod riding;
     mod root_motion;
+    mod springs;
     mod stage;
 }

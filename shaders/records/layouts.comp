@@ -1,7 +1,7 @@
 // Never run. It is compiled with its names kept, so that a test can hold every struct against the one that was made for Rust.
 // Module layouts: KEEP_NAMES
 #version 460
-#include "work.glsl"
+#include "springs.glsl"
 
 layout(local_size_x = 1) in;
 
@@ -16,5 +16,6 @@ void main() {
     MENTION(Jobs) MENTION(DrawItems) MENTION(Chunks) MENTION(Instances) MENTION(Commands)
     MENTION(SmallParts) MENTION(DrawVertices) MENTION(Furs) MENTION(Billboards) MENTION(Surfels) MENTION(Impostors) MENTION(Pasts) MENTION(Layouts)
     MENTION(LaterClipSets) MENTION(ModifierSets) MENTION(Operations) MENTION(Markers)
+    MENTION(SpringRigs) MENTION(Followers) MENTION(Bars) MENTION(SpringStates) MENTION(Swings)
     counters.visible = 0;
 }

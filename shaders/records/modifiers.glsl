@@ -39,12 +39,13 @@ struct Modifiers {
 };
 const uint MODIFIERS_GRANULES = 5;
 
-// A character's rotations come first.
+// A character's rotations come first, and its springs last.
 const uint OPERATION_ROTATE = 0;
-const uint OPERATION_LOWER = 1;
-const uint OPERATION_PLANT = 2;
-const uint OPERATION_LOOK = 3;
-const uint OPERATION_REACH = 4;
+const uint OPERATION_SPRINGS = 1;
+const uint OPERATION_LOWER = 2;
+const uint OPERATION_PLANT = 3;
+const uint OPERATION_LOOK = 4;
+const uint OPERATION_REACH = 5;
 
 struct Operation {
     Ramp ramp;
@@ -61,6 +62,7 @@ struct Operation {
     float limit;
     vec3 up;
     float pitch_cosine;
+    // For springs: their rig among the records, and their state among the assets.
     uvec4 bones;
     // For each bone, its branch among the listed ones: the first, and in the high half one past the last.
     uvec4 branches;

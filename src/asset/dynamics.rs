@@ -1,10 +1,11 @@
-//! A VRM's spring bones and node constraints. They are read, and are not yet simulated.
+//! Spring bones and node constraints, as a VRM or a host describes them.
 
 use glam::Vec3;
 
 use super::BoneId;
 
-/// The secondary motion that a [`Model`](super::Model) asks for, in the terms of VRM 1.0 whatever the file's version.
+/// Secondary motion, in the terms of VRM 1.0. Take it from [`Model::dynamics`](super::Model::dynamics), or fill the
+/// default, and make a [`SpringRig`](crate::SpringRig) of it. Lengths are in model units.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Dynamics {
@@ -26,6 +27,36 @@ pub struct Spring {
     pub colliders: Vec<usize>,
     /// The bone whose own movement the spring does not feel.
     pub center: Option<BoneId>,
+    /// The length of a last bone, which goes on in line with the way from its parent. At zero, such a bone only marks
+    /// where the one before it ends.
+    pub tip: f32,
+}
+
+impl Spring {
+    /// Bones that each point at the next one below them. They have a stiffness of 1, a drag of 0.5 and no gravity.
+    pub fn new(bones: impl IntoIterator<Item = BoneId>) -> Self {
+        let joint = |bone| SpringJoint { bone, stiffness: 1.0, drag: 0.5, gravity: Vec3::ZERO, radius: 0.0 };
+        Self { joints: bones.into_iter().map(joint).collect(), colliders: Vec::new(), center: None, tip: 0.0 }
+    }
+
+    /// Changes every joint.
+    #[must_use]
+    pub fn with_joints(mut self, change: impl FnMut(&mut SpringJoint)) -> Self {
+        self.joints.iter_mut().for_each(change);
+        self
+    }
+
+    /// Sets [`tip`](Self::tip).
+    #[must_use]
+    pub fn with_tip(self, tip: f32) -> Self {
+        Self { tip, ..self }
+    }
+
+    /// Sets [`colliders`](Self::colliders).
+    #[must_use]
+    pub fn with_colliders(self, colliders: impl IntoIterator<Item = usize>) -> Self {
+        Self { colliders: colliders.into_iter().collect(), ..self }
+    }
 }
 
 /// One bone of a [`Spring`].
@@ -36,7 +67,7 @@ pub struct SpringJoint {
     pub bone: BoneId,
     /// How hard it returns to its animated direction.
     pub stiffness: f32,
-    /// From 0 to 1: the share of its speed that it loses in a step.
+    /// From 0 to 1: the share of its speed that it loses in a sixtieth of a second.
     pub drag: f32,
     /// The pull on its tip, in world space.
     pub gravity: Vec3,
@@ -52,6 +83,18 @@ pub struct Collider {
     pub bone: BoneId,
     /// In that bone's space.
     pub shape: ColliderShape,
+}
+
+impl Collider {
+    /// A ball, with its centre in the bone's space.
+    pub fn sphere(bone: BoneId, center: Vec3, radius: f32) -> Self {
+        Self { bone, shape: ColliderShape::Sphere { center, radius } }
+    }
+
+    /// A capsule, with its ends in the bone's space.
+    pub fn capsule(bone: BoneId, ends: [Vec3; 2], radius: f32) -> Self {
+        Self { bone, shape: ColliderShape::Capsule { ends, radius } }
+    }
 }
 
 /// The shape of a [`Collider`].
@@ -86,6 +129,13 @@ pub struct Constraint {
     pub kind: ConstraintKind,
     /// From 0 to 1.
     pub weight: f32,
+}
+
+impl Constraint {
+    /// A constraint from its four fields.
+    pub fn new(bone: BoneId, source: BoneId, kind: ConstraintKind, weight: f32) -> Self {
+        Self { bone, source, kind, weight }
+    }
 }
 
 /// How a [`Constraint`] follows its source. Axes are the turned bone's own.

@@ -4,7 +4,8 @@
 //! with [`Crowd::set_look`] and animate it with [`Crowd::play`]. [`Crowd::advance`] moves the clock that they all follow,
 //! and gathers [`ClipEvent`]s. A character that has fallen gets up as a [`GetUp`] says.
 //!
-//! A [`Modifier`] has a character look at a [`Goal`], reach for it, or plant its feet on the [`Ground`]. With
+//! A [`Modifier`] has a character look at a [`Goal`], reach for it, plant its feet on the [`Ground`], or
+//! swing the bones of a [`SpringRig`]. With
 //! [`Crowd::mount`], one character rides on another.
 //!
 //! A crowd needs no GPU. It holds the truth and a renderer only mirrors what has changed, so a lost device costs no data.
@@ -25,6 +26,8 @@ mod pose;
 mod retarget_cache;
 mod riding;
 mod root_motion_and_events;
+mod springs;
+mod turns;
 
 pub(crate) use changes::{Changes, Revision};
 pub use characters::Crowd;
@@ -37,3 +40,5 @@ pub use marker::Marker;
 pub(crate) use modifier::{Applied, Gaze, Limb, Modifiers, Operation, Ramp};
 pub use modifier::{Goal, Modifier, ModifierSlot};
 pub use pose::PosedPart;
+pub use springs::SpringRig;
+pub(crate) use springs::{Bar, Follower, SpringRigData};

@@ -60,9 +60,12 @@ impl Crowd {
         Ok(self.markers.add(self.identity, point, anchor, self.revision))
     }
 
-    /// Has it start from the weight, the goal and the rotation that its slot has now.
+    /// Has it start from the weight, the goal, the rotation and the swing that its slot has now.
     fn eased_from_slot(&self, id: CharacterId, mut new: Applied, seconds: f32) -> Result<Applied> {
         let old = self.character(id)?.modifiers.as_ref().and_then(|all| all.in_slot(new.modifier.slot));
+        if let Some(old) = old.filter(|old| old.modifier.springs == new.modifier.springs) {
+            new.swing.clone_from(&old.swing);
+        }
         if let Some(old) = old.filter(|old| seconds > 0.0 && old.ramp.weight(self.now) > 0.0) {
             let goal = self.goal_in_model(old, self.world_transform(id)?, self.now, false)?;
             new.earlier_goal = Some(goal).filter(|goal| goal.is_finite());

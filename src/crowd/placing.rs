@@ -3,12 +3,16 @@
 //! A rider's place depends on its mount's pose, and a pose on the places of those that it aims at. So that this ends,
 //! the pose that carries a rider takes any other rider to be where it would sit on mounts at rest.
 
+use std::sync::PoisonError;
+
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     Character, CharacterId, Crowd, Ground,
     ground::normal_of,
-    modifier::{Applied, Goal, Modifiers, Operation, Seat, Solver, arc},
+    modifier::{Applied, Goal, Modifiers, Operation, Seat, Solver},
+    springs::SpringState,
+    turns::arc,
 };
 use crate::{
     Result,
@@ -115,7 +119,7 @@ impl Crowd {
     }
 
     /// Its pose before the modifiers that work in model space, and each `model_from_bone` after them. `carries` says
-    /// that it is wanted for a rider.
+    /// that it is wanted for a rider, who does not feel springs.
     pub(super) fn bones_at(&self, id: CharacterId, time: Fixed, carries: bool) -> Result<(Pose, Vec<Affine3A>)> {
         let character = self.character(id)?;
         let (mut pose, modifiers) = (character.pose_stages(time).local_pose(), self.modifiers_at_work(character));
@@ -136,6 +140,17 @@ impl Crowd {
             for (applied, weight) in weighted {
                 let goal = self.goal_in_model(applied, world_from_model, time, carries)?;
                 applied.operations.iter().for_each(|operation| solver.apply(operation, goal, weight));
+                if let Some((rig, swing)) =
+                    applied.modifier.springs.as_ref().zip(applied.swing.as_ref()).filter(|_| !carries)
+                {
+                    let (cut, state) = &mut *swing.lock().unwrap_or_else(PoisonError::into_inner);
+                    if std::mem::replace(cut, character.cut) != character.cut {
+                        *state = SpringState::default();
+                    }
+                    // A look at another time must leave no trace.
+                    let state = if time == self.now { state } else { &mut state.clone() };
+                    state.advance(&rig.0, solver.bones, world_from_model, self.now, weight);
+                }
             }
         }
         Ok((pose, bones))

@@ -49,7 +49,14 @@ impl AssetHeap {
         block.start
     }
 
-    /// `records` are as long as those that the block was stored with.
+    /// Room for shaders to write in, of which only the start is filled.
+    pub fn reserve<T: Pod>(&mut self, bytes: usize, start: &[T]) -> Block {
+        let block = self.granules.allocate(bytes);
+        self.rewrite(block.start, start);
+        block
+    }
+
+    /// `records` are no longer than the block.
     pub fn rewrite<T: Pod>(&mut self, pointer: u32, records: &[T]) {
         if !records.is_empty() {
             self.written += size_of_val(records) as u64;

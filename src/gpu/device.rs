@@ -9,10 +9,12 @@ use std::{
 
 use ash::{ext::debug_utils, prelude::VkResult, vk};
 
-use super::{Allocation, Allocator, Capabilities, Features, MemoryRequest};
+use super::{Allocation, Allocator, Capabilities, Commons, Features, MemoryRequest};
 use crate::{Error, Result, error::ensure};
 
 /// A host's device and allocator, borrowed. It owns no Vulkan object, and a clone is cheap.
+///
+/// Renderers that are made from it or from its clones share their pipelines.
 #[derive(Clone)]
 pub struct Device(Arc<Borrowed>);
 
@@ -30,6 +32,7 @@ pub(crate) struct Borrowed {
     pub timestamp_bits: u32,
     pub driver: vk::DriverId,
     pub pipeline_cache: vk::PipelineCache,
+    pub commons: Arc<Commons>,
     max_allocation: u64,
     labels: Option<debug_utils::Device>,
     allocator: Arc<dyn Allocator>,
@@ -84,6 +87,7 @@ impl Device {
             timestamp_bits: family.timestamp_valid_bits,
             driver: v12.driver_id,
             pipeline_cache: vk::PipelineCache::null(),
+            commons: Arc::default(),
             // Shaders add 32-bit offsets to an address, and some drivers treat those as signed.
             max_allocation: v11.max_memory_allocation_size.min(i32::MAX as u64),
             labels: None,
@@ -98,7 +102,8 @@ impl Device {
     /// The cache belongs to the device, is not externally synchronized, and outlives every renderer made from this.
     #[must_use]
     pub unsafe fn with_pipeline_cache(mut self, cache: vk::PipelineCache) -> Self {
-        Arc::make_mut(&mut self.0).pipeline_cache = cache;
+        let own = Arc::make_mut(&mut self.0);
+        (own.pipeline_cache, own.commons) = (cache, Arc::default());
         self
     }
 
@@ -115,7 +120,8 @@ impl Device {
     /// Overrides [`Capabilities::gpu_shaders`], to test or time the other way. The picture is the same.
     #[must_use]
     pub fn with_gpu_shaders(mut self, is_used: bool) -> Self {
-        Arc::make_mut(&mut self.0).capabilities.gpu_shaders = is_used;
+        let own = Arc::make_mut(&mut self.0);
+        (own.capabilities.gpu_shaders, own.commons) = (is_used, Arc::default());
         self
     }
 

@@ -22,12 +22,14 @@ pub(super) enum Kind {
     Thigh,
     Shin,
     Foot,
+    /// Of a creature: a piece that carries others, and one of a leg, a neck or a tail.
+    Core,
+    Appendage,
 }
 
 /// All in model space, at rest.
 #[derive(Clone)]
 pub(super) struct Segment {
-    pub role: HumanBone,
     pub kind: Kind,
     pub bone: BoneId,
     pub parent: Option<usize>,
@@ -48,22 +50,23 @@ pub(super) struct Anatomy {
     pub up: Vec3,
     /// Parents first.
     pub segments: Vec<Segment>,
+    /// One for each segment of a humanoid.
+    pub roles: Vec<HumanBone>,
     /// For each bone, the segment that it belongs to. Roots and helper bones have none.
     pub owners: Vec<Option<usize>>,
 }
 
 impl Anatomy {
-    pub fn of(rig: &Rig) -> Result<Self> {
-        let axes = rig.up().zip(rig.forward()).filter(|_| rig.is_humanoid());
-        let refusal = "it cannot be a ragdoll: that needs hips, and the upper and lower bones of two arms and two legs";
-        let (up, forward) = axes.ok_or_else(|| Error::invalid("rig", refusal))?;
-        let mut builder = Builder { rig, up, forward, segments: Vec::new(), passengers: Vec::new() };
+    pub fn of_humanoid(rig: &Rig) -> Result<Self> {
+        let refusal = || Error::invalid("rig", "it cannot be a ragdoll: its rest pose has no height or no width");
+        let (up, forward) = rig.up().zip(rig.forward()).ok_or_else(refusal)?;
+        let mut builder = Builder { rig, up, forward, segments: Vec::new(), roles: Vec::new(), passengers: Vec::new() };
         let chest = builder.trunk();
         builder.arm(chest, [LeftShoulder, LeftUpperArm, LeftLowerArm, LeftHand], RightUpperArm);
         builder.arm(chest, [RightShoulder, RightUpperArm, RightLowerArm, RightHand], LeftUpperArm);
         builder.leg([LeftUpperLeg, LeftLowerLeg, LeftFoot, LeftToes], RightUpperLeg);
         builder.leg([RightUpperLeg, RightLowerLeg, RightFoot, RightToes], LeftUpperLeg);
-        for Segment { role, kind, length, .. } in &builder.segments {
+        for (Segment { kind, length, .. }, role) in builder.segments.iter().zip(&builder.roles) {
             let has_length = length.is_normal() || matches!(kind, Kind::Trunk | Kind::Head);
             ensure!(has_length, "rig", "it cannot be a ragdoll: its {role} has no length");
         }
@@ -73,6 +76,7 @@ impl Anatomy {
             up,
             owners: builder.owners(),
             segments: builder.segments,
+            roles: builder.roles,
         })
     }
 }
@@ -82,6 +86,7 @@ struct Builder<'a> {
     up: Vec3,
     forward: Vec3,
     segments: Vec<Segment>,
+    roles: Vec<HumanBone>,
     /// Roles that go with a segment even where the hierarchy does not say so.
     passengers: Vec<(HumanBone, usize)>,
 }
@@ -100,7 +105,8 @@ impl Builder<'_> {
     fn add(&mut self, role: HumanBone, kind: Kind, parent: usize, length: f32, [frame, neutral]: [Quat; 2]) -> usize {
         let Some(bone) = self.rig.bone(role) else { return parent };
         let parent = (role != Hips).then_some(parent);
-        self.segments.push(Segment { role, kind, bone, parent, joint: self.at(role), length, frame, neutral });
+        self.roles.push(role);
+        self.segments.push(Segment { kind, bone, parent, joint: self.at(role), length, frame, neutral });
         self.segments.len() - 1
     }
 
@@ -164,7 +170,7 @@ impl Builder<'_> {
     fn owners(&self) -> Vec<Option<usize>> {
         let skeleton = self.rig.skeleton();
         let mut owners = vec![None; skeleton.bones().len()];
-        let drivers = self.segments.iter().enumerate().map(|(index, segment)| (segment.role, index));
+        let drivers = self.roles.iter().copied().zip(0..);
         for (role, segment) in self.passengers.iter().copied().chain(drivers) {
             self.rig.bone(role).inspect(|bone| owners[bone.index()] = Some(segment));
         }

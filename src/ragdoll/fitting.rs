@@ -25,7 +25,7 @@ pub(super) struct RagdollData {
 }
 
 pub(super) fn fit(anatomy: Anatomy, look: &Look) -> RagdollData {
-    let (points, up) = (skin_points(&anatomy, look), anatomy.up);
+    let (points, up) = (skin_points(look, &anatomy.owners, anatomy.segments.len()), anatomy.up);
     let ends = |segment: &Segment| [segment.joint, segment.joint + segment.frame * Vec3::Y * segment.length];
     let heights = points.iter().flatten().copied().chain(anatomy.segments.iter().flat_map(ends));
     let span = Bounds::of(heights.map(|point| Vec3::Y * point.dot(up)));
@@ -62,12 +62,14 @@ fn limits_in_degrees(kind: Kind) -> ([f32; 2], f32, f32) {
         Kind::Thigh => ([-15.0, 90.0], 22.0, 30.0),
         Kind::Shin => ([6.0, 125.0], 0.0, 0.0),
         Kind::Foot => ([-50.0, 20.0], 12.0, 12.0),
+        Kind::Core => ([-15.0, 15.0], 15.0, 12.0),
+        Kind::Appendage => ([-50.0, 50.0], 30.0, 15.0),
     }
 }
 
 /// Each segment's vertices at rest. Rigid parts count only where no skin does, as they are mostly hats and props.
-fn skin_points(anatomy: &Anatomy, look: &Look) -> Vec<Vec<Vec3>> {
-    let mut points = vec![[Vec::new(), Vec::new()]; anatomy.segments.len()];
+pub(super) fn skin_points(look: &Look, owners: &[Option<usize>], count: usize) -> Vec<Vec<Vec3>> {
+    let mut points = vec![[Vec::new(), Vec::new()]; count];
     let mut seen = Vec::new();
     for part in look.parts() {
         let skin = part.skin();
@@ -76,12 +78,10 @@ fn skin_points(anatomy: &Anatomy, look: &Look) -> Vec<Vec<Vec3>> {
             continue;
         }
         seen.push(skin);
-        let positions = skin.default_positions(anatomy.neutral.rest_matrices());
+        let positions = skin.default_positions(look.rig().neutral().rest_matrices());
         for (vertex, position) in positions.into_iter().enumerate() {
             let heaviest = skin.mesh.0.influences(vertex).first();
-            if let Some(owner) =
-                heaviest.and_then(|one| anatomy.owners[skin.joints[usize::from(one.joint)].bone.index()])
-            {
+            if let Some(owner) = heaviest.and_then(|one| owners[skin.joints[usize::from(one.joint)].bone.index()]) {
                 points[owner][usize::from(skin.is_rigid)].push(position);
             }
         }

@@ -22,6 +22,7 @@
 mod anatomy;
 mod body;
 mod capsule;
+mod creature;
 mod fitting;
 mod hit;
 mod joint;
@@ -29,6 +30,7 @@ mod limb;
 mod obstacle;
 mod physics;
 mod pose_writer;
+mod props;
 mod scenery;
 mod shape;
 mod simulation;

@@ -12,6 +12,7 @@ use super::{
     Capsule, Hit, Obstacle, ObstacleId, Ragdoll, RagdollSettings,
     body::Body,
     physics::{SelfContacts, vector},
+    props::held_props,
     scenery::Scenery,
     start::Start,
 };
@@ -80,7 +81,8 @@ impl Ragdolls {
         self.adjusted.insert(ragdoll.0.anatomy.skeleton.clone(), ragdoll.clone());
     }
 
-    /// Has [`update`](Self::update) get each character up once it is at rest. By default they stay down.
+    /// Has [`update`](Self::update) get each character up once it is at rest. By default they stay down. One that is
+    /// not a humanoid [recovers](Self::recover) over the time of the blend.
     pub fn set_get_up_at_rest(&mut self, get_up: Option<GetUp>) {
         self.get_up_at_rest = get_up;
     }
@@ -138,7 +140,10 @@ impl Ragdolls {
         if let Some(get_up) = self.get_up_at_rest.take() {
             let rested: Vec<_> = self.bodies.iter().filter(|(_, body)| body.is_at_rest()).map(|(&id, _)| id).collect();
             for id in rested {
-                outcome = outcome.and(self.get_up(crowd, id, &get_up).map(drop));
+                outcome = outcome.and(match crowd.look(id)?.rig().is_humanoid() {
+                    true => self.get_up(crowd, id, &get_up).map(drop),
+                    false => self.recover(crowd, id, get_up.blend_seconds),
+                });
             }
             self.get_up_at_rest = Some(get_up);
         }
@@ -194,7 +199,7 @@ impl Ragdolls {
         self.bodies.get(&id).is_some_and(Body::is_at_rest)
     }
 
-    /// A limp character's capsules in the world, in the order of [`Ragdoll::limbs`]. Any other character has none.
+    /// A limp character's capsules in the world, in the order of [`Ragdoll::bones`]. Any other character has none.
     pub fn capsules(&self, id: CharacterId) -> impl Iterator<Item = Capsule> + '_ {
         let world_from_meters = self.settings.meters_from_world().inverse();
         self.bodies.get(&id).into_iter().flat_map(Body::capsules).map(move |one| one.transformed(world_from_meters))
@@ -233,7 +238,11 @@ impl Ragdolls {
         }
         self.bodies_made += 1;
         self.scenery.note_new_body();
-        self.bodies.insert(id, Body::new(&mut self.world, &ragdoll, &start, self.bodies_made, self.settings.friction));
+        let body = Body::new(&mut self.world, &ragdoll, &start, self.bodies_made, self.settings.friction);
+        for prop in held_props(crowd.look(id)?, &ragdoll.0.anatomy, &start) {
+            body.add_prop(&mut self.world, prop, self.bodies_made, self.settings.friction);
+        }
+        self.bodies.insert(id, body);
         Ok(())
     }
 

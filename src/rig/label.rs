@@ -85,6 +85,13 @@ pub(super) fn without_namespace(name: &str) -> &str {
     }
 }
 
+/// Whether it names a bone that deforms the skin as a limb twists, and no control.
+pub(super) fn is_twist(name: &str) -> bool {
+    let words = words(without_namespace(name));
+    let mut helpers = words.iter().filter(|word| HELPER_WORDS.contains(&word.as_str())).peekable();
+    helpers.peek().is_some() && helpers.all(|word| word == "twist" || word == "roll")
+}
+
 fn read(name: &str) -> Label {
     let mut words = words(name);
     if words.iter().any(|word| HELPER_WORDS.contains(&word.as_str())) {

@@ -33,6 +33,7 @@ mod t_pose;
 mod tests;
 mod transfer;
 mod tree;
+mod twist;
 mod zone;
 
 pub use attach::MissingBones;

@@ -8,6 +8,7 @@ use super::{
     derived_clip::{finish_like, sample_times},
     foot::Step,
     links::{Link, Tether, links, tethers},
+    twist::{Twist, twists},
 };
 use crate::{
     Pose, Result,
@@ -26,20 +27,23 @@ const WEIGHT_SHIFT: f32 = 0.15;
 /// foot that bears the weight on the ground. A foot whose toes would sink is levelled. The ground is wherever the
 /// feet are at rest. Where a file's nodes hold a frame of animation, the pose that its skin was bound in counts as rest.
 ///
-/// Bones with no humanoid role, such as twist bones and tails, follow their parents. Scale is not carried over.
+/// A limb's bones with "twist" or "roll" in their names share out its twist. Others with no humanoid role, such as
+/// tails, follow their parents. Scale is not carried over.
 #[derive(Clone, Debug)]
 pub struct Retarget {
     from: Body,
     to: Body,
     links: Vec<Option<Link>>,
     tethers: Vec<Tether>,
+    twists: Vec<Twist>,
 }
 
 impl Retarget {
     /// Compares the two rest poses. Both rigs must be [humanoid](Rig::is_humanoid).
     pub fn new(from: &Rig, to: &Rig) -> Result<Self> {
         let (from, to) = (Body::measure(from, "source rig")?, Body::measure(to, "target rig")?);
-        let retarget = Self { links: links(&from, &to), tethers: tethers(&to.rig), from, to };
+        let links = links(&from, &to);
+        let retarget = Self { twists: twists(&to, &links), links, tethers: tethers(&to.rig), from, to };
         retarget.pose(&Pose::rest(retarget.from.skeleton())).map_err(|error| error.within("target rig"))?;
         Ok(retarget)
     }
@@ -62,6 +66,7 @@ impl Retarget {
         let rise = self.ground(source_steps, self.to.steps(&matrices, &draft_frames), &mut turns);
         let shift = self.to.model_from_body * across.with_y(rise);
 
+        self.twists.iter().for_each(|twist| turns[twist.bone.index()] = twist.turn(&turns));
         let (mut copy, _) = self.turned(&turns);
         place(&mut copy, &matrices, self.to.hips, Vec3::from(matrices[self.to.hips.index()].translation) + shift);
         if !self.tethers.is_empty() {
@@ -89,6 +94,7 @@ impl Retarget {
         let mut is_placed: Vec<bool> = own.list().iter().zip(neutral.list()).map(|(a, b)| a.rest != b.rest).collect();
         self.moved_bones().for_each(|bone| is_placed[bone.index()] = true);
         let linked = own.bones().filter(|bone| self.links[bone.index()].is_some() || is_placed[bone.index()]);
+        let linked = linked.chain(self.twists.iter().map(|twist| twist.bone).filter(|bone| !is_placed[bone.index()]));
         let mut rotations: Vec<(BoneId, Vec<Quat>)> = linked.map(|bone| (bone, Vec::new())).collect();
         let mut translations: Vec<(BoneId, Vec<Vec3>)> =
             own.bones().filter(|bone| is_placed[bone.index()]).map(|bone| (bone, Vec::new())).collect();

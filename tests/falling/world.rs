@@ -192,7 +192,7 @@ fn an_adjusted_ragdoll_is_the_one_that_falls() {
 #[test]
 fn a_refusal_leaves_the_character_as_it_was() {
     let Scene { mut crowd, mut ragdolls, id } = Scene::plain();
-    let fox = crowd.spawn(&Look::new(&builtin::animal()), Affine3A::IDENTITY).unwrap();
+    let fox = crowd.spawn(&Look::bare(builtin::animal().skeleton()), Affine3A::IDENTITY).unwrap();
     let flat = idle_person(&mut crowd, Affine3A::from_scale(Vec3::new(1.0, 0.0, 1.0)));
     for (id, hit, cause) in [
         (id, Hit::new().impulse(Vec3::NAN, Vec3::ZERO), "impulse"),

@@ -3,7 +3,7 @@
 use throng::{LoadOptions, Look, Model, TextureSlot, bake::Baker};
 
 use super::checks::{assert_near, assert_refused, points, posed, texel};
-use crate::support::gltf::{baked, samples};
+use crate::support::gltf::{baked, pictures, samples, vrm};
 
 fn open(bytes: &[u8]) -> throng::Result<Model> {
     Model::from_bytes(bytes, &LoadOptions::default())
@@ -83,5 +83,27 @@ fn the_limits_hold_for_a_baked_model() {
     assert_refused(Model::from_bytes(&bytes, &options().max_parts(0)), "max_parts");
     assert_refused(Model::from_bytes(&bytes, &options().max_file_bytes(1000)), "max_file_bytes");
     assert_refused(Model::from_bytes(&bytes, &options().max_decoded_bytes(1000)), "max_decoded_bytes");
+    assert_refused(Model::from_bytes(&baked::bake(&samples::rigged()), &options().max_depth(1)), "max_depth");
     Model::from_bytes(&bytes, &options().max_triangles(72).max_parts(1)).unwrap();
+}
+
+#[test]
+fn a_baked_model_keeps_its_images_numbers_and_says_that_it_was_a_vrm() {
+    let mut file = samples::square();
+    let [_, used] = [[1, 2, 3, 255], [7, 8, 9, 255]].map(|color| file.texture(&pictures::png(color)));
+    file.material(serde_json::json!({"emissiveTexture": used, "emissiveFactor": [1, 1, 1]}));
+    let folder = tempfile::tempdir().unwrap();
+    let (path, options) =
+        (crate::support::files::write(&folder, "a.throng", baked::bake(&file)), LoadOptions::default());
+    assert_eq!(throng::Image::load_embedded(&path, 1, &options).unwrap().rgba()[..4], [7, 8, 9, 255]);
+    assert_refused(throng::Image::load_embedded(&path, 0, &options), "only those that its parts use");
+    assert!(open(&baked::bake(&vrm::avatar(0))).unwrap().is_vrm() && !Model::load(path).unwrap().is_vrm());
+}
+#[test]
+fn zz() {
+    let mut f = samples::rigged();
+    f.attribute("TEXCOORD_0", 5126, "VEC2", &samples::CORNERS.map(|[x, y, _]| [x, y]));
+    let t = f.texture(&crate::support::gltf::pictures::png([200, 40, 10, 255]));
+    f.material(serde_json::json!({"pbrMetallicRoughness": {"baseColorTexture": t}}));
+    std::fs::write("tests/samples/model-1.throng", baked::bake(&f)).unwrap();
 }

@@ -11,7 +11,7 @@ use throng::{
 use super::stage::{clip, playing};
 use crate::support::{
     drawing::{Studio, bare_stage},
-    modifiers::Troop,
+    modifiers::{Troop, springs_for},
     random::Random,
 };
 
@@ -168,6 +168,31 @@ fn modifiers_and_riders_agree() {
                 troop.crowd.advance(0.17).unwrap();
                 troop.ids.iter().for_each(|&id| compare(&troop.crowd, id, &format!("seed {seed}, step {step}")));
             }
+        }
+    });
+}
+
+#[test]
+fn springs_agree_through_uneven_frames_a_teleport_and_a_growing_heap() {
+    let (look, mut random, mut crowd) = (small_look(), Random(5), Crowd::new());
+    let springs = throng::Modifier::springs(&springs_for(look.rig()));
+    let id = crowd.spawn(&look, Affine3A::IDENTITY).unwrap();
+    crowd.play(id, &clip("run")).and_then(|()| crowd.modify(id, springs.clone().fade(0.3))).unwrap();
+    on_gpu(|compare| {
+        for step in 0..60 {
+            crowd.advance(random.pick(&[0.0, 0.004, 1.0 / 60.0, 0.05, 0.2])).unwrap();
+            let (seconds, scale) = (crowd.time() as f32, Vec3::new(-1.5, 1.4, 1.5));
+            let place =
+                Affine3A::from_scale_rotation_translation(scale, Quat::from_rotation_y(seconds), Vec3::Z * seconds);
+            if step == 20 { crowd.teleport(id, place) } else { crowd.set_transform(id, place) }.unwrap();
+            if step == 30 {
+                crowd
+                    .play(id, Playback::new(&clip("walk")).fade(0.2))
+                    .and_then(|()| crowd.modify(id, springs.clone()))
+                    .unwrap();
+                (0..40).for_each(|seed| _ = crowd.spawn(&builtin::look(seed), Affine3A::IDENTITY));
+            }
+            compare(&crowd, id, &format!("step {step}"));
         }
     });
 }

@@ -1,8 +1,8 @@
 //! Terrain, and crowds with every kind of modifier.
 
 use throng::{
-    BoneId, CharacterId, Crowd, Goal, Ground, HumanBone, Look, Marker, Modifier, ModifierSlot, Playback, Skeleton,
-    builtin,
+    BoneId, CharacterId, Collider, Constraint, ConstraintKind, Crowd, Dynamics, Goal, Ground, HumanBone, Look, Marker,
+    Modifier, ModifierSlot, Playback, Skeleton, Spring, SpringRig, builtin,
     glam::{Affine3A, Quat, Vec2, Vec3},
 };
 
@@ -24,6 +24,24 @@ fn named(skeleton: &Skeleton, ending: &str) -> BoneId {
 
 fn head_of(rig: &throng::Rig) -> BoneId {
     rig.bone(HumanBone::Head).unwrap_or_else(|| named(rig.skeleton(), "Head"))
+}
+
+/// A fox's tail or a person's arms swing, and some other bones follow the head.
+pub fn springs_for(rig: &throng::Rig) -> SpringRig {
+    let (skeleton, head, mut dynamics) = (rig.skeleton(), head_of(rig), Dynamics::default());
+    let found = |ending: &&str| skeleton.bones().find(|&bone| skeleton.name(bone).unwrap().ends_with(ending));
+    let chains = [["Tail1", "Tail2", "Tail3"], ["LeftArm", "LeftForeArm", "LeftHand"], ["RightArm", "RightHand", "?"]];
+    for (number, names) in chains.iter().enumerate() {
+        let mut spring = Spring::new(names.iter().filter_map(found)).with_tip(0.1).with_colliders([0]);
+        spring.center = (number == 2).then_some(head);
+        dynamics.springs.push(spring.with_joints(|joint| (joint.gravity, joint.radius) = (Vec3::NEG_Y * 0.6, 0.02)));
+    }
+    dynamics.colliders.push(Collider::capsule(named(skeleton, "Hips"), [Vec3::ZERO, Vec3::Y * 0.1], 0.2));
+    let kinds = [ConstraintKind::Roll(Vec3::Y), ConstraintKind::Aim(Vec3::Z), ConstraintKind::Rotation];
+    for (name, kind) in ["LeftLeg", "RightFoot", "LeftUpLeg"].iter().zip(kinds) {
+        dynamics.constraints.extend(found(name).map(|bone| Constraint::new(bone, head, kind, 0.7)));
+    }
+    SpringRig::new(skeleton, &dynamics).unwrap()
 }
 
 /// People and foxes on the hills, who can be given modifiers and mounts at random.
@@ -72,13 +90,18 @@ impl Troop {
         let near = crowd.world_transform(id).unwrap().transform_point3(random.vector(0.5) + Vec3::new(0.0, 1.0, 0.6));
         let goal = if random.chance(0.5) { Goal::from(near) } else { Goal::from(&random.pick(markers)) };
         let head = head_of(&rig);
-        let modifier = match random.below(8) {
+        let modifier = match random.below(10) {
             0 | 1 if rig.is_humanoid() => Modifier::look_at(goal),
             0 | 1 => Modifier::look_at(goal).with_head(head, Vec3::Z),
             2 | 3 => Modifier::plant_feet(),
             4 => Modifier::reach(end, goal),
             5 => Modifier::rotate(random.pick(&[head, end]), Quat::from_scaled_axis(random.vector(0.8))),
-            6 => return crowd.release(id, random.pick(&[ModifierSlot::Feet, ModifierSlot::LookAt]), fade).unwrap(),
+            8 | 9 => Modifier::springs(&springs_for(&rig)),
+            6 => {
+                return crowd
+                    .release(id, random.pick(&[ModifierSlot::Feet, ModifierSlot::LookAt, ModifierSlot::Springs]), fade)
+                    .unwrap();
+            }
             _ => return crowd.move_marker(&markers[0], random.vector(3.0) + Vec3::Y * 3.0).unwrap(),
         };
         crowd.modify(id, modifier.weight(weight).fade(fade)).unwrap();

@@ -2,6 +2,7 @@
 //
 // It also runs before the cull, once for each level of riders. Each rider then poses its mount, and sits on that.
 #version 460
+#include "operations.glsl"
 #include "solver.glsl"
 
 layout(local_size_x = 64) in;
@@ -36,14 +37,6 @@ uint rider_level_of(uint row) {
 Transforms transform_of(uint row) {
     // A Past starts with the previous transform.
     return Transforms(is_previous() ? offset_by(frame.pasts, row * PAST_BYTES) : offset_by(frame.transforms, row * 48));
-}
-
-Operations operation_of(uint modifiers, uint index) {
-    return Operations(record(modifiers + MODIFIERS_GRANULES + index * OPERATION_GRANULES));
-}
-
-float weight_of(uint modifiers, Operations operation, uvec2 time) {
-    return weight_of(operation.at[0].ramp, time) * weight_of(ModifierSets(record(modifiers)).at[0].presence, time);
 }
 
 vec3 goal_of(Subject subject, Operations operation, uvec2 time) {
@@ -130,17 +123,16 @@ Task task_of(uint index) {
         task.seat = ModifierSets(record(modifiers_of(index))).at[0].seat_bone;
         memory = pose_memory(index % frame.seating_invocations * 3 * frame.impostor_pose_bones);
     } else {
-        uint listed = Words(frame.impostor_rows).at[(POSED_LIST + 1) * frame.row_count - 1 - index];
+        uint listed = listed_as_modified(index);
         task.row = listed & ~STARTS_FROM_BAKED;
         memory = Impostors(frame.impostors).at[task.row].poses[1 + 2 * gl_WorkGroupID.y];
         if (listed != task.row) task.baked = Impostors(frame.impostors).at[task.row].poses[2 * gl_WorkGroupID.y];
     }
     uint modifiers = modifiers_of(task.row);
-    bool has_any = !is_previous() || (past_of(task.row).at[0].flags & (PAST_WAS_MODIFIED | PAST_IS_NEW)) != 0;
+    bool has_any = !is_previous() || previous_modifiers(task.row) != NOWHERE;
     if (is_previous() && has_any) {
         // Those of the frame before will do only if they pose the bones that it has now.
-        Playing playing = playing_of(task.row, true);
-        uint earlier = after_entries(playing.entries, playing.entry_count);
+        uint earlier = previous_modifiers(task.row);
         if (ModifierSets(record(earlier)).at[0].bones == ModifierSets(record(modifiers)).at[0].bones) modifiers = earlier;
     }
     task.subject = Subject(Matrices(memory), transform_of(task.row), modifiers);
@@ -166,7 +158,7 @@ void apply_operations(Task task) {
         uvec2 time = time_of(task.row, is_previous());
         float weight = weight_of(task.subject.modifiers, operation, time);
         // The frame before may have had a ground that has gone since.
-        bool is_aimed = kind >= OPERATION_LOOK, can_work = is_aimed || (kind != OPERATION_ROTATE && frame.ground_heights != NOWHERE);
+        bool is_aimed = kind >= OPERATION_LOOK, can_work = is_aimed || (kind >= OPERATION_LOWER && frame.ground_heights != NOWHERE);
         vec3 goal = vec3(0);
         if (is_aimed) goal = goal_of(task.subject, operation, time);
         if (can_work && weight != 0) solve(task.subject, operation, goal, weight, raised);

@@ -20,6 +20,7 @@ struct StoredSpring {
     joints: Vec<(usize, f32, f32, Vec3, f32)>,
     colliders: Vec<usize>,
     center: Option<usize>,
+    tip: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,10 +50,11 @@ enum StoredKind {
 impl StoredDynamics {
     pub fn of(dynamics: &Dynamics) -> Self {
         let joint = |one: &SpringJoint| (one.bone.index(), one.stiffness, one.drag, one.gravity, one.radius);
-        let spring = |Spring { joints, colliders, center }: &Spring| StoredSpring {
+        let spring = |Spring { joints, colliders, center, tip }: &Spring| StoredSpring {
             joints: joints.iter().map(joint).collect(),
             colliders: colliders.clone(),
             center: center.map(BoneId::index),
+            tip: *tip,
         };
         let collider = |one: &Collider| {
             let (start, end, radius) = match one.shape {
@@ -89,7 +91,12 @@ impl StoredDynamics {
                 Ok(SpringJoint { bone: bone(place)?, stiffness, drag, gravity, radius })
             })?;
             spring.colliders.iter().try_for_each(|&place| super::table::at(&colliders, place, "collider").map(drop))?;
-            Ok(Spring { joints, colliders: spring.colliders, center: spring.center.map(bone).transpose()? })
+            Ok(Spring {
+                joints,
+                colliders: spring.colliders,
+                center: spring.center.map(bone).transpose()?,
+                tip: spring.tip,
+            })
         })?;
         let constraints = restore_all(self.constraints, "constraint", |one| {
             let kind = match one.kind {

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use throng::{
-    Bounds, CharacterId, Clip, Crowd, GetUp, Model, Rig, Stance, builtin,
+    Bounds, CharacterId, Clip, Crowd, GetUp, Look, Model, Rig, Stance, builtin,
     glam::{Affine3A, Quat, Vec3},
-    ragdoll::{Hit, Ragdoll, RagdollSettings, Ragdolls},
+    ragdoll::{Hit, RagdollSettings, Ragdolls},
     scene::{Formation, Member, Troupe},
 };
 
@@ -14,6 +14,7 @@ use crate::error::Result;
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
 /// Whoever is not at rest after this long gets up anyway, so that any `--time` is reached in bounded work.
 const LONGEST_FALL_SECONDS: f64 = 12.0;
+const RECOVERY_SECONDS: f32 = 0.5;
 const PERSON_HEIGHT: f32 = 1.75;
 /// A world is in metres if anybody in it is within this many times the height of a person.
 const PERSON_SIZED: f32 = 3.0;
@@ -71,8 +72,9 @@ impl FallOptions {
     }
 }
 
-fn is_humanoid(crowd: &Crowd, id: CharacterId) -> bool {
-    crowd.look(id).is_ok_and(|look| look.rig().is_humanoid())
+/// What has only rigid parts is scenery, unless it is a humanoid.
+pub fn can_fall(look: &Look) -> bool {
+    look.rig().is_humanoid() || look.parts().any(|part| part.rigid_bone().is_none())
 }
 
 /// The bounds of each rig's body, in model space.
@@ -91,11 +93,12 @@ impl Bodies {
 
 /// A crowd of any unit falls as people would, on to whatever it stands on. The order of its characters is no matter.
 fn settings_for(crowd: &Crowd, bodies: &mut Bodies) -> Result<RagdollSettings> {
-    let humanoids = crowd.ids().filter(|&id| is_humanoid(crowd, id));
-    let mut sizes = humanoids.map(|id| bodies.measure(crowd, id)).collect::<Result<Vec<_>>>()?;
-    if let Some(first) = crowd.ids().next().filter(|_| sizes.is_empty()) {
-        // This says what the rig lacks.
-        Ragdoll::new(crowd.look(first)?)?;
+    let is_humanoid = |id: CharacterId| crowd.look(id).is_ok_and(|look| look.rig().is_humanoid());
+    let has_humanoids = crowd.ids().any(is_humanoid);
+    let measured = crowd.ids().filter(|&id| is_humanoid(id) == has_humanoids && crowd.look(id).is_ok_and(can_fall));
+    let mut sizes = measured.map(|id| bodies.measure(crowd, id)).collect::<Result<Vec<_>>>()?;
+    if sizes.is_empty() && !crowd.is_empty() {
+        return Err("nobody can fall: that takes a humanoid, or a skinned mesh".into());
     }
     sizes.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let is_person_sized = |[height, _]: &[f32; 2]| (height / PERSON_HEIGHT).ln().abs() < PERSON_SIZED.ln();
@@ -136,7 +139,10 @@ impl Falls {
             self.set_time(crowd, self.start + elapsed)?;
             if elapsed >= LONGEST_FALL_SECONDS {
                 for id in self.ragdolls.limp().collect::<Vec<_>>() {
-                    self.ragdolls.get_up(crowd, id, &self.get_up)?;
+                    match crowd.look(id)?.rig().is_humanoid() {
+                        true => self.ragdolls.get_up(crowd, id, &self.get_up).map(drop)?,
+                        false => self.ragdolls.recover(crowd, id, RECOVERY_SECONDS)?,
+                    }
                 }
             }
         }
@@ -174,7 +180,7 @@ impl Falls {
         mut troupe: Option<&mut Troupe>,
         mut ids: Vec<CharacterId>,
     ) -> Result<()> {
-        ids.retain(|&id| is_humanoid(crowd, id));
+        ids.retain(|&id| crowd.look(id).is_ok_and(can_fall));
         for (index, id) in ids.into_iter().enumerate() {
             let forward = crowd.look(id)?.rig().forward().unwrap_or(Vec3::Z);
             let backward = -crowd.transform(id)?.transform_vector3(forward).normalize_or_zero();
@@ -188,7 +194,7 @@ impl Falls {
         Ok(())
     }
 
-    /// Pushes a humanoid in the chest, along a unit direction.
+    /// Pushes a character in the chest, along a unit direction.
     pub fn shove(
         &mut self,
         crowd: &mut Crowd,
@@ -203,12 +209,12 @@ impl Falls {
             troupe.release(id);
             self.walkers.push((id, now.inverse().transform_vector3(velocity)));
         }
-        let rig = crowd.look(id)?.rig();
-        let shoulder = |side| rig.bone(side).map_or(Ok(now), |bone| crowd.bone_transform(id, bone));
+        let (rig, [height, soles]) = (crowd.look(id)?.rig(), self.bodies.measure(crowd, id)?);
+        let back = Affine3A::from_translation(now.translation.with_y(soles + height).into());
+        let shoulder = |side| rig.bone(side).map_or(Ok(back), |bone| crowd.bone_transform(id, bone));
         let [left, right] = [throng::HumanBone::LeftUpperArm, throng::HumanBone::RightUpperArm].map(shoulder);
         let chest = left?.translation.midpoint(right?.translation).into();
         // Under one gravity, the speed that topples a body goes with the root of its height.
-        let [height, _] = self.bodies.measure(crowd, id)?;
         let shove = SHOVE * (self.units_per_meter * height / PERSON_HEIGHT).sqrt();
         Ok(self.ragdolls.go_limp(crowd, id, Hit::new().impulse(direction * shove, chest).velocity(velocity))?)
     }

@@ -1,7 +1,7 @@
 //! The options that adjust every character's pose.
 
 use throng::{
-    Crowd, Ground, Marker, Modifier,
+    Crowd, Ground, Marker, Model, Modifier, SpringRig,
     glam::{Vec2, Vec3},
 };
 
@@ -23,6 +23,9 @@ pub struct ModifyOptions {
     /// Everyone stands, with planted feet, on ground that rises toward +X. It is not drawn, so a crowd needs --plain
     #[arg(long, value_name = "DEGREES", value_parser = parse_slope, allow_negative_numbers = true)]
     pub slope: Option<f32>,
+    /// How many characters get a VRM's spring bones and constraints
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    springs: usize,
 }
 
 impl ModifyOptions {
@@ -32,7 +35,8 @@ impl ModifyOptions {
     }
 
     /// Returns the marker that they look at.
-    pub fn apply(&self, crowd: &mut Crowd) -> Result<Option<Marker>> {
+    pub fn apply(&self, crowd: &mut Crowd, model: &Model) -> Result<Option<Marker>> {
+        self.add_springs(crowd, model)?;
         let ids: Vec<_> = crowd.ids().filter(|_| self.slope.is_some() || self.look_at.is_some()).collect();
         if let Some(rise) = self.slope.map(|degrees| degrees.to_radians().tan()) {
             let (corner, spacing) = (Vec2::splat(-HALF_SLOPE), 2.0 * HALF_SLOPE / CELLS as f32);
@@ -48,5 +52,14 @@ impl ModifyOptions {
             has_looker |= crowd.modify(id, Modifier::look_at(&marker)).is_ok();
         }
         has_looker.then_some(Some(marker)).ok_or("--look-at: no character has a bone that is known as a head".into())
+    }
+
+    fn add_springs(&self, crowd: &mut Crowd, model: &Model) -> Result<()> {
+        let rig = SpringRig::new(model.skeleton(), model.dynamics());
+        let rig = rig.inspect_err(|error| crate::output::note(format_args!("warning: nothing will swing: {error}")));
+        let Some(rig) = rig.ok().filter(|rig| !rig.is_empty()) else { return Ok(()) };
+        let wearers = crowd.ids().filter(|&id| crowd.look(id).is_ok_and(|look| look.skeleton() == model.skeleton()));
+        let wearers: Vec<_> = wearers.take(self.springs).collect();
+        Ok(wearers.into_iter().try_for_each(|id| crowd.modify(id, Modifier::springs(&rig)))?)
     }
 }

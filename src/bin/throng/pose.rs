@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments, log: &mut ValidationLog) -> Result<()> {
     if let Some(clip) = &clip {
         crowd.play(character, Playback::new(clip).repeat(Repeat::Hold))?;
     }
-    arguments.modify.apply(&mut crowd)?;
+    arguments.modify.apply(&mut crowd, &assets.model)?;
     match arguments.fall.falls(&crowd, &assets.clip_source)? {
         Some(mut falls) => falls.run_to(&mut crowd, &mut [], arguments.time)?,
         None => crowd.set_time(arguments.time)?,

@@ -145,7 +145,7 @@ impl World {
         if self.options.modify.slope.is_some() && !self.options.plain {
             return Err("--slope: the ground is not drawn, so it needs --plain".into());
         }
-        self.watched = self.options.modify.apply(&mut crowd)?;
+        self.watched = self.options.modify.apply(&mut crowd, &self.body)?;
         self.falls = self.options.fall.falls(&crowd, &self.clip_source)?;
         (self.crowd, self.troupes) = (crowd, troupes);
         Ok(())
@@ -198,7 +198,7 @@ impl World {
         if look.skeleton() == self.body.skeleton() { self.body.parts() } else { &[] }
     }
 
-    /// Shoves a humanoid along the ground. It gets up once it is at rest.
+    /// Shoves a character along the ground. It gets up once it is at rest.
     pub fn knock_over(&mut self, id: CharacterId, direction: Vec3) -> Result<()> {
         let falls = match &mut self.falls {
             Some(falls) => falls,

@@ -7,7 +7,7 @@ use crate::asset::Clip;
 #[must_use]
 pub struct GetUp {
     pub(super) clips: Vec<Clip>,
-    pub(super) blend_seconds: f32,
+    pub(crate) blend_seconds: f32,
     pub(super) return_seconds: f32,
     pub(super) reports_events: bool,
 }

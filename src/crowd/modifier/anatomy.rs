@@ -34,6 +34,8 @@ pub(crate) enum Operation {
     },
     Look(Gaze),
     Reach(Limb),
+    /// With the skeleton's first bone. The modifier has the rest.
+    Springs(BoneId),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +67,7 @@ impl Gaze {
 impl Operation {
     pub fn bones(&self) -> [BoneId; 4] {
         match *self {
-            Self::Rotate(bone) => [bone; 4],
+            Self::Rotate(bone) | Self::Springs(bone) => [bone; 4],
             Self::Lower { feet: bones, .. } | Self::Look(Gaze { chain: bones, .. }) => bones,
             Self::Plant { limb, .. } | Self::Reach(limb) => [0, 1, 2, 2].map(|joint| limb.bones[joint]),
         }
@@ -77,13 +79,18 @@ impl Modifier {
     pub(super) fn operations(&self, rig: &Rig) -> Result<(Vec<Operation>, Option<Vec3>)> {
         let named = match self.slot {
             ModifierSlot::Rotate(bone) | ModifierSlot::Reach(bone) => &[bone][..],
-            ModifierSlot::Feet | ModifierSlot::LookAt => &self.bones,
+            ModifierSlot::Feet | ModifierSlot::LookAt | ModifierSlot::Springs => &self.bones,
         };
         named.iter().try_for_each(|&bone| rig.skeleton().check(bone))?;
         Ok(match self.slot {
             ModifierSlot::Rotate(bone) => (vec![Operation::Rotate(bone)], None),
             ModifierSlot::Reach(end) => (vec![Operation::Reach(limb(rig, end)?)], None),
             ModifierSlot::LookAt => (self.gazes(rig)?.into_iter().map(Operation::Look).collect(), None),
+            ModifierSlot::Springs => {
+                let fits = self.springs.as_ref().is_some_and(|springs| springs.0.skeleton == *rig.skeleton());
+                ensure!(fits, "springs", "they are for another skeleton");
+                (vec![Operation::Springs(rig.skeleton().first_bone())], None)
+            }
             ModifierSlot::Feet => legs(rig, if named.is_empty() { feet(rig) } else { named.to_vec() })?,
         })
     }

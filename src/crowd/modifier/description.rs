@@ -5,7 +5,10 @@ use glam::{Quat, Vec3};
 use crate::{
     Result,
     asset::BoneId,
-    crowd::marker::{Marker, check_point},
+    crowd::{
+        marker::{Marker, check_point},
+        springs::SpringRig,
+    },
     error::ensure,
 };
 
@@ -48,6 +51,8 @@ pub enum ModifierSlot {
     LookAt,
     /// [`Modifier::reach`] with this bone.
     Reach(BoneId),
+    /// [`Modifier::springs`].
+    Springs,
 }
 
 /// An adjustment to whatever a character plays. [`Crowd::modify`](crate::Crowd::modify) checks the numbers.
@@ -63,6 +68,7 @@ pub struct Modifier {
     /// The head or the feet, if the host chose them.
     pub(super) bones: Vec<BoneId>,
     pub(super) forward: Option<Vec3>,
+    pub(crate) springs: Option<SpringRig>,
 }
 
 impl Modifier {
@@ -87,9 +93,27 @@ impl Modifier {
         Self::of(ModifierSlot::Feet)
     }
 
+    /// Turns the bones that follow others, and then swings hair, tails and cloth as the character moves.
+    ///
+    /// The GPU and the CPU each remember the swing from the last time that they posed the character. So for a socket
+    /// on a spring, ask for its [`bone_transform`](crate::Crowd::bone_transform) in every frame.
+    pub fn springs(rig: &SpringRig) -> Self {
+        Self { springs: Some(rig.clone()), ..Self::of(ModifierSlot::Springs) }
+    }
+
     fn of(slot: ModifierSlot) -> Self {
         let (goal, rotation, limits) = (Goal::Point(Vec3::ZERO), Quat::IDENTITY, [1.4, 0.8]);
-        Self { slot, goal, rotation, weight: 1.0, fade_seconds: 0.0, limits, bones: Vec::new(), forward: None }
+        Self {
+            slot,
+            goal,
+            rotation,
+            weight: 1.0,
+            fade_seconds: 0.0,
+            limits,
+            bones: Vec::new(),
+            forward: None,
+            springs: None,
+        }
     }
 
     /// From 0 to 1: how much of the adjustment is made.

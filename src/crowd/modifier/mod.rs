@@ -10,5 +10,5 @@ pub(crate) use anatomy::{Gaze, Limb, Operation};
 pub(super) use description::check_fade;
 pub use description::{Goal, Modifier, ModifierSlot};
 pub(crate) use ramp::Ramp;
-pub(super) use solver::{Solver, arc};
+pub(super) use solver::Solver;
 pub(crate) use stack::{Applied, Lean, Modifiers, Seat};

@@ -1,13 +1,14 @@
 //! Applies operations to bones in model space. `shaders/passes/posing/solver.glsl` has the same formulas.
-//!
-//! Angles are kept as a cosine and a sine, since a GPU's trigonometry may be rough.
 
-use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::anatomy::{Gaze, Limb, Operation};
 use crate::{
     asset::{BoneId, Skeleton},
-    crowd::ground::{Ground, normal_of},
+    crowd::{
+        ground::{Ground, normal_of},
+        turns::{Turn, about, arc, partly, unit},
+    },
 };
 
 /// Turning the spine moves the eyes, so a gaze is aimed this many times.
@@ -20,20 +21,6 @@ const BENDS: [f32; 2] = [-0.98, 0.9995];
 const POLE_WEIGHT: f32 = 0.2;
 /// A foot feels the slope over this share of its longest step.
 const SOLE_REACH: f32 = 0.4;
-
-/// A rotation, and then a shift.
-#[derive(Clone, Copy)]
-struct Turn(Quat, Vec3);
-
-impl Turn {
-    fn taking(rotation: Quat, from: Vec3, to: Vec3) -> Self {
-        Self(rotation, to - rotation * from)
-    }
-
-    fn of(self, point: Vec3) -> Vec3 {
-        self.0 * point + self.1
-    }
-}
 
 pub(crate) struct Solver<'a> {
     pub skeleton: &'a Skeleton,
@@ -72,7 +59,7 @@ impl Solver<'_> {
         }
         let (up, joints) = (model_from_world * Vec3::Y, operation.bones().map(|bone| self.position(bone)));
         let turns = match *operation {
-            Operation::Rotate(_) => return,
+            Operation::Rotate(_) | Operation::Springs(_) => return,
             Operation::Look(gaze) => self.look(&gaze, joints, goal, weight),
             Operation::Reach(limb) => self.bend(&limb, joints, joints[2].lerp(goal, weight), weight),
             Operation::Lower { most, .. } => {
@@ -167,29 +154,6 @@ impl Solver<'_> {
         let bent = Turn::taking(swung.0 * bend, joint, swung.of(joint));
         [swung, bent, bent, bent]
     }
-}
-
-fn unit(vector: Vec3) -> Vec3 {
-    vector / vector.length_squared().max(1e-30).sqrt()
-}
-
-/// Half a turn, which could be either way, is none.
-fn rotation_of(axis: Vec3, w: f32) -> Quat {
-    Quat::from_vec4(axis.extend(w.max(1e-12)).normalize_or(Vec4::W))
-}
-
-fn about(axis: Vec3, angle: Vec2) -> Quat {
-    rotation_of(axis * angle.y, 1.0 + angle.x)
-}
-
-/// The shortest rotation from one direction to another.
-pub(crate) fn arc(from: Vec3, to: Vec3) -> Quat {
-    let [from, to] = [from, to].map(unit);
-    rotation_of(from.cross(to), 1.0 + from.dot(to))
-}
-
-fn partly(rotation: Quat, share: f32) -> Quat {
-    rotation_of(rotation.xyz() * share, 1.0 + (rotation.w - 1.0) * share)
 }
 
 fn limited(angle: Vec2, cosine: f32) -> Vec2 {

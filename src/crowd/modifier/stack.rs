@@ -1,5 +1,7 @@
 //! All that one character has besides its playbacks.
 
+use std::sync::{Arc, Mutex};
+
 use glam::{Quat, Vec3};
 
 use super::{
@@ -11,7 +13,7 @@ use crate::{
     Result,
     animation::{Fixed, blend_arc},
     asset::BoneId,
-    crowd::id::CharacterId,
+    crowd::{changes::Revision, id::CharacterId, springs::SpringState},
     error::ensure,
     rig::Rig,
 };
@@ -40,6 +42,8 @@ pub(crate) struct Applied {
     pub earlier_goal: Option<Vec3>,
     pub earlier_rotation: Quat,
     half_length: Option<Vec3>,
+    /// Of springs, with the character's last cut. Only asking for a pose brings it up to date.
+    pub swing: Option<Arc<Mutex<(Revision, SpringState)>>>,
 }
 
 /// Tilts the whole character with the slope.
@@ -67,7 +71,16 @@ impl Default for Modifiers {
 impl Applied {
     pub fn new(modifier: Modifier, rig: &Rig) -> Result<Self> {
         let ((operations, half_length), earlier_rotation) = (modifier.operations(rig)?, modifier.rotation);
-        Ok(Self { modifier, operations, ramp: Ramp::steady(0.0), earlier_goal: None, earlier_rotation, half_length })
+        let swing = modifier.springs.as_ref().map(|_| Arc::default());
+        Ok(Self {
+            modifier,
+            operations,
+            ramp: Ramp::steady(0.0),
+            earlier_goal: None,
+            earlier_rotation,
+            half_length,
+            swing,
+        })
     }
 
     pub fn rotation(&self, now: Fixed) -> Quat {

@@ -24,6 +24,7 @@ pub(crate) struct Plan {
     /// Whether some meshes may not fit the skinning budget, so that the draws must be able to skin.
     pub may_overflow: bool,
     pub has_modified: bool,
+    pub has_springs: bool,
     pub buffers: Buffers,
     /// Which of the frames in flight it is.
     pub in_flight: usize,

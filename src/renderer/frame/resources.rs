@@ -76,7 +76,7 @@ impl Resources {
             uniforms.given_transforms = [address as u32, (address >> 32) as u32];
         }
         self.scene.surroundings.describe_ground(uniforms);
-        plan.has_modified = self.scene.demand.modified > 0;
+        (plan.has_modified, plan.has_springs) = (self.scene.demand.modified > 0, self.scene.demand.sprung > 0);
         let batches = &self.scene.stores.batches;
         (uniforms.slots, uniforms.slot_count, plan.slots) =
             (batches.slots.start, batches.slot_count, batches.ranges.clone());

@@ -8,6 +8,7 @@ use super::{
     looks::StoredLook,
     modifiers::StoredModifiers,
     previous_frame::{Continuity, Past},
+    springs::Swinging,
     stores::Stores,
     streaming::Streaming,
     surroundings::Surroundings,
@@ -192,18 +193,23 @@ impl GpuScene {
         }
         self.past.keep_entries(&mut row.continuity, &mut row.entries, row.is_unbaked);
         self.unbaked_rows -= u64::from(std::mem::take(&mut row.is_unbaked));
+        let mut swinging = None;
         if let Some(old) = row.modifiers.take() {
             self.demand.combine(&old.demand(), u64::wrapping_sub);
             self.past.keep_bones(old.bones);
+            swinging = old.swinging;
         }
         self.characters[index] = match (character, row.look.clone()) {
-            (Some(character), Some(stored)) => self.animate(&mut row, (crowd, index, character), &stored),
+            (Some(character), Some(stored)) => {
+                self.animate(&mut row, (crowd, index, character), &stored, &mut swinging)
+            }
             _ => {
                 self.stores.store_entries(&mut row.entries, &[], None);
                 row.level_errors = None;
                 records::Character { look: NOWHERE, ..Default::default() }
             }
         };
+        self.stores.spring_rigs.follow(&mut swinging, None, (&mut self.stores.records, &mut self.stores.assets.heap));
         self.character_table.mark(bytes_of_rows::<records::Character>(index..index + 1));
         self.rows[index] = row;
     }
@@ -214,9 +220,10 @@ impl GpuScene {
         row: &mut Row,
         (crowd, index, character): (&Crowd, usize, &Character),
         stored: &StoredLook,
+        swinging: &mut Option<Swinging>,
     ) -> records::Character {
         let entries = &character.animator.entries[..];
-        let mut modifiers = self.stores.modifiers(crowd, index as u32, character, stored);
+        let mut modifiers = self.stores.modifiers(crowd, index as u32, character, stored, swinging);
         let is_modified = modifiers.as_ref().is_some_and(|all| !all.operations.is_empty());
         let (mut extent, [swaying, swelling]) = self.stores.extent(stored, entries);
         let (mut errors, is_unbaked) = self.stores.impostor_errors(stored, entries, swaying, is_modified);

@@ -6,6 +6,7 @@ pub(crate) struct Demand {
     pub characters: u64,
     /// Those of them whose modifiers have operations.
     pub modified: u64,
+    pub sprung: u64,
     pub pose_vectors: u64,
     pub bone_span: u64,
     pub vertices: u64,
@@ -24,9 +25,19 @@ impl Demand {
     }
 
     fn amounts(&mut self) -> impl Iterator<Item = &mut u64> {
-        let Self { characters, modified, pose_vectors, bone_span, vertices, chunks, triangles, small_parts, instances } =
-            self;
-        [characters, modified, pose_vectors, bone_span, vertices, chunks, triangles, small_parts]
+        let Self {
+            characters,
+            modified,
+            sprung,
+            pose_vectors,
+            bone_span,
+            vertices,
+            chunks,
+            triangles,
+            small_parts,
+            instances,
+        } = self;
+        [characters, modified, sprung, pose_vectors, bone_span, vertices, chunks, triangles, small_parts]
             .into_iter()
             .chain(instances)
     }

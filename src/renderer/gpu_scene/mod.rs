@@ -25,6 +25,7 @@ mod posed_bones;
 mod previous_frame;
 mod shelf;
 mod shown_parts;
+mod springs;
 mod stores;
 mod streaming;
 mod surroundings;

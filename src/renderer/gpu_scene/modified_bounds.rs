@@ -123,6 +123,12 @@ impl Stores {
                         continue;
                     }
                 }
+                Operation::Springs(_) => {
+                    let (first, rigs) = (tops.len(), applied.modifier.springs.iter());
+                    tops.extend(rigs.flat_map(|rig| rig.0.tops()));
+                    of_trunk += 2.0 * tops[first..].iter().map(|&top| radius(top)).fold(0.0, f32::max);
+                    continue;
+                }
                 &Operation::Reach(Limb { bones: [upper, ..], .. }) => of_limbs = of_limbs.max(2.0 * radius(upper)),
                 &Operation::Plant { limb: Limb { bones: [upper, _, foot], .. }, .. } => {
                     // A straight knee goes much further out than its foot goes up.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec4};
 
-use super::{frame_demand::Demand, looks::StoredLook, posed_bones::PosedBones, stores::Stores};
+use super::{frame_demand::Demand, looks::StoredLook, posed_bones::PosedBones, springs::Swinging, stores::Stores};
 use crate::{
     asset::BoneId,
     crowd::{Applied, Character, Crowd, Gaze, Goal, Modifiers, Operation, Ramp, matrix_rows},
@@ -15,6 +15,7 @@ pub(super) struct StoredModifiers {
     pub record: records::Modifiers,
     pub operations: Vec<records::Operation>,
     pub bones: Arc<PosedBones>,
+    pub swinging: Option<Swinging>,
 }
 
 impl From<Ramp> for records::Ramp {
@@ -27,25 +28,34 @@ impl StoredModifiers {
     /// What it asks of a frame, besides what its look does.
     pub fn demand(&self) -> Demand {
         let (bone_span, modified) = (self.record.bone_span.into(), (!self.operations.is_empty()).into());
-        Demand { modified, pose_vectors: 3 * bone_span * modified, bone_span, ..Demand::default() }
+        let sprung = self.swinging.is_some().into();
+        Demand { modified, sprung, pose_vectors: 3 * bone_span * modified, bone_span, ..Demand::default() }
     }
 }
 
 impl Stores {
-    /// `None` if the character has no modifiers, and neither rides nor carries.
+    /// `None` if the character has no modifiers, and neither rides nor carries. It takes what it can use of
+    /// `swinging`.
     pub(super) fn modifiers(
         &mut self,
         crowd: &Crowd,
         row: u32,
         character: &Character,
         look: &StoredLook,
+        swinging: &mut Option<Swinging>,
     ) -> Option<StoredModifiers> {
         let (mut seats, none) = (crowd.seats_on(row).peekable(), Modifiers::default());
         let all = character.modifiers.as_deref().or(seats.peek().map(|_| &none))?;
         let operations = operations_of(all, crowd);
+        let springs = operations.clone().find_map(|(applied, _)| applied.modifier.springs.as_ref());
+        self.spring_rigs.follow(swinging, springs.zip(Some(character.cut)), (&mut self.records, &mut self.assets.heap));
         let named = operations.clone().flat_map(|(_, operation)| operation.bones()).chain(seats);
+        let named = named.chain(springs.into_iter().flat_map(|rig| rig.0.bones()));
         let bones = self.posed_bones.get(&look.mesh_set, character.look.skeleton(), named, &mut self.records);
-        let operations: Vec<_> = operations.map(|(applied, operation)| record_of(applied, operation, &bones)).collect();
+        let mut operations: Vec<_> = operations.map(|(applied, one)| record_of(applied, one, &bones)).collect();
+        if let Some((last, Swinging { rig, state, .. })) = operations.last_mut().zip(swinging.as_ref()) {
+            last.bones = [rig.pointer, state.start, 0, 0];
+        }
         let lean = all.lean().filter(|_| all.stands_on_ground() && crowd.ground.is_some());
         let bone_from_rest =
             all.seat.and_then(|seat| Some(crowd.character(seat.mount).ok()?.bone_from_rest(seat.bone)));
@@ -67,7 +77,7 @@ impl Stores {
                 | flag(lean.is_some_and(|lean| lean.is_lying), records::MODIFIERS_LIE),
             ..Default::default()
         };
-        Some(StoredModifiers { record, operations, bones })
+        Some(StoredModifiers { record, operations, bones, swinging: swinging.take() })
     }
 }
 
@@ -98,6 +108,7 @@ fn record_of(applied: &Applied, operation: &Operation, listed: &PosedBones) -> r
             let (goal, earlier) = (applied.modifier.rotation.into(), applied.earlier_rotation.into());
             records::Operation { kind: records::OPERATION_ROTATE, goal, earlier, ..common }
         }
+        Operation::Springs(_) => records::Operation { kind: records::OPERATION_SPRINGS, ..common },
         Operation::Lower { most, .. } => records::Operation { kind: records::OPERATION_LOWER, limit: most, ..common },
         Operation::Plant { limb, most } => {
             records::Operation { kind: records::OPERATION_PLANT, forward: limb.pole.into(), limit: most, ..common }

@@ -2,7 +2,7 @@
 
 use super::{
     assets::Assets, batches::Batches, impostor_sets::ImpostorSets, level_errors::LevelTables, materials::Materials,
-    mesh_sets::MeshSets, modified_bounds::GazeBounds, posed_bones::PosedBoneLists,
+    mesh_sets::MeshSets, modified_bounds::GazeBounds, posed_bones::PosedBoneLists, springs::StoredRigs,
 };
 use crate::{
     bake::Need,
@@ -21,6 +21,7 @@ pub(crate) struct Stores {
     pub(super) level_tables: LevelTables,
     pub(super) gaze_bounds: GazeBounds,
     pub(super) posed_bones: PosedBoneLists,
+    pub(super) spring_rigs: StoredRigs,
 }
 
 impl Stores {
@@ -35,6 +36,7 @@ impl Stores {
             level_tables: LevelTables::default(),
             gaze_bounds: GazeBounds::default(),
             posed_bones: PosedBoneLists::default(),
+            spring_rigs: StoredRigs::default(),
         }
     }
 
@@ -47,6 +49,7 @@ impl Stores {
         self.level_tables.sweep(&mut self.records);
         self.gaze_bounds.sweep();
         self.posed_bones.sweep(&mut self.records);
+        self.spring_rigs.sweep(&mut self.records);
         self.mesh_sets.sweep(&mut self.records);
         self.impostor_sets.sweep(&mut self.records);
         self.batches.sweep(&mut self.records);

@@ -17,6 +17,7 @@ mod posing {
     pub mod modify;
     pub mod palette;
     pub mod sample;
+    pub mod springs;
 }
 mod occlusion {
     pub mod occlude;
@@ -61,6 +62,7 @@ pub(super) fn record(recorder: &mut Recorder<'_>, plan: &Plan, counters_copy: vk
         visibility_buffer::clear::record(recorder, work);
         posing::sample::record(recorder);
         posing::modify::record(recorder, work, plan.has_modified);
+        posing::springs::record(recorder, work, plan.has_springs);
         posing::palette::record(recorder);
         posing::far_pose::record(recorder, work);
     } else {

@@ -7,12 +7,12 @@ use super::{
 };
 use crate::{
     Result,
-    gpu::{Capabilities, Device, Owned},
+    gpu::{Capabilities, Common, Device, Owned},
     renderer::{api::Spirv, records::FOR_GPU_ID},
 };
 
 /// One for each kernel that the device can run.
-pub(crate) struct ComputePipelines(Vec<Option<Owned<vk::Pipeline>>>);
+pub(crate) struct ComputePipelines(Common<(), Vec<Option<Owned<vk::Pipeline>>>>);
 
 impl ComputePipelines {
     pub fn new(device: &Device, layouts: &Layouts) -> Result<Self> {
@@ -22,11 +22,11 @@ impl ComputePipelines {
                 && code.subgroups.is_none_or(|needed| needed == subgroup_operations)
         };
         let pipelines = kernels::ALL.iter().map(|code| suits(code).then(|| build(device, layouts, code)).transpose());
-        pipelines.collect::<Result<_>>().map(Self)
+        device.info().commons.get((), || pipelines.collect()).map(Self)
     }
 
     pub fn get<C>(&self, kernel: &Kernel<C>) -> Option<vk::Pipeline> {
-        self.0[kernel.index].as_deref().copied()
+        self.0.1[kernel.index].as_deref().copied()
     }
 }
 

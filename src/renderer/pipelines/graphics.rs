@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Result,
     bake::DrawVertex,
-    gpu::{Device, Owned},
+    gpu::{Common, Commons, Device, Owned},
     renderer::{
         api::{Output, Spirv, Target},
         draw_streams::Shading,
@@ -29,7 +29,7 @@ macro_rules! spirv {
 }
 
 /// One for each [`Shading`] that a target can draw, and for those of meshes a second, whose vertex shader can skin.
-pub(crate) struct GraphicsPipelines(HashMap<(Shading, bool), Owned<vk::Pipeline>>);
+pub(crate) struct GraphicsPipelines(Common<Target, HashMap<(Shading, bool), Owned<vk::Pipeline>>>);
 
 impl GraphicsPipelines {
     pub fn new(layouts: &Layouts, device: &Device, target: &Target) -> Result<Self> {
@@ -43,11 +43,15 @@ impl GraphicsPipelines {
         };
         let kinds = Shading::ALL.into_iter().flat_map(|shading| [(shading, false), (shading, true)]).filter(is_needed);
         let built = kinds.map(|kind @ (shading, _)| Ok((kind, build(layouts, device, target_of(shading), kind)?)));
-        built.collect::<Result<_>>().map(Self)
+        // A host's handle may name another object by the time that another renderer asks.
+        let has_handles = |one: &Target| one.render_pass != vk::RenderPass::null() || one.shader.is_some();
+        let is_private = has_handles(target) || has_handles(target.blended());
+        let commons = if is_private { &Commons::default() } else { &*device.info().commons };
+        commons.get(target.clone(), || built.collect()).map(Self)
     }
 
     pub fn get(&self, shading: Shading, must_skin: bool) -> vk::Pipeline {
-        *self.0[&(shading, must_skin && shading.draws_meshes())]
+        *self.0.1[&(shading, must_skin && shading.draws_meshes())]
     }
 }
 

@@ -209,3 +209,30 @@ fn an_absurdly_long_clip_bakes_in_bounded_memory() {
     let times = crate::rig::derived_clip::sample_times(&clip);
     assert!(times.len() < 100_000 && times.is_sorted() && times.last() == Some(&f32::MAX));
 }
+
+#[test]
+fn twist_bones_share_out_the_twist_of_their_limbs() {
+    let mut rows = figure();
+    let added = [
+        ("upperarm_twist.L", "upperarm.L", 0.275),
+        ("forearm_twist.L", "forearm.L", 0.65),
+        ("ik_twist", "forearm.L", 0.7),
+    ];
+    rows.extend(added.map(|(name, parent, x)| (name.into(), parent.into(), Vec3::new(x, 1.45, 0.0))));
+    let target = build(&rows, true);
+    let source =
+        posed(&[("upperarm.L", Quat::from_rotation_x(0.8)), ("hand.L", Quat::from_rotation_x(1.0))], Vec3::ZERO);
+    let turning = |name: &str| {
+        Keys::linear(vec![0.0], vec![source.locals[source.skeleton().bone(name).unwrap().index()].rotation])
+    };
+    let clip = ["upperarm.L", "hand.L"].into_iter().fold(Clip::builder("", source.skeleton()), |clip, name| {
+        clip.rotation(source.skeleton().bone(name).unwrap(), turning(name))
+    });
+    for pose in [copy(&source, &target), clip.build().unwrap().for_skeleton(&target).unwrap().pose_at(0.0)] {
+        for ((name, ..), angle) in added.into_iter().zip([0.25 * 0.8, 0.8 + 0.6, 0.8]) {
+            let bone = target.bone(name).unwrap().index();
+            let up = (pose.model_matrices()[bone] * target.rest_matrices()[bone].inverse()).transform_vector3(Vec3::Y);
+            assert_near(up, (Quat::from_rotation_x(angle) * Vec3::Y).into());
+        }
+    }
+}

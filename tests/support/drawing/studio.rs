@@ -3,25 +3,16 @@
 use throng::{
     Color, Crowd, Look, Result, Settings, Statistics,
     glam::Vec3,
-    standalone::{Backdrop, Gpu, GpuOptions, Offscreen, Picture, Stage, ValidationLog},
+    standalone::{Backdrop, GpuOptions, Offscreen, Picture, Stage},
 };
 
-use super::alone;
+use super::{alone, lease::Lease};
 
 /// An offscreen target that fails the test if validation has said anything by the time it is gone.
 pub struct Studio {
     pub offscreen: Offscreen,
     pub stage: Stage,
-    device_name: String,
-    _silence: Silence,
-}
-
-struct Silence(ValidationLog);
-
-impl Drop for Silence {
-    fn drop(&mut self) {
-        assert!(std::thread::panicking() || self.0.messages().is_empty(), "validation: {:#?}", self.0.messages());
-    }
+    lease: Lease,
 }
 
 impl Studio {
@@ -31,49 +22,42 @@ impl Studio {
     }
 
     pub fn with(size: [u32; 2], samples: u32, required_features_only: bool) -> Self {
-        Self::build(
-            |options| options.required_features_only |= required_features_only,
-            |gpu| Offscreen::new(gpu, size, samples),
-        )
-        .unwrap()
+        Self::build(|options| options.required_features_only |= required_features_only, size, samples).unwrap()
     }
 
     /// One for each sample count that the device has.
     pub fn with_each_sample_count(size: [u32; 2]) -> impl Iterator<Item = (u32, Self)> {
-        [1, 2, 4, 8].into_iter().filter_map(move |samples| {
-            match Self::build(|_| (), |gpu| Offscreen::new(gpu, size, samples)) {
-                Err(error) if [2, 8].contains(&samples) && error.to_string().contains("samples") => None,
-                studio => Some((samples, studio.unwrap())),
-            }
+        [1, 2, 4, 8].into_iter().filter_map(move |samples| match Self::build(|_| (), size, samples) {
+            Err(error) if [2, 8].contains(&samples) && error.to_string().contains("samples") => None,
+            studio => Some((samples, studio.unwrap())),
         })
     }
 
     pub fn temporal(size: [u32; 2]) -> Self {
-        Self::build(|_| (), |gpu| Offscreen::temporal(gpu, size)).unwrap()
+        Self::build(|_| (), size, 0).unwrap()
     }
 
     pub fn with_gpu_shaders(size: [u32; 2], samples: u32, is_used: bool) -> Self {
-        Self::build(|options| options.gpu_shaders = Some(is_used), |gpu| Offscreen::new(gpu, size, samples)).unwrap()
+        Self::build(|options| options.gpu_shaders = Some(is_used), size, samples).unwrap()
     }
 
-    fn build(choose: impl FnOnce(&mut GpuOptions), offscreen: impl FnOnce(&Gpu) -> Result<Offscreen>) -> Result<Self> {
+    fn build(choose: impl FnOnce(&mut GpuOptions), size: [u32; 2], samples: u32) -> Result<Self> {
         let mut options = GpuOptions::default();
         options.validate = true;
         options.gpu_shaders = std::env::var_os("THRONG_GPU_SHADERS").map(|_| true);
         options.required_features_only = std::env::var_os("THRONG_REQUIRED_FEATURES").is_some();
         choose(&mut options);
-        let gpu = Gpu::with_options(&options).unwrap_or_else(|error| panic!("{error}"));
+        let mut lease = Lease::new(&options);
         let mut stage = bare_stage(Vec3::Z * 3.0, Vec3::ZERO);
         let light = &mut stage.lighting;
         (light.sun_direction, light.sun_color, light.sky_color, light.ground_color) =
             (Vec3::NEG_Z, Color::WHITE, Color::BLACK, Color::BLACK);
         (light.fog_density, light.tone_mapping) = (0.0, false);
-        let (offscreen, device_name) = (offscreen(&gpu)?, gpu.info().name.clone());
-        Ok(Self { offscreen, stage, device_name, _silence: Silence(gpu.validation_log()) })
+        Ok(Self { offscreen: lease.offscreen(size, samples)?, stage, lease })
     }
 
     pub fn is_lavapipe(&self) -> bool {
-        self.device_name.starts_with("llvmpipe")
+        self.lease.gpu().info().name.starts_with("llvmpipe")
     }
 
     pub fn aim(&mut self, eye: Vec3, target: Vec3) {

@@ -16,6 +16,9 @@ use crate::{
     },
 };
 
+/// VRM 0.x gives the last bone of a branch this length.
+const TIP_0: f32 = 0.07;
+
 pub(in crate::asset::gltf) fn read_dynamics(document: &Document<'_>, hierarchy: &Hierarchy) -> Result<Dynamics> {
     let mut reader = Reader { document, hierarchy, dynamics: Dynamics::default() };
     match document.extension("VRMC_springBone") {
@@ -53,7 +56,7 @@ impl Reader<'_> {
         let groups: Vec<_> = items(&fields["colliderGroups"]).iter().map(group).collect();
         for spring in items(&fields["springs"]) {
             let joint = |fields: &Value| Some(joint(self.hierarchy.bone(&fields["node"])?, fields, "stiffness"));
-            self.add_spring(items(&spring["joints"]).iter().filter_map(joint).collect(), spring, &groups)?;
+            self.add_spring(items(&spring["joints"]).iter().filter_map(joint).collect(), 0.0, spring, &groups)?;
         }
         Ok(())
     }
@@ -79,7 +82,12 @@ impl Reader<'_> {
                     |&bone: &BoneId| bone == root || skeleton.parent(bone).is_some_and(|parent| parent >= root);
                 let branch = skeleton.list()[root.index()..].iter().map(|bone| bone.id).take_while(is_below);
                 // The specification spells it so.
-                self.add_spring(branch.map(|bone| joint(bone, spring, "stiffiness")).collect(), spring, &groups)?;
+                self.add_spring(
+                    branch.map(|bone| joint(bone, spring, "stiffiness")).collect(),
+                    TIP_0,
+                    spring,
+                    &groups,
+                )?;
             }
         }
         Ok(())
@@ -90,12 +98,12 @@ impl Reader<'_> {
         Some(self.dynamics.colliders.len() - 1)
     }
 
-    fn add_spring(&mut self, joints: Vec<SpringJoint>, fields: &Value, groups: &[Vec<usize>]) -> Result<()> {
+    fn add_spring(&mut self, joints: Vec<SpringJoint>, tip: f32, fields: &Value, groups: &[Vec<usize>]) -> Result<()> {
         let groups = || picked(groups, &fields["colliderGroups"]);
         let listed = items(&fields["colliderGroups"]).len() + groups().map(Vec::len).sum::<usize>();
         self.document.budget.reserve((joints.len() + listed) as u64, size_of::<SpringJoint>() as u64)?;
         let (colliders, center) = (groups().flatten().copied().collect(), self.hierarchy.bone(&fields["center"]));
-        self.dynamics.springs.extend((!joints.is_empty()).then_some(Spring { joints, colliders, center }));
+        self.dynamics.springs.extend((!joints.is_empty()).then_some(Spring { joints, colliders, center, tip }));
         Ok(())
     }
 }

@@ -27,8 +27,8 @@ fn contents(ui: &mut Ui, session: &mut Session, id: CharacterId) -> Result<()> {
     let before = session.world.crowd.look(id)?;
     ui.label(RichText::new(format!("Character {}", id.index() + 1)).heading().color(ACCENT));
     ui.horizontal(|ui| {
-        let knock = ui.add_enabled(before.rig().is_humanoid(), Button::new("Knock over")).on_hover_text("K");
-        let is_knocked = knock.on_disabled_hover_text("Only a humanoid has a ragdoll").clicked();
+        let knock = ui.add_enabled(crate::falling::can_fall(before), Button::new("Knock over")).on_hover_text("K");
+        let is_knocked = knock.on_disabled_hover_text("It has no skin to fit a ragdoll to").clicked();
         session.actions.extend(is_knocked.then_some(Action::KnockOver));
         let is_dressed = ui.button("Dress at random").on_hover_text("R").clicked();
         session.actions.extend(is_dressed.then_some(Action::DressAtRandom));

@@ -183,8 +183,8 @@ impl Session {
             }
             Action::KnockOver => {
                 let away = Vec3::from(self.world.crowd.transform(selected?)?.translation) - self.world.stage.eye;
-                if !self.world.crowd.look(selected?)?.rig().is_humanoid() {
-                    return Err("only a humanoid can be knocked over".into());
+                if !crate::falling::can_fall(self.world.crowd.look(selected?)?) {
+                    return Err("it has no skin to fit a ragdoll to".into());
                 }
                 self.world.knock_over(selected?, away.with_y(0.0).normalize_or(Vec3::NEG_Z))?;
             }
