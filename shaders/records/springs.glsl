@@ -49,6 +49,7 @@ struct Bar {
     uint center;
     uint unused;
 };
+const uint BAR_BYTES = 80;
 
 // It starts as zeros. A center_from_model for each centre comes after it, and then a Swing for each bar.
 struct SpringState {
@@ -56,8 +57,10 @@ struct SpringState {
     uvec2 time;
     uint frame_number;
     uint has_started;
+    // Of this frame, for directions. Working it out at each use takes too many registers.
+    Rows model_from_world;
 };
-const uint SPRING_STATE_BYTES = 64;
+const uint SPRING_STATE_BYTES = 112;
 
 struct Swing {
     vec4 ends[2];

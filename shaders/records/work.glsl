@@ -35,13 +35,12 @@ const uint MAX_IMPOSTOR_PIXELS = 180;
 const uint SMALL_IMPOSTOR_PIXELS = 24;
 const uint IMPOSTOR_SHARES = 8;
 // `impostor_rows` is lists of a word for each row. The first has small impostors at its start and medium ones at its end.
-// The second has posed impostors at its start, and characters with modifiers at its end. The last two exist only when
-// jobs are limited.
+// The last two exist only when jobs are limited.
 const uint POSED_LIST = 1;
-// With the row of a character with modifiers.
-const uint STARTS_FROM_BAKED = 0x80000000u;
-const uint LARGE_LIST = 2;
-const uint CANDIDATE_LIST = 3;
+// Those that start from a baked pose are at its start, and the others at its end, so that a wave does one or the other.
+const uint MODIFIED_LIST = 2;
+const uint LARGE_LIST = 3;
+const uint CANDIDATE_LIST = 4;
 const uint PRIORITY_STEPS = 32;
 // Past the detail limit, characters queue for a job, and those that no baked pose can show also for a pose alone.
 const uint JOB_QUEUE = 0;
@@ -78,8 +77,9 @@ layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Co
     uint posed_impostors;
     // Those of them that are past the detail limit.
     uint pooled_poses;
-    // Characters whose modifiers are worked out, and those of them that have no job.
-    uint modified;
+    // Characters whose modifiers are worked out, from a baked pose and from keys, and those of them that have no job.
+    uint modified_from_baked;
+    uint modified_from_keys;
     uint modified_impostors;
     uint candidates[QUEUES];
     // For each view and kind, the cells of `visibility` in use: left, top, right and bottom. The last two are outside.

@@ -15,7 +15,7 @@ fn it_has_the_same_picture_and_shadows_from_any_side() {
     (studio.stage.backdrop, studio.stage.shadow_distance) = (Backdrop::Outdoors, Some(20.0));
     studio.stage.lighting.sun_direction = Vec3::new(1.0, -1.0, -0.5);
     for seed in 0..3 {
-        let (mut troop, mut copy) = (Troop::new(seed, 6, &builtin::look(1)), Crowd::new());
+        let (mut troop, mut copy) = (Troop::new(seed, 6, &builtin::look(1)).with_springs(), Crowd::new());
         (0..30).for_each(|_| troop.stir());
         (0..3).for_each(|_| troop.mount_one());
         troop.crowd.advance(0.4).unwrap();

@@ -99,11 +99,3 @@ fn a_baked_model_keeps_its_images_numbers_and_says_that_it_was_a_vrm() {
     assert_refused(throng::Image::load_embedded(&path, 0, &options), "only those that its parts use");
     assert!(open(&baked::bake(&vrm::avatar(0))).unwrap().is_vrm() && !Model::load(path).unwrap().is_vrm());
 }
-#[test]
-fn zz() {
-    let mut f = samples::rigged();
-    f.attribute("TEXCOORD_0", 5126, "VEC2", &samples::CORNERS.map(|[x, y, _]| [x, y]));
-    let t = f.texture(&crate::support::gltf::pictures::png([200, 40, 10, 255]));
-    f.material(serde_json::json!({"pbrMetallicRoughness": {"baseColorTexture": t}}));
-    std::fs::write("tests/samples/model-1.throng", baked::bake(&f)).unwrap();
-}

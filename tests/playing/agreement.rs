@@ -21,6 +21,10 @@ const WEEK: f64 = 7.0 * 24.0 * 3600.0;
 
 /// Gives `test` a function that compares a character's two poses.
 fn on_gpu(test: impl FnOnce(&mut dyn FnMut(&Crowd, CharacterId, &str))) {
+    on_gpu_within(TOLERANCE, test);
+}
+
+fn on_gpu_within(tolerance: f32, test: impl FnOnce(&mut dyn FnMut(&Crowd, CharacterId, &str))) {
     let (stage, mut worst) = (bare_stage(Vec3::Z * 1e4, Vec3::Z * 2e4), 0.0f32);
     let mut studio = Studio::new([16, 16]);
     test(&mut |crowd, id, case| {
@@ -30,7 +34,7 @@ fn on_gpu(test: impl FnOnce(&mut dyn FnMut(&Crowd, CharacterId, &str))) {
             assert_eq!(drawn.part, sampled.part);
             for &index in drawn.part.indices() {
                 let error = drawn.positions[index as usize].distance(sampled.positions[index as usize]);
-                assert!(error < TOLERANCE, "{case}: {} is {error} m out", drawn.part.name());
+                assert!(error < tolerance, "{case}: {} is {error} m out", drawn.part.name());
                 worst = worst.max(error);
             }
         }
@@ -159,9 +163,19 @@ fn a_blend_of_clips_that_are_half_a_turn_apart_goes_the_same_way_round() {
 
 #[test]
 fn modifiers_and_riders_agree() {
-    on_gpu(|compare| {
+    compare_troops(TOLERANCE, |troop| troop);
+}
+
+/// Springs that hit colliders can magnify rounding from one step to the next.
+#[test]
+fn they_agree_to_a_millimetre_with_springs_on_top() {
+    compare_troops(1e-3, Troop::with_springs);
+}
+
+fn compare_troops(tolerance: f32, equip: fn(Troop) -> Troop) {
+    on_gpu_within(tolerance, |compare| {
         for seed in 0..12 {
-            let mut troop = Troop::new(seed, 4, &small_look());
+            let mut troop = equip(Troop::new(seed, 4, &small_look()));
             for step in 0..8 {
                 (0..3).for_each(|_| troop.stir());
                 (0..step % 2).for_each(|_| troop.mount_one());

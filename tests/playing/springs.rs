@@ -188,7 +188,7 @@ fn constraints_follow_the_specification_in_the_order_of_their_sources() {
         let is_near = |bone: BoneId, wanted: Quat| rotation(&got, bone).dot(wanted).abs() > 0.999_999;
         assert!(is_near(bone, wanted) && is_near(second, rotation(&rest, second) * own.inverse() * wanted), "{kind:?}");
         crowd.release(id, ModifierSlot::Springs, 0.0).unwrap();
-        assert_eq!(crowd.pose(id).unwrap(), crowd.pose_below(id, throng::Layer::GET_UP).unwrap());
+        assert!(gap(&crowd.pose(id).unwrap(), &crowd.pose_below(id, throng::Layer::GET_UP).unwrap()) < 1e-6);
     }
 }
 

@@ -14,7 +14,7 @@ use crate::support::{
 #[test]
 fn a_troop_in_turmoil_ends_with_a_fresh_renderers_picture() {
     let camera = Camera::look_at(Vec3::new(0.0, 4.0, 12.0), Vec3::Y, [SIDE; 2]);
-    let (mut troop, mut random) = (Troop::new(7, 12, &builtin::look(2)), Random(7));
+    let (mut troop, mut random) = (Troop::new(7, 12, &builtin::look(2)).with_springs(), Random(7));
     with_host(|host| {
         with_guarded_memory(host, |allocator| {
             let mut bench = Bench::with_allocator(host, allocator, PLAIN);
@@ -45,6 +45,8 @@ fn a_troop_in_turmoil_ends_with_a_fresh_renderers_picture() {
                 bench.picture(&troop.crowd, camera);
             }
             troop.crowd.set_ground(Some(&hills()));
+            // After such a wait, springs hang as they do for a new renderer.
+            troop.crowd.advance(1.0).unwrap();
             bench.renderer.set_settings(usual).unwrap();
             let picture = bench.picture(&troop.crowd, camera);
             assert!(picture.covered() > 50);

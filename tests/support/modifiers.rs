@@ -50,6 +50,7 @@ pub struct Troop {
     pub ids: Vec<CharacterId>,
     markers: Vec<Marker>,
     random: Random,
+    has_springs: bool,
 }
 
 impl Troop {
@@ -69,7 +70,11 @@ impl Troop {
         let ids: Vec<_> = (0..count).map(&mut spawn).collect();
         let markers =
             [crowd.add_marker(Vec3::new(1.0, 3.0, 4.0)), crowd.add_marker_on(ids[0], Vec3::new(0.0, 1.6, 0.9))];
-        Self { crowd, ids, markers: markers.map(Result::unwrap).into(), random }
+        Self { crowd, ids, markers: markers.map(Result::unwrap).into(), random, has_springs: false }
+    }
+
+    pub fn with_springs(self) -> Self {
+        Self { has_springs: true, ..self }
     }
 
     /// Seats one of them on another, unless that would make a ring or too high a stack.
@@ -81,7 +86,7 @@ impl Troop {
 
     /// Makes one change to one of them.
     pub fn stir(&mut self) {
-        let Self { crowd, ids, markers, random } = self;
+        let Self { crowd, ids, markers, random, has_springs } = self;
         let (id, fade) = (random.pick(ids), random.pick(&[0.0, 0.6]));
         let (rig, weight) = (crowd.look(id).unwrap().rig().clone(), random.pick(&[1.0, 1.0, 0.6]));
         let end = rig
@@ -90,7 +95,7 @@ impl Troop {
         let near = crowd.world_transform(id).unwrap().transform_point3(random.vector(0.5) + Vec3::new(0.0, 1.0, 0.6));
         let goal = if random.chance(0.5) { Goal::from(near) } else { Goal::from(&random.pick(markers)) };
         let head = head_of(&rig);
-        let modifier = match random.below(10) {
+        let modifier = match random.below(if *has_springs { 10 } else { 8 }) {
             0 | 1 if rig.is_humanoid() => Modifier::look_at(goal),
             0 | 1 => Modifier::look_at(goal).with_head(head, Vec3::Z),
             2 | 3 => Modifier::plant_feet(),

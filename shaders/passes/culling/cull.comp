@@ -155,9 +155,14 @@ void start_far_pose(uint row) {
 
 // Lists one for modify.comp.
 void start_modified_pose(uint row, bool starts_from_baked, bool has_job) {
-    RESERVE(place, counters.modified, 1);
     TALLY(counters.modified_impostors, !has_job)
-    States(frame.impostor_rows).at[(POSED_LIST + 1) * frame.row_count - 1 - place] = row | (starts_from_baked ? STARTS_FROM_BAKED : 0);
+    if (starts_from_baked) {
+        RESERVE(place, counters.modified_from_baked, 1);
+        States(frame.impostor_rows).at[MODIFIED_LIST * frame.row_count + place] = row;
+    } else {
+        RESERVE(place, counters.modified_from_keys, 1);
+        States(frame.impostor_rows).at[(MODIFIED_LIST + 1) * frame.row_count - 1 - place] = row;
+    }
 }
 
 // Gives the character a job, and a draw item in each of these views. Returns the addresses of its bones, now and in

@@ -123,10 +123,9 @@ Task task_of(uint index) {
         task.seat = ModifierSets(record(modifiers_of(index))).at[0].seat_bone;
         memory = pose_memory(index % frame.seating_invocations * 3 * frame.impostor_pose_bones);
     } else {
-        uint listed = listed_as_modified(index);
-        task.row = listed & ~STARTS_FROM_BAKED;
+        task.row = modified_row(index);
         memory = Impostors(frame.impostors).at[task.row].poses[1 + 2 * gl_WorkGroupID.y];
-        if (listed != task.row) task.baked = Impostors(frame.impostors).at[task.row].poses[2 * gl_WorkGroupID.y];
+        if (starts_from_baked(index)) task.baked = Impostors(frame.impostors).at[task.row].poses[2 * gl_WorkGroupID.y];
     }
     uint modifiers = modifiers_of(task.row);
     bool has_any = !is_previous() || previous_modifiers(task.row) != NOWHERE;
@@ -176,7 +175,7 @@ void seat(uint rider, Task mount) {
 
 void main() {
     bool seats = pass.rider_level != 0;
-    for (uint index = gl_GlobalInvocationID.x; index < (seats ? frame.row_count : counters.modified); index += DISPATCH_WIDTH) {
+    for (uint index = gl_GlobalInvocationID.x; index < (seats ? frame.row_count : modified_count()); index += DISPATCH_WIDTH) {
         if (seats && rider_level_of(index) != pass.rider_level) continue;
         // Each step reads its task anew, which takes fewer registers than holding it.
         fill(task_of(index));

@@ -4,9 +4,17 @@
 
 #include "turns.glsl"
 
-// A row, and perhaps STARTS_FROM_BAKED.
-uint listed_as_modified(uint index) {
-    return Words(frame.impostor_rows).at[(POSED_LIST + 1) * frame.row_count - 1 - index];
+uint modified_count() {
+    return counters.modified_from_baked + counters.modified_from_keys;
+}
+
+bool starts_from_baked(uint index) {
+    return index < counters.modified_from_baked;
+}
+
+uint modified_row(uint index) {
+    uint place = starts_from_baked(index) ? index : frame.row_count - modified_count() + index;
+    return Words(frame.impostor_rows).at[MODIFIED_LIST * frame.row_count + place];
 }
 
 Operations operation_of(uint modifiers, uint index) {

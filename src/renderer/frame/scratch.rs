@@ -156,7 +156,7 @@ impl Scratch {
         frame.small_parts = fit(&mut self.small_parts, small_parts, size_of::<SmallPart>())?;
         frame.visibility = fit(&mut self.visibility, cells, 8)?;
         frame.impostors = fit(&mut self.impostors, impostors, size_of::<Impostor>())?;
-        frame.impostor_rows = fit(&mut self.impostor_rows, impostors * (2 + 2 * u64::from(frame.limits_jobs)), 4)?;
+        frame.impostor_rows = fit(&mut self.impostor_rows, impostors * (3 + 2 * u64::from(frame.limits_jobs)), 4)?;
         frame.impostor_poses = fit(&mut self.impostor_poses, impostor_poses, pose_bytes as usize)?;
         frame.pyramid = fit(&mut self.pyramid, tiles, 4)?;
         (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =

@@ -85,6 +85,8 @@ fn the_shaders_constants_agree_with_what_they_stand_for() {
         (MAX_BILLBOARD_LAYERS, crate::bake::MAX_LAYERS),
         (SURFEL_FILLS_GAP, crate::bake::FILLS_GAP as usize),
         (PAST_BYTES, size_of::<Past>()),
+        (BAR_BYTES, size_of::<Bar>()),
+        (SPRING_STATE_BYTES, size_of::<SpringState>()),
         (PART_GRANULES, size_of::<Part>() / GRANULE),
         (DEBUG_OFF, DebugView::Off as usize),
         (DEBUG_SHELL_COUNT, DebugView::ShellCount as usize),

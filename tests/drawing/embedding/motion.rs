@@ -71,7 +71,7 @@ fn every_way_of_moving_a_square_gives_the_same_vectors() {
 fn modifiers_and_mounts_give_the_vectors_of_the_same_host_poses() {
     let camera = Camera::look_at(Vec3::new(0.0, 2.5, 6.0), Vec3::Y, [SIDE; 2]);
     with_host(|host| {
-        let (mut troop, mut copy) = (Troop::new(4, 6, &builtin::look(1)), Crowd::new());
+        let (mut troop, mut copy) = (Troop::new(4, 6, &builtin::look(1)).with_springs(), Crowd::new());
         let mut benches = [(); 2].map(|()| bench(host));
         for bench in &mut benches {
             let mut settings = bench.renderer.settings();
