@@ -2,10 +2,9 @@
 #ifndef LIGHTING_GLSL
 #define LIGHTING_GLSL
 
-#include "records/frame.glsl"
+#include "light/ambient.glsl"
+#include "light/shadows.glsl"
 #include "records/packing.glsl"
-
-layout(set = 1, binding = 1) uniform sampler2DArrayShadow shadow_map;
 
 struct Surface {
     // Measured from the view's eye, in world axes.
@@ -24,33 +23,7 @@ struct Surface {
 
 vec3 to_viewer(vec3 position, uint view) {
     vec3 backward = frame.views[view].backward;
-    return backward == vec3(0) ? unit(-position) : backward;
-}
-
-// From 0 in shadow to 1 in the sun. It reads the first cascade that holds the point.
-float sunlight(vec3 position, vec3 normal, uint view) {
-    for (uint index = 0; index < frame.light.cascade_count; index++) {
-        Cascade cascade = frame.light.cascades[index];
-        vec3 lifted = (normal * 1.5 + frame.light.to_sun) * cascade.texel_size;
-        vec3 from_origin = position + (frame.views[view].eye - cascade.origin);
-        vec3 point = (cascade.map_from_relative * vec4(from_origin + lifted, 1)).xyz;
-        float texel = frame.light.shadow_texel;
-        float margin = 0.5 - max(abs(point.x - 0.5), abs(point.y - 0.5)) - 2 * texel;
-        margin = min(margin, dot(cascade.far_plane, vec4(from_origin, 1)));
-        if (margin < 0 || abs(point.z - 0.5) > 0.5) continue;
-        float lit = 0;
-        for (uint tap = 0; tap < 4; tap++) {
-            vec2 offset = (vec2(tap & 1, tap >> 1) - 0.5) * texel;
-            lit += textureGrad(shadow_map, vec4(point.xy + offset, index, point.z), vec2(0), vec2(0));
-        }
-        // Shadows fade out at the edge of the last cascade instead of ending in a line.
-        return index + 1 == frame.light.cascade_count ? mix(1, lit / 4, min(margin * 20, 1)) : lit / 4;
-    }
-    return 1;
-}
-
-vec3 ambient(vec3 direction, float blur) {
-    return mix(frame.light.ground_color, frame.light.sky_color, smoothstep(-blur, blur, direction.y));
+    return backward == vec3(0) ? unit(frame.views[view].viewpoint - position) : backward;
 }
 
 // The glTF metallic-roughness model: the share of a light that goes to the eye. A white matt surface that faces the
@@ -89,27 +62,42 @@ vec3 local_light(Surface surface, vec3 sheen, vec3 to_eye, uint view) {
     return sum;
 }
 
-vec3 shade(Surface surface, uint view) {
+// What leaves a surface. Ambient occlusion dims only the second.
+struct Shading {
+    vec3 direct;
+    vec3 indirect;
+};
+
+// `beyond` is the share of the sun that it gets if no cascade holds it.
+Shading shading_of(Surface surface, uint view, float beyond) {
     vec3 to_eye = to_viewer(surface.position, view);
-    float rim = 1 - clamp(dot(surface.normal, to_eye), 1e-3, 1), alpha = surface.roughness * surface.roughness;
+    float rim = 1 - clamp(dot(surface.normal, to_eye), 1e-3, 1);
     vec3 diffuse = surface.albedo * (1 - surface.metallic);
     vec3 reflectance = mix(vec3(0.04), surface.albedo, surface.metallic);
     vec3 sheen = mix(surface.albedo, sqrt(max(surface.albedo, 0)), 0.5) * (surface.fuzz * 0.5 * rim * rim);
     vec3 direct = reflected(surface, sheen, to_eye, frame.light.to_sun) * frame.light.sun_color;
-    if (frame.light.cascade_count != 0 && dot(surface.normal, frame.light.to_sun) > 0) {
-        direct *= sunlight(surface.position, surface.smooth_normal, view);
-    }
+    float sun = beyond;
+    if (frame.light.cascade_count != 0 && dot(surface.normal, frame.light.to_sun) > 0) sun = sunlight(surface.position, surface.smooth_normal, view, beyond);
+    direct *= sun;
     if (frame.local_light_count != 0) direct += local_light(surface, sheen, to_eye, view);
 
     vec3 sky_fresnel = mix(reflectance, max(vec3(1 - surface.roughness), reflectance), rim * rim * rim * rim * rim);
-    vec3 indirect = (diffuse * (1 - sky_fresnel) + sheen) * ambient(surface.normal, 1.3)
-        + sky_fresnel * (1 - 0.4 * alpha) * ambient(reflect(-to_eye, surface.normal), 0.05 + 1.25 * surface.roughness);
-    return direct + indirect * surface.occlusion + surface.emissive;
+    vec3 indirect = (diffuse * (1 - sky_fresnel) + sheen) * light_on(surface.normal)
+        + sky_fresnel * light_from(reflect(-to_eye, surface.normal), surface.roughness, surface.metallic);
+    return Shading(direct + surface.emissive, indirect * surface.occlusion);
+}
+
+vec3 shade(Surface surface, uint view) {
+    Shading shading = shading_of(surface, view, 1);
+    return shading.direct + shading.indirect;
+}
+
+float clearness(vec3 position) {
+    return frame.light.fog_density == 0 ? 1 : exp(-length(position) * frame.light.fog_density);
 }
 
 vec3 fogged(vec3 light, vec3 position) {
-    if (frame.light.fog_density == 0) return light;
-    return mix(frame.light.fog_color, light, exp(-length(position) * frame.light.fog_density));
+    return mix(frame.light.fog_color, light, clearness(position));
 }
 
 // Leaves colours alone up to a knee, then bends them toward white, keeping their hue.
@@ -121,12 +109,23 @@ vec3 tone_mapped(vec3 light) {
     return mix(vec3(bent), light * (bent / peak), 1 / (1 + 0.2 * (peak - bent)));
 }
 
+vec3 encoded(vec3 light, uint view) {
+    if ((frame.views[view].flags & VIEW_ENCODES_SRGB) == 0) return light;
+    return mix(light * 12.92, 1.055 * pow(light, vec3(1 / 2.4)) - 0.055, greaterThan(light, vec3(0.0031308)));
+}
+
 // From scene light to what the target stores.
 vec3 developed(vec3 light, uint view) {
     light *= frame.light.exposure;
-    if (frame.light.tone_maps != 0) light = tone_mapped(light);
-    if ((frame.views[view].flags & VIEW_ENCODES_SRGB) == 0) return light;
-    return mix(light * 12.92, 1.055 * pow(light, vec3(1 / 2.4)) - 0.055, greaterThan(light, vec3(0.0031308)));
+    return encoded(frame.light.tone_maps != 0 ? tone_mapped(light) : light, view);
+}
+
+// The same for an opaque surface, with fog, and with the alpha that `Lighting::ambient_in_alpha` describes.
+vec4 stored_color(Shading shading, vec3 position, uint view) {
+    float clear = clearness(position), alpha = 1;
+    vec3 light = mix(frame.light.fog_color, shading.direct + shading.indirect, clear);
+    if (frame.light.writes_ambient_share != 0) alpha = clear * dot(shading.indirect, vec3(1)) / max(dot(light, vec3(1)), 1e-9);
+    return vec4(developed(light, view), alpha);
 }
 
 #endif

@@ -14,12 +14,13 @@ vec3 world_position(Fragment fragment) {
 
 // With the frame's lighting, fog and exposure, as the target stores it.
 vec4 final_color(Fragment fragment) {
-    vec3 light = fragment.surface.albedo;
+    Shading shading = Shading(fragment.surface.albedo, vec3(0));
     if (!fragment.is_unlit) {
-        if (fragment.toon.sharpness >= 0) light = shade_toon(fragment.surface, fragment.toon, fragment.view);
-        else light = shade(fragment.surface, fragment.view);
+        if (fragment.toon.sharpness >= 0) shading.direct = shade_toon(fragment.surface, fragment.toon, fragment.view);
+        else shading = shading_of(fragment.surface, fragment.view, 1);
     }
-    return vec4(developed(fogged(light, fragment.surface.position), fragment.view), fragment.alpha);
+    vec4 stored = stored_color(shading, fragment.surface.position, fragment.view);
+    return ALPHA == ALPHA_BLENDED ? vec4(stored.rgb, fragment.alpha) : stored;
 }
 
 // The rest is not for the including shader.

@@ -2,12 +2,7 @@
 #ifndef CUTOUT_GLSL
 #define CUTOUT_GLSL
 
-#include "../records/scene.glsl"
-
-// They are apart because some devices allow few samplers.
-layout(set = 0, binding = 0) uniform texture2D images[];
-layout(set = 0, binding = 1) uniform sampler samplers[];
-#define TEXTURE(INDEX) nonuniformEXT(sampler2D(images[nonuniformEXT((INDEX) >> SAMPLER_BITS)], samplers[nonuniformEXT((INDEX) % (1 << SAMPLER_BITS))]))
+#include "textures.glsl"
 
 // Below this size a mipmap has too few texels to stand for a share of the image.
 const float SMALLEST_CUTOUT_MIPMAP = 32;

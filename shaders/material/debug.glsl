@@ -12,7 +12,6 @@ vec3 distinct_color(float number) {
 
 // A part's colour. Impostors are at level MAX_LEVELS.
 vec3 debug_color(uint level, float shells) {
-    if (frame.debug_view == DEBUG_REGION) return vec3(1);
     if (frame.debug_view != DEBUG_SHELL_COUNT) return distinct_color(level);
     return shells == 0 ? vec3(0.3) : distinct_color(6 - log2(clamp(shells, 1, 64)));
 }

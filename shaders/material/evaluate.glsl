@@ -3,7 +3,7 @@
 #define EVALUATE_GLSL
 
 #include "fur.glsl"
-#include "input.glsl"
+#include "paint.glsl"
 #include "toon.glsl"
 
 // How much shorter eight bits may leave a unit normal.
@@ -83,18 +83,23 @@ bool is_cut_out(SurfaceInput point) {
 }
 
 // Whatever dyes the lit side dyes the shaded one.
-Toon toon_of(SurfaceInput point) {
+Toon toon_of(SurfaceInput point, vec4 team) {
     Materials material = material_of(point);
     vec3 base = material.at[0].base_color.rgb, part = Parts(record(point.part)).at[0].color.rgb;
     vec3 dye = mix(part, point.color.rgb / max(base, 1e-3), greaterThan(base, vec3(1e-3)));
     vec3 shade = material.at[0].shade_color.rgb * read_slot(point, TEXTURE_SHADE).rgb * dye;
-    return Toon(shade, material.at[0].toon_shift, material.at[0].toon_sharpness);
+    return Toon(recolored(shade, team), material.at[0].toon_shift, material.at[0].toon_sharpness);
 }
 
 // A caller pays only for the fields that it uses. Call it before any discard, which would break derivatives.
 MaterialOutput evaluate_material(SurfaceInput point) {
     Materials material = material_of(point);
-    vec4 base = point.color * read_slot(point, TEXTURE_BASE_COLOR);
+    if ((point.flags & PART_OUTFIT) != 0) point.color.rgb *= outfit_color(point);
+    vec4 base = point.color * read_slot(point, TEXTURE_BASE_COLOR), team = vec4(0);
+    if (frame.effect_rows != 0) {
+        team = team_color(point);
+        base.rgb = recolored(base.rgb, team);
+    }
     float side = point.is_front ? 1 : -1;
     Surface surface = Surface(
         point.position, point.normal * side, point.normal * side, base.rgb,
@@ -111,7 +116,7 @@ MaterialOutput evaluate_material(SurfaceInput point) {
     if ((point.flags & PART_FUR) != 0) add_undercoat(point, surface);
     Toon toon = NOT_TOON;
     // Fur is lit as fur, and so is the skin under it.
-    if (material.at[0].toon_sharpness >= 0 && (point.flags & PART_FUR) == 0) toon = toon_of(point);
+    if (material.at[0].toon_sharpness >= 0 && (point.flags & PART_FUR) == 0) toon = toon_of(point, team);
     return MaterialOutput(surface, toon, min(base.a, 1), (point.flags & PART_CUTOUT) != 0 && is_cut_out(point));
 }
 

@@ -11,8 +11,11 @@ struct SurfaceInput {
     uint material;
     uint part;
     uint flags;
+    uint character;
     // The colour of the vertices, the material and the dye.
     vec4 color;
+    // How much of it goes with the trunk, the forearms, the legs and the feet. The rest is the head and the hands.
+    vec4 regions;
     // Measured from the view's eye, in world axes.
     vec3 position;
     // Unit, and out of the front of the surface, whichever side is seen.
@@ -27,6 +30,7 @@ struct SurfaceInput {
     mat2x3 position_gradients;
     // Whether the hardware rasterised it. If not, a texture is read with one tap.
     bool is_rasterized;
+    float mip_bias;
 };
 
 Materials material_of(SurfaceInput point) {
@@ -56,12 +60,14 @@ mat2 texel_steps(Coordinates place, uint size_and_set) {
 }
 
 vec4 read_texture(SurfaceInput point, uint index, uint size_and_set, Coordinates place) {
-    if (point.is_rasterized) return texture(TEXTURE(index), place.uv);
+#ifndef COMPUTE
+    if (point.is_rasterized) return texture(TEXTURE(index), place.uv, point.mip_bias);
+#endif
     // The level that four anisotropic taps would use. On something this small, one tap is as good.
     mat2 steps = texel_steps(place, size_and_set);
     vec2 squares = vec2(dot(steps[0], steps[0]), dot(steps[1], steps[1]));
     float squared = max(min(squares.x, squares.y), max(squares.x, squares.y) / 16);
-    return textureLod(TEXTURE(index), place.uv, 0.5 * log2(max(squared, 1e-10)));
+    return textureLod(TEXTURE(index), place.uv, 0.5 * log2(max(squared, 1e-10)) + point.mip_bias);
 }
 
 vec4 read_texture(SurfaceInput point, TextureUse use) {

@@ -29,7 +29,7 @@ vec3 shade_toon(Surface surface, Toon toon, uint view) {
         vec3 light = lamplight(index, surface.position, view, to_light);
         sum += mix(toon.shade_color, surface.albedo, toon_lit(toon, surface.normal, to_light)) * light;
     }
-    vec3 around = mix(ambient(surface.normal, 1.3), ambient(vec3(0), 1), TOON_AMBIENT_EVENNESS);
+    vec3 around = mix(light_on(surface.normal), mean_light(), TOON_AMBIENT_EVENNESS);
     return sum + surface.albedo * around * surface.occlusion + surface.emissive;
 }
 

@@ -8,12 +8,17 @@ const uint MAX_VIEWS = 16;
 const uint MAX_STREAMS = 20;
 const uint FUR_STREAM = 16;
 const uint BLENDED_STREAM = 17;
+const uint OUTLINE_STREAM = 18;
 const uint MAX_CASCADES = 4;
 const uint MAX_DEPTH_BUFFERS = 4;
 const uint PYRAMID_LEVELS = 6;
 const uint MAX_LOCAL_LIGHTS = 64;
 const uint MAX_PLANES = 14;
 const uint TRIAL_SHARE = 16;
+// The grid of far shadows, and the steps in which a cell counts how many times over it is covered.
+const uint FAR_SHADOW_COLUMNS = 1024;
+const uint FAR_SHADOW_ROWS = 576;
+const float FAR_SHADOW_STEPS = 4096.0;
 
 const uint ALPHA_OPAQUE = 0;
 const uint ALPHA_CUTOUT = 1;
@@ -32,6 +37,7 @@ const uint MODULE_ID = 101;
 const uint CELL_KIND_ID = 102;
 const uint SKINS_ID = 103;
 const uint FOR_GPU_ID = 104;
+const uint IS_STEREO_ID = 105;
 
 // On a CPU, shared memory is no nearer than any other, and rounding is slow.
 layout(constant_id = FOR_GPU_ID) const bool FOR_GPU = false;
@@ -53,6 +59,12 @@ const uint VIEW_OCCLUDES = 128;
 const uint VIEW_HAS_MOTION = 256;
 // Its cells have a second layer, for the blended parts of impostors.
 const uint VIEW_BLENDS_IMPOSTORS = 512;
+// Blended parts are sorted and drawn with the fur.
+const uint VIEW_MIXES_FUR = 1024;
+const uint VIEW_HAS_OPAQUE_FUR = 2048;
+// A stereo view is two in a row, with one `eye`. The first has the draw items and commands of both.
+const uint VIEW_IS_FIRST_EYE = 4096;
+const uint VIEW_IS_SECOND_EYE = 8192;
 
 // Positions are "relative": in world axes, but measured from the view's eye, so they stay exact far from the origin.
 struct View {
@@ -91,7 +103,12 @@ struct View {
     // The keys in each cell.
     uint cell_samples;
     ivec2 cell_count;
-    uvec2 unused_pair;
+    float mip_bias;
+    // How many pixels wide an outline is.
+    float outline_width;
+    // Where it really looks from. It is zero but for a second eye.
+    vec3 viewpoint;
+    uint unused;
 };
 
 // Draws that share a pipeline and a winding. Each is one multi-draw.
@@ -108,7 +125,7 @@ struct Cascade {
     mat4 map_from_relative;
     vec3 origin;
     float texel_size;
-    // It is read only where this plane's equation is positive, in positions measured from `origin`.
+    // It is read only where this plane's equation is positive, in positions measured from `origin`. That is a half at the eye.
     vec4 far_plane;
 };
 
@@ -133,6 +150,15 @@ struct Light {
     uint cascade_count;
     vec3 fog_color;
     float shadow_texel;
+    uint has_soft_shadows;
+    uint writes_ambient_share;
+    // As a texture's index, or NONE, and the level for a roughness of 1.
+    uint environment;
+    float roughest_level;
+    // src/asset/environment describes them.
+    vec4 harmonics[9];
+    // From an x and a z, measured from the main view's eye, and 1, to a cell of the far shadows and its w.
+    Rows far_cells_from_ground;
     Cascade cascades[MAX_CASCADES];
 };
 
@@ -161,6 +187,10 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     uvec2 impostor_poses;
     uvec2 pyramid;
     uvec2 pasts;
+    uvec2 effects;
+    uvec2 far_shadows;
+    uvec2 exports;
+    uvec2 exported;
     uvec2 previous_time;
     uvec2 time;
     vec2 ground_corner;
@@ -200,12 +230,23 @@ layout(set = 1, binding = 0, std140) uniform Frame {
     // How many characters past the detail limit `impostor_poses` has room for, and the bones in each of its poses.
     uint impostor_pose_capacity;
     uint impostor_pose_bones;
-    // Whether blended parts are sorted and drawn with the fur, in views that are not shadow maps.
-    uint mixes_fur;
+    // A bit for each view that is VIEW_IS_FIRST_EYE.
+    uint first_eyes;
     // A part is rasterised in compute if its mean triangle's side is under this many cells. The second is for one
     // character in TRIAL_SHARE.
     float small_triangle_cells;
     float trial_triangle_cells;
+    // The rows that `effects` has. One more, which is empty, stands for all the others.
+    uint effect_rows;
+    uint has_fades;
+    // Moves the pattern that fades are dithered by.
+    float dither_phase;
+    // Nobody who is nearer than this casts a far shadow. It is zero if there are none.
+    float far_shadow_start;
+    uint export_count;
+    // The jobs that are kept for captured and exported characters.
+    uint reserved_jobs;
+    uvec2 unused_pair;
     Wind wind;
     Light light;
     LocalLight local_lights[MAX_LOCAL_LIGHTS];

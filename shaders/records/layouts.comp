@@ -15,7 +15,7 @@ void main() {
     MENTION(Looks) MENTION(Parts) MENTION(Batches) MENTION(Slots) MENTION(Clusters) MENTION(Materials)
     MENTION(Jobs) MENTION(DrawItems) MENTION(Chunks) MENTION(Instances) MENTION(Commands)
     MENTION(SmallParts) MENTION(DrawVertices) MENTION(Furs) MENTION(Billboards) MENTION(Surfels) MENTION(Impostors) MENTION(Pasts) MENTION(Layouts)
-    MENTION(LaterClipSets) MENTION(ModifierSets) MENTION(Operations) MENTION(Markers)
+    MENTION(LaterClipSets) MENTION(ModifierSets) MENTION(Operations) MENTION(Markers) MENTION(Paints) MENTION(EffectSets) MENTION(Exports)
     MENTION(SpringRigs) MENTION(Followers) MENTION(Bars) MENTION(SpringStates) MENTION(Swings)
     counters.visible = 0;
 }

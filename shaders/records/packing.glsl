@@ -9,8 +9,22 @@ vec3 unit(vec3 vector) {
     return vector * inversesqrt(max(dot(vector, vector), 1e-37));
 }
 
-vec4 unpack_color(uvec2 bits) {
-    return vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y));
+// A vertex keeps the square roots of red, green and blue.
+vec4 linear_color(vec4 stored) {
+    return vec4(stored.rgb * stored.rgb, stored.a);
+}
+
+vec4 unpack_color(uint bits) {
+    return linear_color(unpackUnorm4x8(bits));
+}
+
+bool shows_vertex_colors(uint flags) {
+    return (flags & (PART_COLORED | PART_OUTFIT)) == PART_COLORED && frame.debug_view == DEBUG_OFF;
+}
+
+// Whether a point's `regions` may be read.
+bool needs_regions(uint flags) {
+    return (flags & PART_OUTFIT) != 0 || frame.effect_rows != 0 || frame.debug_view == DEBUG_REGION;
 }
 
 // In steps, as src/bake/fixed_point.rs packs them.

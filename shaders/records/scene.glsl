@@ -212,7 +212,8 @@ struct SkinVertex {
 struct DrawVertex {
     uint skin_vertex;
     uint details;
-    uvec2 color;
+    uint color;
+    uint regions;
     vec4 uvs;
 };
 
@@ -281,9 +282,10 @@ const uint SURFEL_FILLS_GAP = 0x10000;
 // A spot on a billboard's surface.
 struct Surfel {
     uint frame;
-    // The class and handedness as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
+    // The zone and handedness as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
     uint details;
-    uvec2 color;
+    uint color;
+    uint regions;
     vec4 uvs;
 };
 
@@ -317,8 +319,8 @@ struct Part {
     uint mesh;
     uint material;
     uint flags;
-    // Four colours, or NOWHERE.
-    uint outfit;
+    // NOWHERE if it has neither an outfit nor a team's colour.
+    uint paint;
     // Its place in the look.
     uint number;
     uint fur;
@@ -327,9 +329,10 @@ struct Part {
 };
 const uint PART_GRANULES = 2;
 
-// One surface in one kind of stream: its slot at each level, then again for mirrored instances.
+// One surface in one kind of stream: its slot at each level, then again for mirrored instances, and then both again for
+// those that are fading.
 struct Batch {
-    uint slots[2 * MAX_LEVELS];
+    uint slots[4 * MAX_LEVELS];
 };
 
 // A place in each view's list of draw commands.
@@ -399,12 +402,32 @@ struct Material {
     float normal_scale;
     float occlusion_strength;
     uint flags;
-    uint unused;
+    uint id;
     float toon_shift;
     // Negative unless it is cel-shaded.
     float toon_sharpness;
     vec4 shade_color;
     TextureUse textures[6];
+};
+
+// Each has a value for the skin, the top, the bottom and the shoes.
+struct Paint {
+    vec4 outfit[4];
+    // 1 for those that take a team's colour, which the mask's red then multiplies.
+    vec4 team_regions;
+    TextureUse team_mask;
+};
+
+const uint HAS_TEAM_COLOR = 0x40000000;
+const uint HAS_OUTLINE = 0x80000000u;
+const float MAX_ADDED_COLOR = 16.0;
+
+// src/crowd/effects.rs packs them. Zeros are none.
+struct Effects {
+    uint team_color_and_flags;
+    uint added_color;
+    uint outline_and_fade;
+    uint user_data;
 };
 
 const uint WIND_SECONDS = 1024;
@@ -489,6 +512,8 @@ ARRAY(Batches, Batch, 16, readonly);
 ARRAY(Slots, Slot, 16, readonly);
 ARRAY(Clusters, Cluster, 16, readonly);
 ARRAY(Materials, Material, 16, readonly);
+ARRAY(Paints, Paint, 16, readonly);
+ARRAY(EffectSets, Effects, 16, readonly);
 
 // Lavapipe runs a loop's body once more with every lane off, and does not mask a load whose address is the same in
 // all lanes. So an index that the whole group shares goes through this, and the extra run reads a real record.

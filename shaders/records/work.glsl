@@ -14,7 +14,7 @@
 #ifdef COMPUTE
 // For a dispatch with a row of groups for each view of the phase.
 uint dispatched_view(uint late_view) {
-    return late_view == NONE ? gl_WorkGroupID.y : late_view;
+    return gl_WorkGroupID.y + (late_view == NONE ? 0 : late_view);
 }
 
 // How far an invocation steps through a list that the whole dispatch shares.
@@ -49,6 +49,8 @@ const uint QUEUES = 2;
 // In the list of fur, a command's first instance is this times its part's, plus WHOLE_PART if it draws no shell.
 const uint LAYERS_PER_INSTANCE = 256;
 const uint WHOLE_PART = 128;
+// In the list of outlines, it is this times its part's.
+const uint OUTLINE_COPIES = 6;
 
 layout(buffer_reference, std430, buffer_reference_align = 16) WRITABLE buffer Counters {
     // Arguments of indirect dispatches, each with the length of its list as the fourth word.
@@ -246,9 +248,27 @@ struct SmallPart {
     uint subpixel_bits;
     // Its triangles are too small to tell apart, so those in one pixel may be shaded as one.
     uint is_dense;
-    uint unused;
+    // It has holes, or is fading.
+    uint cuts_out;
 };
 const uint SMALL_PART_BYTES = 112;
+
+// One part of a character whose geometry the host has asked for. They are in the order of their rows.
+struct Export {
+    uint character;
+    uint mesh;
+    uint level;
+    uint hidden_zones;
+    // As in its Slot.
+    uint first_index;
+    uint index_count;
+    uint vertex_offset;
+    // Zero if another part of its mesh writes the vertices.
+    uint vertex_count;
+    // Where they go in `exported`, in words.
+    uint first_position;
+    uint first_corner;
+};
 
 struct Command {
     uint index_count;
@@ -263,6 +283,7 @@ struct Command {
     uint order;
 };
 
+ARRAY(Exports, Export, 4, readonly);
 ARRAY(Jobs, Job, 16, WRITABLE);
 ARRAY(Impostors, Impostor, 8, WRITABLE);
 ARRAY(Pasts, Past, 16, WRITABLE);
@@ -324,6 +345,20 @@ ivec4 region_of(uint view, uint kind) {
 ivec4 region_of(uint view) {
     ivec4 triangles = region_of(view, TRIANGLE_CELLS), impostors = region_of(view, IMPOSTOR_CELLS);
     return ivec4(min(triangles.xy, impostors.xy), max(triangles.zw, impostors.zw));
+}
+
+// The place of a row's first export, or of the next row's.
+uint first_export_of(uint row) {
+    uint low = 0;
+    for (uint end = frame.export_count; low < end;) {
+        uint middle = (low + end) / 2;
+        if (Exports(frame.exports).at[inside(middle, frame.export_count)].character < row) low = middle + 1; else end = middle;
+    }
+    return low;
+}
+
+bool is_export_of(uint place, uint row) {
+    return place < frame.export_count && Exports(frame.exports).at[inside(place, frame.export_count)].character == row;
 }
 
 // The coarsest level whose error is allowed.

@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use super::{Color, Image, Shared, Texture, Usage};
 use crate::{
     Result,
@@ -80,6 +82,7 @@ impl Material {
             unlit: false,
             toon: None,
             textures: Default::default(),
+            id: MaterialId::default(),
         }
     }
 
@@ -91,6 +94,46 @@ impl Material {
     /// The name, which may be empty.
     pub fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// A number that no other material of this process has. Your own shader gets it as `fragment.material`.
+    pub fn id(&self) -> u32 {
+        self.0.id.0
+    }
+
+    /// The surface colour and alpha.
+    pub fn base_color(&self) -> Color {
+        self.0.base_color
+    }
+
+    /// From 0 (not metal) to 1 (metal).
+    pub fn metallic(&self) -> f32 {
+        self.0.metallic
+    }
+
+    /// From 0 (polished) to 1 (matt).
+    pub fn roughness(&self) -> f32 {
+        self.0.roughness
+    }
+
+    /// Light that the surface gives off.
+    pub fn emissive(&self) -> Color {
+        self.0.emissive
+    }
+
+    /// How strongly the normal map tilts the surface.
+    pub fn normal_scale(&self) -> f32 {
+        self.0.normal_scale
+    }
+
+    /// How much of the occlusion map applies.
+    pub fn occlusion_strength(&self) -> f32 {
+        self.0.occlusion_strength
+    }
+
+    /// Whether the base colour is shown as it is.
+    pub fn is_unlit(&self) -> bool {
+        self.0.unlit
     }
 
     /// What alpha does.
@@ -149,6 +192,17 @@ pub struct MaterialBuilder {
     pub(crate) unlit: bool,
     pub(crate) toon: Option<Toon>,
     pub(crate) textures: [Option<Texture>; TextureSlot::ALL.len()],
+    pub(crate) id: MaterialId,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct MaterialId(u32);
+
+/// It is no setting.
+impl PartialEq for MaterialId {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl MaterialBuilder {
@@ -211,7 +265,8 @@ impl MaterialBuilder {
     /// Checks that every number is in its range.
     pub fn build(self) -> Result<Material> {
         self.check().map_err(|error| error.within(format_args!("material {}", quoted(&self.name))))?;
-        Ok(Material(Shared::new(self)))
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        Ok(Material(Shared::new(Self { id: MaterialId(NEXT.fetch_add(1, Ordering::Relaxed)), ..self })))
     }
 
     fn check(&self) -> Result<()> {

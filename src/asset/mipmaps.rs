@@ -47,6 +47,8 @@ pub(crate) enum TexelFormat {
     Bc7,
     Astc,
     Etc2,
+    /// Red, green and blue in nine bits each, with an exponent.
+    SharedExponent,
 }
 
 impl TexelFormat {
@@ -55,7 +57,7 @@ impl TexelFormat {
 
     pub fn family(self) -> Option<BlockFamily> {
         match self {
-            Self::Rgba => None,
+            Self::Rgba | Self::SharedExponent => None,
             Self::Bc1 | Self::Bc3 | Self::Bc5 | Self::Bc7 => Some(BlockFamily::Bc),
             Self::Astc => Some(BlockFamily::Astc),
             Self::Etc2 => Some(BlockFamily::Etc2),
@@ -64,7 +66,7 @@ impl TexelFormat {
 
     pub fn bytes(self, size: [u32; 2]) -> usize {
         let (side, bytes) = match self {
-            Self::Rgba => (1, 4),
+            Self::Rgba | Self::SharedExponent => (1, 4),
             Self::Bc1 => (Self::BLOCK_SIDE, 8),
             _ => (Self::BLOCK_SIDE, Self::LARGEST_BLOCK_BYTES),
         };
@@ -79,7 +81,7 @@ impl TexelFormat {
             Self::Bc5 => Some(CompressionVariant::BC5),
             Self::Bc7 if is_opaque => Some(CompressionVariant::BC7(BC7Settings::opaque_ultra_fast())),
             Self::Bc7 => Some(CompressionVariant::BC7(BC7Settings::alpha_very_fast())),
-            Self::Rgba | Self::Astc | Self::Etc2 => None,
+            Self::Rgba | Self::SharedExponent | Self::Astc | Self::Etc2 => None,
         }
     }
 

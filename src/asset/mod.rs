@@ -12,6 +12,7 @@ mod bounds;
 mod clip;
 mod color;
 mod dynamics;
+mod environment;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod image;
@@ -36,6 +37,7 @@ pub use clip::{Clip, ClipBuilder, Keys};
 pub(crate) use clip::{ClipData, Interpolation, Track};
 pub use color::Color;
 pub use dynamics::{Collider, ColliderShape, Constraint, ConstraintKind, Dynamics, Spring, SpringJoint};
+pub use environment::Environment;
 pub use image::Image;
 pub(crate) use image::{ImageCodec, ImageData, ImageForm};
 pub(crate) use lists::Lists;

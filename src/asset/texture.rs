@@ -94,4 +94,19 @@ impl Texture {
     pub fn image(&self) -> &Image {
         &self.image
     }
+
+    /// Its filters and wrapping.
+    pub fn sampler(&self) -> Sampler {
+        self.sampler
+    }
+
+    /// The texture coordinates that it uses.
+    pub fn uv_set(&self) -> UvSet {
+        self.uv_set
+    }
+
+    /// What is done to those before the lookup.
+    pub fn transform(&self) -> Affine2 {
+        self.transform
+    }
 }

@@ -29,7 +29,7 @@ pub(crate) fn clusters(indices: &[u32], draw_vertices: &[DrawVertex]) -> impl It
                 }
                 *place
             });
-            *packed = u32::from_le_bytes([a, b, c, corners[0].class().0 & 7]);
+            *packed = u32::from_le_bytes([a, b, c, corners[0].zone()]);
         }
         Cluster { vertices, triangles }
     })

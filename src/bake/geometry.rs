@@ -104,7 +104,7 @@ impl Geometry {
         let pack = |triangle: &[u32]| {
             let corners = [0, 1, 2].map(|corner| self.draw_vertices[triangle[corner] as usize]);
             let [a, b, c] = corners.map(|vertex| u64::from(vertex.skin_vertex));
-            a | b << 20 | c << 40 | u64::from(corners[0].class().0 & 7) << 60
+            a | b << 20 | c << 40 | u64::from(corners[0].zone()) << 60
         };
         (self.skin_vertices.len() <= 1 << 20).then(|| indices.chunks_exact(3).map(pack).collect())
     }

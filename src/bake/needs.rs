@@ -41,8 +41,9 @@ impl Need {
         let of_worn = |(_, worn): (usize, &Worn)| {
             let maps = worn.fur.iter().flat_map(|fur| [&fur.distribution, &fur.chaos_map]).flatten();
             let of_fur = maps.map(|map| map.image()).chain(worn.fur.iter().flat_map(|fur| &fur.pattern));
+            let of_team = worn.team_mask.iter().filter_map(|mask| Some(mask.texture()?.image()));
             let mut needs = Self::of_part(&worn.part, look, &drawn(worn.drawn_material(&look.0)), baker);
-            needs.extend(of_fur.map(|image| Self::of_image((image, Usage::Data), baker)));
+            needs.extend(of_fur.chain(of_team).map(|image| Self::of_image((image, Usage::Data), baker)));
             needs
         };
         shown_parts(look).flat_map(of_worn).collect()

@@ -75,7 +75,7 @@ pub(super) fn in_cache_order(indices: &[u32]) -> Option<Vec<u32>> {
     Some(meshopt::optimize_vertex_cache(indices, count)).filter(|better| runs(better) < 0.9 * runs(indices))
 }
 
-/// Numbers the patches of the mesh over which the UVs are continuous and the class is the same.
+/// Numbers the patches of the mesh over which the UVs are continuous and the zone is the same.
 fn islands(mesh: &MeshData, weld: &Weld, full: &Triangles) -> Vec<usize> {
     fn root(parents: &mut [usize], mut vertex: usize) -> usize {
         while parents[vertex] != vertex {
@@ -87,7 +87,7 @@ fn islands(mesh: &MeshData, weld: &Weld, full: &Triangles) -> Vec<usize> {
     let mut twins = HashMap::new();
     let first_twin = |(index, vertex): (usize, &DrawVertex)| {
         let position = position_key(mesh.positions[weld.skinned[vertex.skin_vertex as usize].source]);
-        *twins.entry((position, bytemuck::cast::<_, [u32; 4]>(vertex.uvs), vertex.class())).or_insert(index)
+        *twins.entry((position, bytemuck::cast::<_, [u32; 4]>(vertex.uvs), vertex.zone())).or_insert(index)
     };
     let mut parents: Vec<usize> = weld.drawn.values.iter().enumerate().map(first_twin).collect();
     for pair in
@@ -100,13 +100,13 @@ fn islands(mesh: &MeshData, weld: &Weld, full: &Triangles) -> Vec<usize> {
 }
 
 /// A triangle that spans two islands would show whatever lies between them in the texture, and its corners might
-/// disagree about their zone and region. So a stray corner borrows the UVs and class of another.
+/// disagree about their zone. So a stray corner borrows the UVs and zone of another.
 fn give_one_island(weld: &mut Weld, islands: &[usize], triangle: &mut [u32]) {
     let [a, b, c] = [0, 1, 2].map(|corner| triangle[corner] as usize);
     let leader = if islands[b] == islands[c] { b } else { a };
     let lender = weld.drawn.values[leader];
     for corner in triangle.iter_mut().filter(|corner| islands[**corner as usize] != islands[leader]) {
-        let vertex = DrawVertex { uvs: lender.uvs, ..weld.drawn.values[*corner as usize] }.with_class(lender.class());
+        let vertex = DrawVertex { uvs: lender.uvs, ..weld.drawn.values[*corner as usize] }.with_zone(lender.zone());
         *corner = weld.drawn.number(bytemuck::cast(vertex), vertex);
     }
 }
@@ -131,7 +131,7 @@ impl Input {
             let source = welded(vertex).source;
             let [x, y, z] = unpack_direction(welded(vertex).frame).to_array();
             let [u, v] = vertex.uvs[0];
-            let [red, green, blue, _] = vertex.color.map(|channel| (f32::from(channel) / 65_535.0).sqrt());
+            let [red, green, blue, _] = vertex.color.map(|channel| f32::from(channel) / 255.0);
             // A collapse that changes the weights changes how the surface bends.
             let joints = mesh.influences(source).iter().map(|one| scattered(one.joint.into()) * one.weight);
             let [j0, j1, j2, j3] = joints.sum::<Vec4>().to_array();

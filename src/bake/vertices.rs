@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3, Vec4};
 use super::body_class::Class;
 use crate::asset::Skin;
 
-const CLASS_SHIFT: u32 = 22;
+const ZONE_SHIFT: u32 = 22;
 
 /// What the skin pass reads.
 #[repr(C)]
@@ -39,18 +39,42 @@ impl SkinVertex {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct DrawVertex {
     pub skin_vertex: u32,
-    /// The smooth normal in the vertex's own frame (22 bits), its [`Class`] (7), and at the top the tangent's handedness.
+    /// The smooth normal in the vertex's own frame (22 bits), its triangle's zone (3), and at the top the tangent's handedness.
     pub details: u32,
-    pub color: [u16; 4],
+    /// The square roots of red, green and blue, then alpha.
+    pub color: [u8; 4],
+    /// As in [`Class::regions`].
+    pub regions: [u8; 4],
     pub uvs: [[f32; 2]; 2],
 }
 
 impl DrawVertex {
-    pub(super) fn with_class(self, class: Class) -> Self {
-        Self { details: self.details & !(0x7f << CLASS_SHIFT) | u32::from(class.0) << CLASS_SHIFT, ..self }
+    pub(super) fn with_zone(self, zone: u8) -> Self {
+        Self { details: self.details & !(7 << ZONE_SHIFT) | u32::from(zone) << ZONE_SHIFT, ..self }
     }
 
-    pub(super) fn class(self) -> Class {
-        Class((self.details >> CLASS_SHIFT & 0x7f) as u8)
+    /// For one whose joints are all of a class.
+    pub(super) fn with_class(self, class: Class) -> Self {
+        Self { regions: pack_shares(class.regions()), ..self.with_zone(class.zone()) }
     }
+
+    pub(super) fn zone(self) -> u8 {
+        (self.details >> ZONE_SHIFT & 7) as u8
+    }
+}
+
+pub(super) fn pack_shares(shares: Vec4) -> [u8; 4] {
+    (shares * 255.0).round().to_array().map(|share| share as u8)
+}
+
+pub(super) fn unpack_shares(bytes: [u8; 4]) -> Vec4 {
+    Vec4::from(bytes.map(f32::from)) / 255.0
+}
+
+pub(super) fn pack_color(linear: Vec4) -> [u8; 4] {
+    pack_shares(linear.map(f32::sqrt).with_w(linear.w))
+}
+
+pub(super) fn unpack_color(bytes: [u8; 4]) -> Vec4 {
+    unpack_shares(bytes) * unpack_shares(bytes).with_w(1.0)
 }

@@ -6,9 +6,10 @@ use glam::{Vec3, Vec4};
 
 use super::{
     DrawVertex, GeometryOptions,
-    body_class::{Class, triangle_class},
+    body_class::{triangle_zone, vertex_regions},
     normals::{corner_tangents, position_key, smooth_normals},
     tangent_frame::{pack_direction, pack_frame, unpack_frame},
+    vertices::{pack_color, pack_shares},
 };
 use crate::asset::{Color, MeshData};
 
@@ -57,8 +58,7 @@ pub(super) fn weld(mesh: &MeshData, options: &GeometryOptions) -> Weld {
 
     let mut weld_surface = |indices: &Vec<u32>| {
         let tangents = options.tangent_set.map(|set| corner_tangents(mesh, &normals, indices, set));
-        let classes: Vec<Class> =
-            indices.chunks_exact(3).map(|one| triangle_class(mesh, &options.classes, one)).collect();
+        let zones: Vec<u8> = indices.chunks_exact(3).map(|one| triangle_zone(mesh, &options.classes, one)).collect();
         let weld_corner = |(corner, &vertex): (usize, &u32)| {
             let source = vertex as usize;
             let tangent = tangents.as_ref().map_or(Vec4::W, |tangents| tangents[corner]);
@@ -71,10 +71,11 @@ pub(super) fn weld(mesh: &MeshData, options: &GeometryOptions) -> Weld {
             let vertex = DrawVertex {
                 skin_vertex,
                 details: pack_direction(smooth_in_frame) | u32::from(tangent.w < 0.0) << 31,
-                color: color.to_linear().map(|channel| (channel * 65_535.0).round() as u16),
+                color: pack_color(color.vec4()),
+                regions: pack_shares(vertex_regions(mesh, &options.classes, source)),
                 uvs: [0, 1].map(|set| mesh.uvs[set].as_ref().map_or([0.0; 2], |uvs| uvs[source].into())),
             }
-            .with_class(classes[corner / 3]);
+            .with_zone(zones[corner / 3]);
             drawn.number(bytemuck::cast(vertex), vertex)
         };
         indices.iter().enumerate().map(weld_corner).collect()

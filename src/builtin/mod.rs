@@ -10,6 +10,7 @@ mod fox;
 mod human;
 mod looks;
 mod primitives;
+mod scenery;
 mod shape;
 mod stride;
 #[cfg(test)]
@@ -23,6 +24,9 @@ use crate::{Clip, Model};
 
 static PERSON: LazyLock<Model> = LazyLock::new(|| human::person().expect("the built-in person is valid"));
 static BRUTE: LazyLock<Model> = LazyLock::new(|| human::brute().expect("the built-in brute is valid"));
+static SOLDIER: LazyLock<Model> = LazyLock::new(|| human::soldier().expect("the built-in soldier is valid"));
+static HOUSE: LazyLock<Model> = LazyLock::new(|| scenery::house().expect("the built-in house is valid"));
+static TREE: LazyLock<Model> = LazyLock::new(|| scenery::tree().expect("the built-in tree is valid"));
 static ANIMAL: LazyLock<Model> = LazyLock::new(|| fox::fox().expect("the built-in fox is valid"));
 
 /// A person about 1.75 m tall with a wardrobe, resting in an A pose, with Mixamo's bone names.
@@ -61,6 +65,26 @@ pub fn brute() -> Model {
 /// The part `Body` is made for growing fur on. `Face` holds the eyes and nose.
 pub fn animal() -> Model {
     ANIMAL.clone()
+}
+
+/// The figure of [`person`] in arms, with the same bones.
+///
+/// It has `Skin`, `Face`, `Top`, `Bottom`, `Shoes`, `Beard`, `Armor`, `Helmet`, `Crest`, `Shield` and `Shield_Rim`, and for
+/// the right hand `Sword`, `Spear` and `Banner`. `Top`, `Crest`, `Shield` and `Banner` are white, for a team's colour.
+///
+/// The clips `idle`, `walk`, `run`, `cheer` and `attack` loop in place. `fall` ends where `get_up_back` starts.
+pub fn soldier() -> Model {
+    SOLDIER.clone()
+}
+
+/// A house 6.6 m wide and 8 m deep, with a gable toward +Z. Its parts are `Walls`, which are white, `Roof` and `Trim`.
+pub fn house() -> Model {
+    HOUSE.clone()
+}
+
+/// A tree about 8 m tall, with the parts `Trunk` and `Leaves`.
+pub fn tree() -> Model {
+    TREE.clone()
 }
 
 /// The speed in metres a second at which a character must travel along its +Z for its feet not to slide.

@@ -169,6 +169,23 @@ impl Shape {
         Part::rigid(material.name(), &self.welded().0.build()?, material, &armature.skeleton, bone, bone_from_model)
     }
 
+    /// For scenery, whose edges are either all hard or all smooth.
+    pub fn mesh(&self, is_smooth: bool) -> Result<Mesh> {
+        if is_smooth {
+            return self.welded().0.build();
+        }
+        let triangles = self.triangles.iter().map(|corners| corners.map(|corner| self.vertices[corner]));
+        let facet = |[a, b, c]: [Vertex; 3]| {
+            Some([a, b, c]).zip((b.position - a.position).cross(c.position - a.position).try_normalize())
+        };
+        let corners: Vec<_> =
+            triangles.filter_map(facet).flat_map(|(corners, normal)| corners.map(|one| (one, normal))).collect();
+        Mesh::builder(corners.iter().map(|(one, _)| one.position).collect())
+            .normals(corners.iter().map(|&(_, normal)| normal).collect())
+            .colors(corners.iter().map(|(Vertex { color, .. }, _)| Color::linear(color.x, color.y, color.z)).collect())
+            .build()
+    }
+
     /// The mesh with smooth normals, and the vertex of this shape that each of its own came from.
     fn welded(&self) -> (MeshBuilder, Vec<usize>) {
         // Adding zero makes the two signs of zero one key.

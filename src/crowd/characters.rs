@@ -11,6 +11,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 
 use super::{
     Changes, CharacterId, ClipEvent, Ground, Revision,
+    effects::{EffectTable, Effects},
     marker::Markers,
     modifier::{Modifiers, Ramp, Seat},
     retarget_cache::RetargetCache,
@@ -96,6 +97,7 @@ pub struct Crowd {
     pub(super) retarget_cache: RetargetCache,
     pub(crate) ground: Option<Ground>,
     pub(crate) markers: Markers,
+    pub(crate) effects: EffectTable,
     /// The row of each mount, with that of each of its riders.
     pub(super) riders: BTreeSet<(u32, u32)>,
     /// No stack of riders is higher.
@@ -129,6 +131,7 @@ impl Crowd {
             retarget_cache: RetargetCache::default(),
             ground: None,
             markers: Markers::default(),
+            effects: EffectTable::default(),
             riders: BTreeSet::new(),
             rider_levels: 0,
         }
@@ -170,6 +173,7 @@ impl Crowd {
         }
         self.len -= 1;
         self.touch(index);
+        self.effects.set(index, Effects::default(), self.revision);
         Ok(())
     }
 

@@ -25,6 +25,7 @@ pub(crate) struct GroundData {
     pub heights: Vec<f32>,
     /// The greatest rise for each unit along the ground.
     pub steepness: f32,
+    pub lowest: f32,
 }
 
 impl Ground {
@@ -47,13 +48,19 @@ impl Ground {
         };
         let cells = (0..heights.len() - columns).filter(|at| at % columns + 1 < columns);
         let steepness = cells.map(rise).fold(0.0, f32::max) / spacing;
-        Ok(Self(Shared::new(GroundData { corner, spacing, counts, heights, steepness })))
+        let lowest = heights.iter().copied().fold(f32::INFINITY, f32::min);
+        Ok(Self(Shared::new(GroundData { corner, spacing, counts, heights, steepness, lowest })))
     }
 
     /// Takes the height of each point of the grid from a function of its x and z.
     pub fn from_fn(corner: Vec2, spacing: f32, counts: [usize; 2], height: impl FnMut(Vec2) -> f32) -> Result<Self> {
         check_counts(counts)?;
         Self::new(corner, spacing, counts[0], grid(corner, spacing, counts).map(height).collect())
+    }
+
+    /// The distance from one height to the next.
+    pub fn spacing(&self) -> f32 {
+        self.0.spacing
     }
 
     /// The height at an x and a z. Each cell is two flat triangles, as in [`mesh`](Self::mesh).

@@ -43,6 +43,10 @@ impl Access {
         Scope { stages, flags }
     }
 
+    fn is_within(self, stages: Stages) -> bool {
+        stages.contains(self.scope().stages)
+    }
+
     fn writes(self) -> bool {
         matches!(self, Self::TransferWrite | Self::ComputeWrite)
     }
@@ -71,16 +75,20 @@ struct History {
 }
 
 /// Follows `N` resources through one frame.
-pub(crate) struct Barriers<const N: usize>([History; N]);
+pub(crate) struct Barriers<const N: usize> {
+    histories: [History; N],
+    /// Those that the queue has. What is done in the others is left to the host's semaphores.
+    stages: Stages,
+}
 
 impl<const N: usize> Barriers<N> {
     /// Assumes that the frame before did everything to everything.
-    pub fn new() -> Self {
+    pub fn new(stages: Stages) -> Self {
         let mut history = History::default();
-        for access in Access::ON_DEVICE {
+        for access in Access::ON_DEVICE.into_iter().filter(|access| access.is_within(stages)) {
             if access.writes() { history.write.add(access.scope()) } else { history.reads |= access.scope().stages }
         }
-        Self([history; N])
+        Self { histories: [history; N], stages }
     }
 
     /// The barrier that must come before a pass with these uses, if it needs one.
@@ -88,9 +96,11 @@ impl<const N: usize> Barriers<N> {
         &mut self,
         uses: impl Iterator<Item = (usize, Access)> + Clone,
     ) -> Option<vk::MemoryBarrier2<'static>> {
+        let stages = self.stages;
+        let uses = uses.filter(move |(_, access)| access.is_within(stages));
         let (mut source, mut destination) = (Scope::default(), Scope::default());
         for (resource, access) in uses.clone() {
-            let history = &self.0[resource];
+            let history = &self.histories[resource];
             if access.writes() || history.seen_by & 1 << access as u8 == 0 {
                 source.add(history.write);
                 destination.add(access.scope());
@@ -100,12 +110,12 @@ impl<const N: usize> Barriers<N> {
             }
         }
         for (resource, access) in uses.clone().filter(|(_, access)| access.writes()) {
-            self.0[resource] = History { write: access.scope(), ..History::default() };
+            self.histories[resource] = History { write: access.scope(), ..History::default() };
         }
         for (resource, access) in uses.clone().filter(|(_, access)| !access.writes()) {
-            self.0[resource].reads |= access.scope().stages;
+            self.histories[resource].reads |= access.scope().stages;
             if !uses.clone().any(|(other, access)| other == resource && access.writes()) {
-                self.0[resource].seen_by |= 1 << access as u8;
+                self.histories[resource].seen_by |= 1 << access as u8;
             }
         }
         (!destination.stages.is_empty()).then(|| {
@@ -123,8 +133,19 @@ mod tests {
     use super::{Access::*, *};
 
     #[test]
+    fn a_compute_queue_gets_no_graphics_stage() {
+        let stages = Stages::ALL_TRANSFER | Stages::COMPUTE_SHADER | Stages::DRAW_INDIRECT | Stages::HOST;
+        let mut barriers = Barriers::<1>::new(stages);
+        for accesses in [&[TransferWrite][..], &[ComputeWrite], &[DrawRead, IndirectRead], &[ComputeWrite]] {
+            let barrier = barriers.before(accesses.iter().map(|&access| (0, access))).unwrap();
+            assert!(stages.contains(barrier.src_stage_mask | barrier.dst_stage_mask), "{accesses:?}");
+            assert!(!barrier.dst_access_mask.intersects(Flags::INDEX_READ | Flags::VERTEX_ATTRIBUTE_READ));
+        }
+    }
+
+    #[test]
     fn hazards_get_barriers_and_repeated_reads_do_not() {
-        let mut barriers = Barriers::<1>::new();
+        let mut barriers = Barriers::<1>::new(!Stages::empty());
         let mut pass = |accesses: &[Access]| barriers.before(accesses.iter().map(|&access| (0, access)));
         let after_last_frame = pass(&[TransferWrite]).unwrap();
         assert!(after_last_frame.src_stage_mask.contains(Stages::VERTEX_SHADER | Stages::DRAW_INDIRECT));

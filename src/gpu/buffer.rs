@@ -17,12 +17,19 @@ impl Buffer {
         let usage = match location {
             MemoryLocation::Device => {
                 let drawing = Usage::INDIRECT_BUFFER | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
-                Usage::STORAGE_BUFFER | Usage::TRANSFER_DST | Usage::TRANSFER_SRC | drawing
+                let tracing = Some(Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR)
+                    .filter(|_| device.info().has_acceleration_structures);
+                Usage::STORAGE_BUFFER
+                    | Usage::TRANSFER_DST
+                    | Usage::TRANSFER_SRC
+                    | drawing
+                    | tracing.unwrap_or_default()
             }
             MemoryLocation::Upload => Usage::TRANSFER_SRC | Usage::UNIFORM_BUFFER,
             MemoryLocation::Readback => Usage::TRANSFER_DST | Usage::STORAGE_BUFFER,
         };
         let info = vk::BufferCreateInfo::default().size(size).usage(usage | Usage::SHADER_DEVICE_ADDRESS);
+        let info = info.sharing_mode(device.sharing_mode()).queue_family_indices(&device.info().queue_families);
         // SAFETY: the description is valid for any size above zero, and the buffer is bound once, to memory that
         // meets its requirements, before its address is taken.
         unsafe {

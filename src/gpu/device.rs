@@ -33,6 +33,10 @@ pub(crate) struct Borrowed {
     pub driver: vk::DriverId,
     pub pipeline_cache: vk::PipelineCache,
     pub commons: Arc<Commons>,
+    /// The one that draws, and then the one that prepares if that is another.
+    pub queue_families: Vec<u32>,
+    pub prepares_apart: bool,
+    pub has_acceleration_structures: bool,
     max_allocation: u64,
     labels: Option<debug_utils::Device>,
     allocator: Arc<dyn Allocator>,
@@ -88,6 +92,9 @@ impl Device {
             driver: v12.driver_id,
             pipeline_cache: vk::PipelineCache::null(),
             commons: Arc::default(),
+            queue_families: vec![queue_family],
+            prepares_apart: false,
+            has_acceleration_structures: false,
             // Shaders add 32-bit offsets to an address, and some drivers treat those as signed.
             max_allocation: v11.max_memory_allocation_size.min(i32::MAX as u64),
             labels: None,
@@ -117,6 +124,35 @@ impl Device {
         self
     }
 
+    /// Has [`Renderer::prepare`](crate::Renderer::prepare) recorded for a second queue, of this family, which need not do
+    /// graphics. The renderer's buffers and images are then shared between the two families, so no ownership is
+    /// transferred. `docs/embedding.md` says what must wait for what.
+    pub fn with_compute_family(mut self, family: u32) -> Result<Self> {
+        // SAFETY: the physical device belongs to the instance.
+        let families = unsafe { self.0.instance.get_physical_device_queue_family_properties(self.0.physical) };
+        let found = families.get(family as usize).copied().unwrap_or_default();
+        ensure!(
+            found.queue_flags.contains(vk::QueueFlags::COMPUTE),
+            format_args!("queue family {family}"),
+            "it must do compute"
+        );
+        let own = Arc::make_mut(&mut self.0);
+        own.queue_families = vec![own.queue_families[0], family];
+        own.queue_families.dedup();
+        (own.prepares_apart, own.timestamp_bits) = (true, own.timestamp_bits.min(found.timestamp_valid_bits));
+        Ok(self)
+    }
+
+    /// Makes [exported geometry](crate::Frame::export) fit to build acceleration structures from.
+    ///
+    /// # Safety
+    /// The device was created with `VK_KHR_acceleration_structure`.
+    #[must_use]
+    pub unsafe fn with_acceleration_structures(mut self) -> Self {
+        Arc::make_mut(&mut self.0).has_acceleration_structures = true;
+        self
+    }
+
     /// Overrides [`Capabilities::gpu_shaders`], to test or time the other way. The picture is the same.
     #[must_use]
     pub fn with_gpu_shaders(mut self, is_used: bool) -> Self {
@@ -132,6 +168,17 @@ impl Device {
 
     pub(crate) fn info(&self) -> &Borrowed {
         &self.0
+    }
+
+    pub(super) fn sharing_mode(&self) -> vk::SharingMode {
+        if self.0.queue_families.len() > 1 { vk::SharingMode::CONCURRENT } else { vk::SharingMode::EXCLUSIVE }
+    }
+
+    /// Those that the barriers of `prepare` may name. On a second queue, semaphores stand for the rest.
+    pub(crate) fn preparing_stages(&self) -> vk::PipelineStageFlags2 {
+        use vk::PipelineStageFlags2 as Stages;
+        let of_graphics = Stages::VERTEX_INPUT | Stages::VERTEX_SHADER | Stages::FRAGMENT_SHADER;
+        if self.0.prepares_apart { !of_graphics } else { !Stages::empty() }
     }
 
     pub(crate) fn raw(&self) -> &ash::Device {

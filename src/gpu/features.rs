@@ -12,6 +12,7 @@ pub struct Features {
     pub(crate) subgroup_operations: bool,
     pub(crate) anisotropy: bool,
     pub(crate) block_family: Option<BlockFamily>,
+    pub(crate) multiview: bool,
     is_portability_subset: bool,
 }
 
@@ -88,6 +89,7 @@ impl Features {
             subgroup_operations: subgroups
                 .supported_operations
                 .contains(vk::SubgroupFeatureFlags::ARITHMETIC | vk::SubgroupFeatureFlags::BALLOT),
+            multiview: false,
             anisotropy: has.core.sampler_anisotropy != 0,
             is_portability_subset: extensions
                 .iter()
@@ -108,6 +110,14 @@ impl Features {
             block_family: None,
             ..self
         }
+    }
+
+    /// Adds `multiview`, which every device has and a [stereo](crate::Target::stereo) target needs, and turns it on in your
+    /// struct.
+    #[must_use]
+    pub fn with_multiview(self, vulkan_1_1: &mut vk::PhysicalDeviceVulkan11Features<'_>) -> Self {
+        vulkan_1_1.multiview = vk::TRUE;
+        Self { multiview: true, ..self }
     }
 
     /// The device extensions to enable. With `VK_KHR_portability_subset`, also enable `mutableComparisonSamplers`.

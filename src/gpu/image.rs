@@ -18,6 +18,7 @@ pub(super) struct SampledImage {
 fn format(format: TexelFormat, is_srgb: bool) -> vk::Format {
     let [linear, srgb] = match format {
         TexelFormat::Rgba => [vk::Format::R8G8B8A8_UNORM, vk::Format::R8G8B8A8_SRGB],
+        TexelFormat::SharedExponent => [vk::Format::E5B9G9R9_UFLOAT_PACK32; 2],
         TexelFormat::Bc1 => [vk::Format::BC1_RGB_UNORM_BLOCK, vk::Format::BC1_RGB_SRGB_BLOCK],
         TexelFormat::Bc3 => [vk::Format::BC3_UNORM_BLOCK, vk::Format::BC3_SRGB_BLOCK],
         TexelFormat::Bc5 => [vk::Format::BC5_UNORM_BLOCK; 2],
@@ -48,7 +49,9 @@ impl SampledImage {
             .mip_levels(mipmaps.count)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST);
+            .usage(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST)
+            .sharing_mode(device.sharing_mode())
+            .queue_family_indices(&device.info().queue_families);
         // SAFETY: every device can sample RGBA, and a block format's feature is enabled. The size is within
         // the limit, and the image is bound to memory that meets its requirements before it gets a view.
         unsafe {
@@ -86,7 +89,8 @@ impl SampledImage {
     ) {
         let (raw, image) = (device.raw(), *self.image);
         let written = (Stages::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL);
-        let readers = Stages::VERTEX_SHADER | Stages::FRAGMENT_SHADER | Stages::COMPUTE_SHADER;
+        let readers =
+            (Stages::VERTEX_SHADER | Stages::FRAGMENT_SHADER | Stages::COMPUTE_SHADER) & device.preparing_stages();
         let transition = |from: (Stages, Access, Layout), to: (Stages, Access, Layout)| {
             let barrier = vk::ImageMemoryBarrier2::default().image(image).subresource_range(levels(mipmaps));
             let barrier = barrier.src_stage_mask(from.0).src_access_mask(from.1).old_layout(from.2);

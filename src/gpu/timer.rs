@@ -16,6 +16,8 @@ const MAX_SPANS: usize = 96;
 /// A start, a spare and an end. Only lavapipe gets the spare: once it has drawn, it holds a timestamp back until the next
 /// one is written.
 const STAMPS: usize = 3;
+/// Each has two queries, since in a stereo pass it is written once for each eye.
+const QUERIES: usize = 2 * STAMPS;
 
 pub(crate) struct Timer {
     /// `None` if the queue has no timestamps.
@@ -28,7 +30,7 @@ impl Timer {
     pub fn new(device: &Device) -> Result<Self> {
         let info = vk::QueryPoolCreateInfo::default()
             .query_type(vk::QueryType::TIMESTAMP)
-            .query_count((STAMPS * MAX_SPANS) as u32);
+            .query_count((QUERIES * MAX_SPANS) as u32);
         // SAFETY: the description is valid on every device.
         let create = || device.own("vkCreateQueryPool", unsafe { device.raw().create_query_pool(&info, None) });
         Ok(Self {
@@ -53,7 +55,7 @@ impl Timer {
         self.is_on = is_on;
         if let Some(pool) = self.pool() {
             // SAFETY: the caller's promise is the call's.
-            unsafe { device.raw().cmd_reset_query_pool(commands, pool, 0, (STAMPS * MAX_SPANS) as u32) };
+            unsafe { device.raw().cmd_reset_query_pool(commands, pool, 0, (QUERIES * MAX_SPANS) as u32) };
         }
     }
 
@@ -72,7 +74,7 @@ impl Timer {
             let mut spans = self.spans();
             (spans.len() < MAX_SPANS).then(|| {
                 spans.push(name);
-                (pool, (STAMPS * (spans.len() - 1)) as u32)
+                (pool, (QUERIES * (spans.len() - 1)) as u32)
             })
         });
         let stamp = |index: u32| {
@@ -83,7 +85,7 @@ impl Timer {
                         commands,
                         vk::PipelineStageFlags2::ALL_COMMANDS,
                         pool,
-                        first + index,
+                        first + 2 * index,
                     )
                 };
             }
@@ -104,8 +106,8 @@ impl Timer {
     pub unsafe fn read(&self, device: &Device, passes: &mut Vec<(&'static str, Duration)>) -> Option<Duration> {
         passes.clear();
         let spans = self.spans();
-        let mut results = [[0u64; 2]; STAMPS * MAX_SPANS];
-        let results = &mut results[..STAMPS * spans.len()];
+        let mut results = [[0u64; 2]; QUERIES * MAX_SPANS];
+        let results = &mut results[..QUERIES * spans.len()];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
         // SAFETY: the queries were reset by the frame. Any that the host did not submit are marked unavailable, and
         // so is everything after an error, so the result code adds nothing.
@@ -116,14 +118,14 @@ impl Timer {
             |start: u64, end: u64| Duration::from_nanos(((end.wrapping_sub(start) & valid) as f64 * period) as u64);
         let mut total = None;
         for (name, stamps) in
-            spans.iter().zip(results.chunks_exact(STAMPS)).filter(|(_, stamps)| stamps[0][1] != 0 && stamps[2][1] != 0)
+            spans.iter().zip(results.chunks_exact(QUERIES)).filter(|(_, stamps)| stamps[0][1] != 0 && stamps[4][1] != 0)
         {
-            let (name, time) = (name.to_str().unwrap_or_default(), between(stamps[0][0], stamps[2][0]));
+            let (name, time) = (name.to_str().unwrap_or_default(), between(stamps[0][0], stamps[4][0]));
             match passes.iter_mut().find(|(known, _)| *known == name) {
                 Some((_, sum)) => *sum = sum.saturating_add(time),
                 None => passes.push((name, time)),
             }
-            total = total.max(Some(between(results[0][0], stamps[2][0])));
+            total = total.max(Some(between(results[0][0], stamps[4][0])));
         }
         total
     }

@@ -1,6 +1,6 @@
 //! A look, and the calls that change it.
 
-use super::{Fur, LookData, Outfit, Visibility, Worn, list};
+use super::{Fur, LookData, Outfit, TeamMask, Visibility, Worn, list};
 use crate::{
     Error, Result,
     asset::{Bounds, Color, Material, Model, Part, Shared, Skeleton, current_expression_name},
@@ -171,6 +171,16 @@ impl Look {
     /// Whether the outfit covers parts. By default it covers the model's own skinned parts.
     pub fn set_outfitted(&mut self, name: &str, outfitted: bool) -> Result<()> {
         self.edit(name, |worn| worn.is_outfitted = outfitted)
+    }
+
+    /// Says where parts take each wearer's [team colour](crate::Crowd::set_team_color). By default none does.
+    pub fn set_team_mask(&mut self, name: &str, mask: Option<TeamMask>) -> Result<()> {
+        let needs_regions = matches!(mask, Some(TeamMask::Region(_)));
+        ensure!(!needs_regions || self.rig().is_humanoid(), "team mask", "the skeleton is not a humanoid");
+        let is_finite = mask.as_ref().and_then(TeamMask::texture).is_none_or(|texture| texture.transform.is_finite());
+        ensure!(is_finite, "texture transform", "it is not finite");
+        let mask = mask.map(std::sync::Arc::new);
+        self.edit(name, |worn| worn.team_mask = mask.clone())
     }
 
     /// Skins parts with dual quaternions, which keep a twisted or bent limb from thinning. Any others that share a

@@ -18,6 +18,7 @@ mod outfit;
 mod recipe;
 mod recipe_text;
 mod roster;
+mod team_mask;
 mod worn;
 
 pub use appearance::Look;
@@ -30,5 +31,6 @@ pub use message::LookMessage;
 pub use outfit::{NamedColor, Outfit};
 pub use recipe::Recipe;
 pub use roster::{Roster, Sender};
+pub use team_mask::TeamMask;
 pub use worn::Visibility;
 pub(crate) use worn::{LookData, Worn};

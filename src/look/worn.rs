@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Fur, Outfit};
+use super::{Fur, Outfit, TeamMask};
 use crate::{
     asset::{Color, Material, Part},
     rig::Rig,
@@ -44,6 +44,7 @@ pub(crate) struct Worn {
     pub is_outfitted: bool,
     pub uses_dual_quaternions: bool,
     pub fur: Option<Arc<Fur>>,
+    pub team_mask: Option<Arc<TeamMask>>,
 }
 
 /// What an outfit's colours are painted on: single-sided, then double-sided.
@@ -62,6 +63,7 @@ impl Worn {
             material: None,
             hidden_zones: 0,
             fur: None,
+            team_mask: None,
             uses_dual_quaternions: false,
             is_outfitted: !part.skin().is_rigid && !part.skin().is_attached,
         }

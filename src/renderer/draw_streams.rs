@@ -12,6 +12,7 @@ pub(crate) enum Shading {
     FullCutout,
     Shells,
     Blended,
+    Outline,
     /// Not streams: they shade what was rasterised in compute.
     ResolveTriangles,
     ResolveImpostors,
@@ -24,13 +25,14 @@ pub(crate) enum Shading {
 }
 
 impl Shading {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Simple,
         Self::Full,
         Self::SimpleCutout,
         Self::FullCutout,
         Self::Shells,
         Self::Blended,
+        Self::Outline,
         Self::ResolveTriangles,
         Self::ResolveImpostors,
         Self::DepthFirst,
@@ -39,12 +41,12 @@ impl Shading {
     ];
 
     pub fn is_see_through(self) -> bool {
-        matches!(self, Self::Shells | Self::Blended | Self::Mixed | Self::ResolveBlended)
+        matches!(self, Self::Shells | Self::Blended | Self::Outline | Self::Mixed | Self::ResolveBlended)
     }
 
     /// Whether its vertex shader is `mesh.vert`.
     pub fn draws_meshes(self) -> bool {
-        !self.is_resolve() && !matches!(self, Self::Shells | Self::Mixed)
+        !self.is_resolve() && !matches!(self, Self::Shells | Self::Mixed | Self::Outline)
     }
 
     pub fn is_resolve(self) -> bool {
@@ -68,13 +70,16 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub const COUNT: usize = 18;
+    pub const COUNT: usize = 19;
     /// It has no slots: each furred part lists one command, whose instances are its shells.
     pub const FUR: Self = Self { shading: Shading::Shells, faces: Faces::Both };
     /// One order must hold for all blended parts, so the fragment shader culls their back faces.
     pub const BLENDED: Self = Self { shading: Shading::Blended, faces: Faces::Both };
 
-    /// `can_be_simple` is false for a part with flat shading or fur.
+    /// It has no slots either: each outlined part lists one command, whose instances are its copies.
+    pub const OUTLINE: Self = Self { shading: Shading::Outline, faces: Faces::Both };
+
+    /// `can_be_simple` is false for a part with flat shading, fur or a texture for its team mask.
     pub fn of(material: &Material, can_be_simple: bool) -> Self {
         let shading = match (material.alpha_mode(), can_be_simple && is_simple(material)) {
             (AlphaMode::Blended, _) => return Self::BLENDED,
@@ -86,11 +91,11 @@ impl Stream {
         Self { shading, faces: if material.is_double_sided() { Faces::Both } else { Faces::Front } }
     }
 
-    /// Every stream, in the order of [`index`](Self::index).
+    /// Every stream, in drawing order.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         let faces = [Faces::Front, Faces::Mirrored, Faces::Both, Faces::BothMirrored];
         let solid = Shading::ALL[..4].iter().flat_map(move |&shading| faces.map(|faces| Self { shading, faces }));
-        solid.chain([Self::FUR, Self::BLENDED])
+        solid.chain([Self::OUTLINE, Self::FUR, Self::BLENDED])
     }
 
     pub fn index(self) -> usize {
@@ -102,8 +107,24 @@ impl Stream {
         self.shading >= Shading::Shells
     }
 
+    /// Where this stream's instances go while they fade.
+    fn fading(self) -> Self {
+        match self.shading {
+            Shading::Simple => Self { shading: Shading::SimpleCutout, ..self },
+            Shading::Full => Self { shading: Shading::FullCutout, ..self },
+            _ => self,
+        }
+    }
+
+    /// All that its instances may go to, in the order of a batch's slots.
+    pub fn variants(self, has_mirrored: bool, has_fading: bool) -> [Self; 4] {
+        let fading = if has_fading { self.fading() } else { self };
+        let mirrored = |stream: Self| if has_mirrored { stream.mirrored() } else { stream };
+        [self, mirrored(self), fading, mirrored(fading)]
+    }
+
     /// Where this stream's mirrored instances go.
-    pub fn mirrored(self) -> Self {
+    fn mirrored(self) -> Self {
         match self.faces {
             _ if self.is_sorted() => self,
             Faces::Front | Faces::Mirrored => Self { faces: Faces::Mirrored, ..self },

@@ -5,7 +5,7 @@ use std::{fmt, sync::atomic::Ordering};
 use ash::vk;
 
 use super::{
-    api::{Frame, Phase, Settings, Statistics, Target, ViewId},
+    api::{ExportedPart, Frame, Phase, Settings, Statistics, Target, ViewId},
     frame::{Plan, Recorder, Resources, describe},
     passes::{self, drawing::Drawing, upload},
     records::{NONE, VIEW_OCCLUDES},
@@ -106,9 +106,10 @@ impl Renderer {
     /// lost, and the same frame number may be tried again.
     ///
     /// # Safety
-    /// - `commands` is recording, outside a render pass, for the queue family that the device was borrowed with.
+    /// - `commands` is recording, outside a render pass, for the queue family that the device was borrowed with, or
+    ///   for that of [`Device::with_compute_family`].
     /// - It is submitted once, or else [`abandon`](Self::abandon) is called before the next frame.
-    /// - Frames are submitted in order, to one queue, each after the draws of the one before.
+    /// - Frames are submitted in order, each after the draws of the one before: to one queue, or with semaphores between.
     /// - The GPU has really finished the frame that `frame` says is completed.
     /// - The renderer is not dropped until its last frame has completed.
     /// - A lent shadow map is as [`ShadowMap::new`](crate::ShadowMap::new) describes, until the frame completes.
@@ -135,7 +136,7 @@ impl Renderer {
         // SAFETY: the buffer is recording outside a render pass, no frame in flight uses this slot, and `make_room`
         // has sized every buffer for the plan.
         unsafe {
-            slot.describe(device, layouts, frame, &plan.uniforms);
+            slot.describe(device, layouts, frame, plan);
             slot.timer.reset(device, commands, self.settings.timestamps);
             let mut recorder = Recorder::new(
                 device,
@@ -143,7 +144,7 @@ impl Renderer {
                 (&slot.timer, &slot.dispatches),
                 (compute, layouts),
                 [textures.set, slot.set],
-                plan,
+                (plan, device.preparing_stages()),
             );
             let staging = Staging::new(slot.staging.raw(), slot.staging.bytes());
             let sources = upload::Sources { crowd, scene, textures, retired, staging };
@@ -170,8 +171,16 @@ impl Renderer {
         if plan.uniforms.views[index].flags & VIEW_OCCLUDES != 0 {
             let pipelines = (&self.resources.compute, &self.resources.layouts);
             // SAFETY: the buffer is recording outside a render pass, after the `prepare` that made this plan.
-            let mut recorder =
-                unsafe { Recorder::new(device, commands, (&slot.timer, &slot.dispatches), pipelines, sets, plan) };
+            let mut recorder = unsafe {
+                Recorder::new(
+                    device,
+                    commands,
+                    (&slot.timer, &slot.dispatches),
+                    pipelines,
+                    sets,
+                    (plan, !vk::PipelineStageFlags2::empty()),
+                )
+            };
             passes::record(&mut recorder, plan, *slot.counters.raw, index as u32);
         }
         Ok(())
@@ -183,9 +192,9 @@ impl Renderer {
     /// 0 and 1, the viewport, the scissor, the cull mode and the front face.
     ///
     /// # Safety
-    /// - `commands` is recording, inside a render pass that matches the view's [`Target`], without
-    ///   multiview, and whose render area holds the camera's viewport.
-    /// - It is submitted to the same queue after the frame's `prepare`, and before the next frame's.
+    /// - `commands` is recording, inside a render pass that matches the view's [`Target`], with multiview exactly if
+    ///   that is stereo, and whose render area holds the camera's viewport.
+    /// - It runs after the frame's `prepare`, and before the next frame's.
     /// - For a colour target, the frame's shadow map is in its layout, and visible to fragment shaders.
     pub unsafe fn draw(&self, commands: vk::CommandBuffer, view: ViewId, phase: Phase) -> Result<()> {
         let (drawing, lends_depth) = self.drawing(commands, view)?;
@@ -269,6 +278,14 @@ impl Renderer {
     /// The result of the newest completed [`Frame::capture`], once. Hidden parts are left out.
     pub fn take_capture(&mut self) -> Option<Vec<PosedPart>> {
         self.capture.take()
+    }
+
+    /// The parts of the characters that the frame last prepared was to [export](Frame::export), in that order. Hidden
+    /// parts are left out, and so is a character that waits for its first look to stream in.
+    ///
+    /// Put a barrier from compute shaders' writes before you read them, and have the next `prepare` wait for your reads.
+    pub fn exported(&self) -> &[ExportedPart] {
+        (*self.plan).as_ref().map_or(&[], |plan| &plan.exports.parts)
     }
 
     /// The bytes of device memory that it holds, by purpose.

@@ -23,7 +23,7 @@ mod facade;
 #[cfg(feature = "shaderc")]
 pub use api::ShaderFile;
 pub use api::{
-    Camera, DebugView, DepthBuffer, Frame, Lighting, LocalLight, Phase, Settings, Shader, ShadowMap, Statistics,
-    Target, ViewId,
+    Camera, DebugView, DepthBuffer, ExportedPart, Frame, Lighting, LocalLight, Phase, Settings, Shader, ShadowMap,
+    Statistics, Target, ViewId,
 };
 pub use facade::Renderer;

@@ -1,37 +1,13 @@
-use std::{collections::HashMap, sync::OnceLock};
-
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::{
-    Member,
+    Drill, Formation, Member, Troupe,
     layout::{Layout, Place},
-    orbit::Orbit,
     plaza::Plaza,
+    ranks::Pattern,
     rings,
 };
-use crate::{
-    Error, Result,
-    crowd::{CharacterId, Crowd},
-    error::ensure,
-};
-
-/// The seconds over which a velocity is measured.
-const MOMENT: f64 = 1.0 / 60.0;
-
-/// How a [`Group`] stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Formation {
-    /// A square, facing +Z. Characters take their clips in turn, and play them on the spot.
-    #[default]
-    Grid,
-    /// Rings around the first character, which take the clips in turn. A ring whose clip walks or runs travels round
-    /// at the stride's speed, so nobody passes through anybody. Sizes and spacing vary a little.
-    Rings,
-    /// A round plaza, where they wander at the speed of their strides, stop now and then, and steer round each other
-    /// and anyone who has fallen. The spacing grows if they need the room. They do not see other groups.
-    Plaza,
-}
+use crate::{Result, asset::Color, crowd::Crowd, error::ensure};
 
 /// A number of characters to spawn together.
 #[derive(Clone, Debug)]
@@ -42,12 +18,21 @@ pub struct Group {
     spacing: f32,
     formation: Formation,
     center: Vec3,
+    facing: Option<f32>,
+    drill: Drill,
+    team_color: Option<Color>,
 }
 
 impl Group {
     /// `count` characters that take the members in turn, in a grid around the origin with a spacing of 2.
     pub fn new(members: Vec<Member>, count: usize) -> Self {
-        Self { members, count, spacing: 2.0, formation: Formation::Grid, center: Vec3::ZERO }
+        let (formation, center, facing, drill, team_color) = Default::default();
+        Self { members, count, spacing: 2.0, formation, center, facing, drill, team_color }
+    }
+
+    /// The same arrangement of another number.
+    pub fn with_count(self, count: usize) -> Self {
+        Self { count, ..self }
     }
 
     /// How they stand.
@@ -63,6 +48,21 @@ impl Group {
     /// Where the middle of the formation is.
     pub fn with_center(self, center: Vec3) -> Self {
         Self { center, ..self }
+    }
+
+    /// Turns the formation about +Y, in radians. By default it faces its goal, or else +Z. A plaza faces no way.
+    pub fn with_facing(self, radians: f32) -> Self {
+        Self { facing: Some(radians), ..self }
+    }
+
+    /// Its files, jitter, speeds and goal. Rings and plazas have their own.
+    pub fn with_drill(self, drill: Drill) -> Self {
+        Self { drill, ..self }
+    }
+
+    /// Gives everyone this [team colour](Crowd::set_team_color).
+    pub fn with_team_color(self, color: Color) -> Self {
+        Self { team_color: Some(color), ..self }
     }
 
     /// The kinds of character, which are taken in turn.
@@ -89,125 +89,33 @@ impl Group {
         }
         let room = Crowd::MAX_LEN - crowd.len();
         ensure!(self.count <= room, "count", "{} is over the {room} that the crowd has room for", self.count);
-        let mut troupe = Troupe {
-            ids: Vec::new(),
-            travellers: Vec::new(),
-            places: OnceLock::new(),
-            orbits: Vec::new(),
-            plaza: None,
-            formation: self.formation,
-            moved: Vec::new(),
-            center: self.center,
-            start: crowd.time(),
-            crowd: crowd.identity,
+        self.drill.check()?;
+        let pattern = match self.formation {
+            Formation::Grid => Some(Pattern::Grid),
+            Formation::Ranks => Some(Pattern::Ranks),
+            Formation::Circle => Some(Pattern::Circle),
+            Formation::Rings | Formation::Plaza => None,
         };
-        let mut add = |place: Place<'_>| {
-            let id =
-                crowd.spawn(&place.member.look, Affine3A::from_translation(self.center) * place.group_from_model)?;
-            troupe.ids.push(id);
-            if let Some(orbit) = place.orbit {
-                troupe.travellers.push(id);
-                troupe.orbits.push(orbit);
+        let way = self.drill.goal.filter(|_| pattern.is_some()).map(|goal| (goal - self.center).with_y(0.0));
+        let facing = self.facing.or(way.map(|way| way.x.atan2(way.z))).filter(|_| self.formation != Formation::Plaza);
+        let turn = Quat::from_rotation_y(facing.unwrap_or(0.0));
+        let mut troupe = Troupe::new(crowd, self.formation, Affine3A::from_rotation_translation(turn, self.center));
+        let mut add =
+            |place: Place<'_>| troupe.add(crowd, place).and_then(|id| crowd.set_team_color(id, self.team_color));
+        let (layout, way) = (
+            Layout { members: &self.members, count: self.count, spacing: self.spacing },
+            way.map(|way| turn.inverse() * way),
+        );
+        let spawned = match pattern {
+            Some(pattern) => {
+                (0..self.count).try_for_each(|index| add(self.drill.place(layout, pattern, way, index)?))
             }
-            place.playback.map_or(Ok(()), |playback| crowd.play(id, playback))
-        };
-        let layout = Layout { members: &self.members, count: self.count, spacing: self.spacing };
-        let spawned = match self.formation {
-            Formation::Grid => (0..self.count).try_for_each(|index| add(layout.grid_place(index))),
-            Formation::Rings => rings::arrange(layout, add),
-            Formation::Plaza => Plaza::arrange(layout, add).map(|plaza| {
-                (troupe.plaza, troupe.travellers) = (Some(plaza), troupe.ids.clone());
-            }),
+            None if self.formation == Formation::Rings => rings::arrange(layout, add),
+            None => Plaza::arrange(layout, add).map(|plaza| troupe.wander(plaza)),
         };
         if spawned.is_err() {
-            troupe.ids.iter().try_for_each(|&id| crowd.despawn(id))?;
+            troupe.ids().iter().try_for_each(|&id| crowd.despawn(id))?;
         }
         spawned.map(|()| troupe)
-    }
-}
-
-/// The characters that a [`Group`] spawned.
-#[derive(Clone, Debug)]
-pub struct Troupe {
-    ids: Vec<CharacterId>,
-    travellers: Vec<CharacterId>,
-    /// Each one's index in `travellers`. Most troupes are never asked.
-    places: OnceLock<HashMap<CharacterId, usize>>,
-    /// The travellers have an orbit each, or else are all in the plaza.
-    orbits: Vec<Orbit>,
-    plaza: Option<Plaza>,
-    formation: Formation,
-    moved: Vec<Affine3A>,
-    center: Vec3,
-    start: f64,
-    crowd: u32,
-}
-
-impl Troupe {
-    /// The characters, in the order they were spawned.
-    pub fn ids(&self) -> &[CharacterId] {
-        &self.ids
-    }
-
-    /// Puts those that travel where they should be at the crowd's time, and forgets those that were despawned.
-    ///
-    /// A plaza is simulated, so it skips time that goes backward, and all but 30 seconds of a jump forward.
-    pub fn travel(&mut self, crowd: &mut Crowd) -> Result<()> {
-        if crowd.identity != self.crowd {
-            return Err(Error::StaleHandle("troupe"));
-        }
-        for index in (0..self.travellers.len()).rev() {
-            if !crowd.contains(self.travellers[index]) {
-                self.release_at(index);
-            }
-        }
-        let (center, seconds) = (Affine3A::from_translation(self.center), crowd.time() - self.start);
-        if let Some(plaza) = &mut self.plaza {
-            return plaza.travel(crowd, &self.travellers, self.center, seconds);
-        }
-        self.moved.clear();
-        self.moved.extend(self.orbits.iter().map(|orbit| center * orbit.at(seconds)));
-        if self.travellers.is_empty() { Ok(()) } else { crowd.set_transforms(&self.travellers, &self.moved) }
-    }
-
-    /// How fast a character travels at the crowd's time, or `None` if it is not one of those that this moves.
-    pub fn velocity(&self, crowd: &Crowd, id: CharacterId) -> Option<Vec3> {
-        let index = self.place_of(id)?;
-        Some(match &self.plaza {
-            Some(plaza) => plaza.velocity(index),
-            None => {
-                let [before, now] = [MOMENT, 0.0].map(|ago| self.orbits[index].at(crowd.time() - self.start - ago));
-                Vec3::from(now.translation - before.translation) / MOMENT as f32
-            }
-        })
-    }
-
-    /// How it moves. One that falls in a [`Formation::Plaza`] need not be released: it goes on once it is up.
-    pub fn formation(&self) -> Formation {
-        self.formation
-    }
-
-    /// Stops moving a character, so that you can move it yourself.
-    pub fn release(&mut self, id: CharacterId) {
-        if let Some(index) = self.place_of(id) {
-            self.release_at(index);
-        }
-    }
-
-    fn place_of(&self, id: CharacterId) -> Option<usize> {
-        self.places.get_or_init(|| self.travellers.iter().copied().zip(0..).collect()).get(&id).copied()
-    }
-
-    fn release_at(&mut self, index: usize) {
-        let released = self.travellers.swap_remove(index);
-        if let Some(places) = self.places.get_mut() {
-            places.remove(&released);
-            places.extend(self.travellers.get(index).map(|&moved| (moved, index)));
-        }
-        if let Some(plaza) = &mut self.plaza {
-            plaza.swap_remove(index);
-        } else {
-            self.orbits.swap_remove(index);
-        }
     }
 }

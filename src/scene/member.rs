@@ -15,6 +15,7 @@ pub struct Member {
     pub(super) look: Look,
     /// Each with its stride's speed, in model units. It is negative for one that goes backward.
     pub(super) clips: Vec<(Clip, f32)>,
+    pub(super) arrival_clips: Vec<Clip>,
     pub(super) scale: f32,
     /// Turns and shifts the model before it is scaled.
     pub(super) upright_from_model: Affine3A,
@@ -29,6 +30,7 @@ impl Member {
         Self {
             look: look.clone(),
             clips: clips.into_iter().map(measure).collect(),
+            arrival_clips: Vec::new(),
             scale: 1.0,
             upright_from_model: Affine3A::from_quat(Quat::from_rotation_y(-forward.x.atan2(forward.z + 0.0))),
             rest_bounds,
@@ -52,6 +54,11 @@ impl Member {
     /// Sets the scale from model to world units. A group refuses zero.
     pub fn with_scale(self, scale: f32) -> Self {
         Self { scale, ..self }
+    }
+
+    /// What it plays once it has marched to a [goal](super::Drill::goal). With none, it goes to its rest pose.
+    pub fn with_arrival_clips<'a>(self, clips: impl IntoIterator<Item = &'a Clip>) -> Self {
+        Self { arrival_clips: clips.into_iter().cloned().collect(), ..self }
     }
 
     /// The same member dressed another way, without measuring it again.

@@ -10,7 +10,7 @@ use glam::{Affine3A, Quat, Vec3};
 use super::{
     Member,
     layout::{Layout, Place, scattered_phase},
-    orbit::Orbit,
+    path::Path,
 };
 use crate::{Result, animation::Playback, asset::Clip, random::Random};
 
@@ -45,12 +45,12 @@ pub(super) fn arrange<'a>(layout: Layout<'a>, mut add: impl FnMut(Place<'a>) -> 
             };
             let stance = Affine3A::from_rotation_translation(Quat::from_rotation_y(heading), Vec3::Z * own_radius);
             let start = Affine3A::from_rotation_y(angle) * stance * member.placed(size);
-            let orbit = (speed != 0.0).then(|| Orbit { start, radians_per_second: way * speed.abs() / radius });
+            let path = (speed != 0.0).then(|| Path::Orbit { start, radians_per_second: way * speed.abs() / radius });
             add(Place {
                 member,
                 group_from_model: start,
                 playback: playback.map(|one| one.phase(scattered_phase(index))),
-                orbit,
+                path,
             })?;
             index += 1;
         }

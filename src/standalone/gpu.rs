@@ -115,7 +115,8 @@ impl Gpu {
         if options.required_features_only {
             features = features.required_only();
         }
-        let (mut core, mut v12, mut v13) = Default::default();
+        let (mut core, mut v11, mut v12, mut v13) = Default::default();
+        features = features.with_multiview(&mut v11);
         features.enable(&mut core, &mut v12, &mut v13);
         let extensions: Vec<_> = needs
             .device_extensions
@@ -129,6 +130,7 @@ impl Gpu {
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&core)
+            .push_next(&mut v11)
             .push_next(&mut v12)
             .push_next(&mut v13);
         if features.extensions().any(|name| name == ash::khr::portability_subset::NAME) {

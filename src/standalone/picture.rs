@@ -1,6 +1,6 @@
 use std::{fmt, io, path::Path};
 
-use crate::{Error, Result};
+use crate::{Color, Error, Result};
 
 /// A drawn frame: 8-bit sRGB with alpha, in rows from the top.
 #[derive(Clone, PartialEq, Eq)]
@@ -18,6 +18,23 @@ impl Picture {
     /// Red, green, blue and alpha of each pixel.
     pub fn pixels(&self) -> &[[u8; 4]] {
         &self.pixels
+    }
+
+    /// Half as wide and half as high, with the mean light of each four pixels. An odd last row or column is left out.
+    #[must_use]
+    pub fn halved(&self) -> Self {
+        let linear: Vec<f32> = (0..=255).map(|byte| Color::hex(byte).to_linear()[2]).collect();
+        let (stride, size @ [width, height]) = (self.size[0] as usize, self.size.map(|side| side / 2));
+        let mean = |index: usize| {
+            let first = 2 * (index / width as usize * stride + index % width as usize);
+            let four = [0, 1, stride, stride + 1].map(|step| self.pixels[first + step]);
+            let [red, green, blue] =
+                [0, 1, 2].map(|channel| four.iter().map(|pixel| linear[usize::from(pixel[channel])] / 4.0).sum());
+            Color::linear(red, green, blue)
+                .with_alpha(four.iter().map(|pixel| f32::from(pixel[3]) / 1020.0).sum())
+                .to_srgb8()
+        };
+        Self { size, pixels: (0..width as usize * height as usize).map(mean).collect() }
     }
 
     /// Writes a PNG file, through [`replace_file`](crate::replace_file).

@@ -25,6 +25,13 @@ pub(super) struct Attachment {
     pub range: vk::ImageSubresourceRange,
 }
 
+/// An image with a 2D view for each eye too.
+#[derive(Clone, Copy)]
+pub(super) struct Eyes {
+    pub all: Attachment,
+    pub each: [vk::ImageView; 2],
+}
+
 impl Resources {
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), cleanups: Vec::new(), bytes: 0 }
@@ -100,6 +107,29 @@ impl Resources {
         Ok(Attachment { image, view: self.view(image, format, kind, range)?, range })
     }
 
+    /// An image of the picture, with a layer for each eye.
+    pub fn for_eyes(
+        &mut self,
+        eyes: usize,
+        (format, samples): (vk::Format, vk::SampleCountFlags),
+        size: [u32; 2],
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Eyes> {
+        let all = self.attachment(format, size, samples, (eyes > 1).then_some(eyes as u32), usage)?;
+        let mut each = [all.view; 2];
+        for (view, layer) in each.iter_mut().zip(0..).filter(|_| eyes > 1) {
+            let range = all.range.base_array_layer(layer).layer_count(1);
+            *view = self.view(all.image, format, vk::ImageViewType::TYPE_2D, range)?;
+        }
+        Ok(Eyes { all, each })
+    }
+
+    /// One that a pass draws and the next samples.
+    pub fn between_passes(&mut self, eyes: usize, format: vk::Format, size: [u32; 2]) -> Result<Eyes> {
+        let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
+        self.for_eyes(eyes, (format, vk::SampleCountFlags::TYPE_1), size, usage)
+    }
+
     pub fn view(
         &mut self,
         image: vk::Image,
@@ -171,6 +201,13 @@ impl Use {
     pub const SAMPLED: Self = Self(Stages::FRAGMENT_SHADER, Access::SHADER_READ, Layout::READ_ONLY_OPTIMAL);
     pub const SAMPLED_IN_COMPUTE: Self = Self(Stages::COMPUTE_SHADER, Access::SHADER_READ, Layout::READ_ONLY_OPTIMAL);
     pub const COPIED_FROM: Self = Self(Stages::ALL_TRANSFER, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
+
+    /// Whatever an earlier frame did with a colour image, whose contents are not needed.
+    pub const OLD_COLOR: Self = Self(
+        Stages::from_raw(Self::COLOR.0.as_raw() | Self::SAMPLED.0.as_raw() | Self::COPIED_FROM.0.as_raw()),
+        Self::COLOR.1,
+        Layout::UNDEFINED,
+    );
 
     /// The same use, after which the contents are not needed.
     pub fn discarded(self) -> Self {

@@ -1,6 +1,7 @@
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
-use crate::{Color, Crowd, Lighting, Wind};
+use super::check::require;
+use crate::{Color, Crowd, Environment, Lighting, LocalLight, Look, Result, Wind};
 
 /// A gaze that is flatter than this sine is taken to rest on what is about five eye heights away.
 const LEAST_SLOPE: f32 = 0.2;
@@ -11,7 +12,7 @@ const LEAST_SLOPE: f32 = 0.2;
 pub enum Backdrop {
     /// One colour, untouched by exposure and tone mapping.
     Flat(Color),
-    /// A sky, and a paved ground at a height of zero that takes shadows.
+    /// A sky, and a ground that takes shadows: the crowd's terrain, or else paving at a height of zero.
     Outdoors,
 }
 
@@ -27,12 +28,29 @@ pub struct Stage {
     pub field_of_view: f32,
     /// The sun, the sky and the fog.
     pub lighting: Lighting,
+    /// Lights the crowd in place of the sky and ground colours, and is the sky outdoors. See
+    /// [`set_environment`](Self::set_environment).
+    pub environment: Option<Environment>,
+    /// Up to 64 point and spot lights.
+    pub lamps: Vec<LocalLight>,
+    /// What stands still, such as houses, each with its `world_from_model`. It casts shadows and hides the crowd.
+    pub scenery: Vec<(Look, Affine3A)>,
+    /// Of the grass on the crowd's terrain.
+    pub terrain_color: Color,
     /// What blows through fur.
     pub wind: Wind,
     /// What is behind and beneath the crowd.
     pub backdrop: Backdrop,
-    /// How far from the eye shadows reach, or `None` for no shadows. They use four cascades of 2048 texels.
+    /// How far from the eye shadows reach, or `None` for no shadows. They use four cascades of 2048 texels. Outdoors,
+    /// characters beyond that cast [cheaper ones](crate::Frame::far_shadows), as do those too far for a cascade to hold.
     pub shadow_distance: Option<f32>,
+    /// Whether they are [soft](crate::ShadowMap::soft), as by default.
+    pub soft_shadows: bool,
+    /// How much creases and contacts are darkened, from 0 to 4. The default is 1. There is none on a backdrop that is not
+    /// opaque.
+    pub ambient_occlusion: f32,
+    /// For a stereo picture, in world units. The default is 0.064.
+    pub eye_separation: f32,
 }
 
 impl Stage {
@@ -47,6 +65,13 @@ impl Stage {
             wind: Wind::default(),
             backdrop: Backdrop::Outdoors,
             shadow_distance: Some(0.0),
+            environment: None,
+            lamps: Vec::new(),
+            scenery: Vec::new(),
+            terrain_color: Color::linear(0.105, 0.17, 0.045),
+            soft_shadows: true,
+            ambient_occlusion: 1.0,
+            eye_separation: 0.064,
         };
         stage.suit(eye.distance(target).max(stage.ground_distance() / 4.0).min(100.0 * eye.y.abs().max(1.0)));
         stage
@@ -66,9 +91,33 @@ impl Stage {
         self.suit(if nearest <= farthest { usual.clamp(nearest, farthest) } else { usual.max(1.0) });
     }
 
+    /// Lights the stage by an image, and takes the sun and the colour of the haze from that.
+    pub fn set_environment(&mut self, environment: &Environment) {
+        let (found, own) = (Lighting::from_environment(environment), &mut self.lighting);
+        (own.sun_direction, own.sun_color, own.fog_color) = (found.sun_direction, found.sun_color, found.fog_color);
+        self.environment = Some(environment.clone());
+    }
+
     /// The camera for a picture of this size: reversed depth, with no far plane.
     pub fn camera(&self, size: [u32; 2]) -> crate::Camera {
         crate::Camera::perspective(self.eye, self.target, self.field_of_view, size)
+    }
+
+    /// The renderer checks the rest.
+    pub(super) fn check(&self) -> Result<()> {
+        let (angle, strength) = (self.field_of_view, self.ambient_occlusion);
+        require(
+            angle > 0.0 && angle < std::f32::consts::PI,
+            "field_of_view",
+            format_args!("{angle} is not between 0 and π radians"),
+        )?;
+        require((0.0..=4.0).contains(&strength), "ambient_occlusion", format_args!("{strength} is not from 0 to 4"))?;
+        let distance = self.shadow_distance.unwrap_or(1.0);
+        require(
+            distance.is_normal() && distance > 0.0,
+            "shadow distance",
+            format_args!("{distance} must be finite and above zero"),
+        )
     }
 
     /// How far the gaze goes before it meets the ground.
@@ -78,7 +127,7 @@ impl Stage {
 
     /// For a subject at this distance.
     fn suit(&mut self, distance: f32) {
-        self.lighting.fog_density = 0.004f32.min(0.08 / distance);
+        self.lighting.fog_density = 0.0012f32.min(0.03 / distance);
         self.shadow_distance = self.shadow_distance.map(|_| 5.0 * distance);
     }
 }

@@ -12,9 +12,10 @@ use winit::{
 use super::{
     Gpu, GpuOptions, Offscreen, Stage,
     check::checked,
+    frames::FRAMES_IN_FLIGHT,
     gpu::Needs,
     instance::Instance,
-    offscreen::FRAMES_IN_FLIGHT,
+    offscreen::Purpose,
     overlay,
     resources::{Attachment, Resources, Use},
     targets::COLOR_FORMAT,
@@ -142,7 +143,9 @@ impl Presenter {
         let (gpu, acquired, [width, height]) =
             (&self.resources.gpu, self.acquired[self.offscreen.free_slot()?], self.offscreen.size());
         let mut shown = None;
-        self.offscreen.submit(crowd, stage, None, |commands, drawn| {
+        self.offscreen.submit(crowd, stage, Purpose::Picture, |commands, targets| {
+            // Of a stereo picture, the first eye.
+            let drawn = &Attachment { view: targets.color.each[0], ..targets.color.all };
             // SAFETY: the slot's last frame has completed, so its semaphore is free.
             let index =
                 match unsafe { self.swapchains.acquire_next_image(chain.raw, u64::MAX, acquired, vk::Fence::null()) } {
@@ -162,7 +165,7 @@ impl Presenter {
                 dst_offsets: corners,
             };
             let (screen, written) = (
-                Attachment { image, ..*drawn },
+                Attachment { image, range: drawn.range.layer_count(1), ..*drawn },
                 Use(Stages::BLIT, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL),
             );
             // SAFETY: both images have this size, and the submission waits for the acquired one before any blit.

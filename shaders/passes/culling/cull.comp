@@ -5,6 +5,7 @@
 // Module cull_plain: NO_SUBGROUPS
 #version 460
 #include "../tally.glsl"
+#include "../../material/effects.glsl"
 #include "../../records/packing.glsl"
 #include "../posing/playing.glsl"
 #include "budget.glsl"
@@ -83,6 +84,23 @@ ScreenBounds screen_bounds_of(Box box, uint view) {
     uint judge = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0 ? frame.main_view : view;
     float pixel = min(frame.views[view].pixel_size * nearest / box.scale, 1e18);
     return ScreenBounds(pixel, length(box.origin - frame.views[judge].eye), is_small, 2 * pixels, ivec4(rounded(region.xy), rounded(region.zw)));
+}
+
+ScreenBounds for_both_eyes(ScreenBounds first, ScreenBounds second) {
+    float pixels_across = max(first.pixels_across, second.pixels_across);
+    return ScreenBounds(min(first.pixel, second.pixel), first.distance, first.is_small && second.is_small, pixels_across, first.region);
+}
+
+// Adds the other eye of each stereo view to a mask of views.
+uint with_both_eyes(uint views) {
+    return views | (views & frame.first_eyes) << 1 | views >> 1 & frame.first_eyes;
+}
+
+// Whether the host asks for its vertices, so that it must have a job.
+bool is_requested(uint row) {
+    bool is_exported = false;
+    if (frame.export_count != 0) is_exported = is_export_of(first_export_of(row), row);
+    return is_exported || row == frame.captured_row;
 }
 
 bool has_camera_and_more() {
@@ -176,14 +194,26 @@ uvec4 start_job(uint row, uint look, uint level_errors, Box box, float on_camera
     float finest = is_captured ? 0 : has_camera_and_more() ? on_camera : UNBOUNDED;
     uint wanted = is_captured ? ALL_MESHES : 0;
     uint mirrored = determinant_of(box.matrix) < 0 ? MIRRORED : 0;
+    ScreenBounds first_eye = ScreenBounds(0, 0, false, 0, ivec4(0));
     for (uint step = 0; step < frame.view_count; step++) {
-        uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
+        uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags, eyes = 1;
         if ((views >> view & 1) == 0) continue;
         ScreenBounds bounds = screen_bounds_of(box, view);
+        // An outline is drawn from the hardware's instances.
+        bounds.is_small = bounds.is_small && (flags & VIEW_RASTERS) != 0 && !has_outline(row);
+        if (bounds.is_small) use_cells(bounds.region, view, TRIANGLE_CELLS);
+        if ((flags & VIEW_IS_FIRST_EYE) != 0) {
+            first_eye = bounds;
+            continue;
+        }
+        if ((flags & VIEW_IS_SECOND_EYE) != 0) {
+            bounds = for_both_eyes(first_eye, bounds);
+            view = inside(view - 1, MAX_VIEWS);
+            eyes = 2;
+        }
         float allowed = allowed_error(bounds, view, on_camera);
         finest = min(finest, allowed);
-        bool is_small = bounds.is_small && (flags & VIEW_RASTERS) != 0 && reserve_small_parts(Looks(record(look)).at[0].small_parts);
-        if (is_small) use_cells(bounds.region, view, TRIANGLE_CELLS);
+        bool is_small = bounds.is_small && reserve_small_parts(eyes * Looks(record(look)).at[0].small_parts);
         uint subpixels = !is_small ? 0 : bounds.pixels_across < MAX_SMALL_PIXELS / 4 ? 8 : 6;
         uint exposed = allowed > Looks(record(look)).at[0].enclosed_error ? ~Looks(record(look)).at[0].enclosed_meshes : ALL_MESHES;
         uint meshes = exposed;
@@ -221,11 +251,11 @@ bool cull(uint row, inout uint visible) {
 
     // A bit for each view.
     uint near = 0, far = 0, posed = 0;
-    bool is_on_camera = false, is_medium = false;
+    bool is_on_camera = false, is_medium = false, has_gone = opacity_of(row) == 0;
     float least_allowed = 1e30;
     for (uint step = 0; step < frame.view_count; step++) {
         uint view = inside(step, MAX_VIEWS), flags = frame.views[view].flags;
-        if (frame.culls != 0 && !is_inside(box, view)) continue;
+        if (has_gone || frame.culls != 0 && !is_inside(box, view)) continue;
         is_on_camera = is_on_camera || (flags & VIEW_CASTS_SHADOWS) == 0;
         ScreenBounds bounds = screen_bounds_of(box, view);
         float allowed = allowed_error(bounds, view, on_camera);
@@ -240,20 +270,22 @@ bool cull(uint row, inout uint visible) {
         }
     }
     visible += uint(is_on_camera);
+    near = with_both_eyes(near);
+    far &= ~near;
+    posed = with_both_eyes(posed) & far;
 
     Impostors impostors = Impostors(frame.impostors);
-    bool is_large = false;
-    if ((near | posed) != 0 || row == frame.captured_row) {
+    bool is_large = false, needs_job = is_requested(row);
+    if ((near | posed) != 0 || needs_job) {
         bool is_modified = (character.entry_count & IS_MODIFIED) != 0;
-        bool has_job = frame.limits_jobs == 0 || row == frame.captured_row;
+        bool has_job = frame.limits_jobs == 0 || needs_job;
         if (!has_job && !is_admitting()) {
             apply_for_job(row, errors.x / max(least_allowed, 1e-30), is_unbaked || is_modified);
             return false;
         }
         uvec4 own = uvec4(0);
-        // The last job is kept for a captured character.
-        has_job = has_job || is_admitted(row, JOB_QUEUE, frame.job_capacity - 1);
-        bool is_skinned = has_job && (near != 0 || row == frame.captured_row), has_pose = has_job && (is_modified || !is_skinned);
+        has_job = has_job || is_admitted(row, JOB_QUEUE, frame.job_capacity - frame.reserved_jobs);
+        bool is_skinned = has_job && (near != 0 || needs_job), has_pose = has_job && (is_modified || !is_skinned);
         ModifierSets modifiers = ModifierSets(record(is_modified ? after_entries(character.entries, character.entry_count) : NOWHERE));
         if (is_skinned) {
             uint job_flags = is_modified ? JOB_IS_MODIFIED : posed != 0 ? JOB_POSES_IMPOSTOR : 0;

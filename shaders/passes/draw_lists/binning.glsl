@@ -2,6 +2,7 @@
 #ifndef BINNING_GLSL
 #define BINNING_GLSL
 
+#include "../../material/effects.glsl"
 #include "../../records/work.glsl"
 
 layout(local_size_x = DRAW_ITEMS_PER_GROUP) in;
@@ -47,6 +48,7 @@ void main() {
         // The hash keeps a trial from taking whole files of a formation.
         bool is_on_trial = draw_item.character * 0x9e3779b9u <= NONE / TRIAL_SHARE;
         float small_cells = is_on_trial ? frame.trial_triangle_cells : frame.small_triangle_cells;
+        uint first_choice = opacity_of(draw_item.character) < 1 ? 2 * MAX_LEVELS : 0;
         Parts parts = Parts(record(look.parts));
         for (uint part = 0; part < look.part_count; part++) {
             if (!is_shadow && (parts.at[part].flags & PART_SHADOW_ONLY) != 0) continue;
@@ -55,7 +57,7 @@ void main() {
             SkinnedMesh mesh = SkinnedMeshes(record(mesh_set.meshes)).at[mesh_index];
             uint vertices = States(pose_memory(memory.states)).at[mesh_index] ^ draw_item.mirrored;
             uint level = level_of(job.level_errors, mesh_index, draw_item.allowed_error);
-            uint choice = level + (vertices >= MIRRORED ? MAX_LEVELS : 0);
+            uint choice = first_choice + level + (vertices >= MIRRORED ? MAX_LEVELS : 0);
             uint slot = Batches(record(parts.at[part].batch)).at[0].slots[choice];
             Slots slots = Slots(record(frame.slots));
             float triangle_cells = slots.at[slot].triangle_size * mesh.scale / cell;

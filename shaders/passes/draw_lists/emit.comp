@@ -52,7 +52,7 @@ void place(Placement placement) {
         Furs fur = Furs(record(part.fur));
         bool is_drawn = (frame.views[view].flags & VIEW_CASTS_SHADOWS) != 0
             ? (fur.at[0].flags & FUR_CASTS_SHADOWS) != 0
-            : (frame.views[view].flags & VIEW_HAS_COLOR) != 0;
+            : (frame.views[view].flags & (VIEW_HAS_COLOR | VIEW_HAS_OPAQUE_FUR)) != 0;
         if (is_drawn) shells = uint(ceil(shell_count(fur, placement.draw_item, scale) * SHELL_STEPS));
     }
     if (frame.debug_view != DEBUG_OFF) color.rgb = debug_color(placement.level, float(shells) / SHELL_STEPS);
@@ -65,16 +65,18 @@ void place(Placement placement) {
     Slot slot = Slots(record(frame.slots)).at[placement.slot];
     if (placement.is_small) {
         uint count = slot.index_count / 3;
-        uint runs = (count + MAX_SMALL_TRIANGLES - 1) / MAX_SMALL_TRIANGLES;
+        uint eyes = 1 + (frame.first_eyes >> view & 1), runs = eyes * ((count + MAX_SMALL_TRIANGLES - 1) / MAX_SMALL_TRIANGLES);
         RESERVE(place, counters.small_parts[3], runs);
         uint groups = min(place - counters.small_parts_done + runs, MAX_GROUPS);
         RAISE(counters.small_parts[0], groups)
         bool is_dense = placement.triangle_cells < min(frame.views[view].lod_error, 1);
-        for (uint first = 0; first < count; first += MAX_SMALL_TRIANGLES) {
+        bool cuts_out = (instance.flags & PART_CUTOUT) != 0 || opacity_of(instance.character) < 1;
+        for (uint run = 0; run < runs; run++) {
+            uint first = (run >> eyes - 1) * MAX_SMALL_TRIANGLES;
             uint triangles = slot.triangles + (FOR_GPU ? first / CLUSTER_TRIANGLES * CLUSTER_GRANULES : first / TRIANGLES_IN_GRANULE);
             SmallParts(frame.small_parts).at[place++] = SmallPart(
                 instance, slot.first_index + 3 * first, slot.vertex_offset, triangles,
-                min(count - first, MAX_SMALL_TRIANGLES), view, placement.draw_item.subpixel_bits, uint(is_dense), 0
+                min(count - first, MAX_SMALL_TRIANGLES), view + (run & eyes - 1), placement.draw_item.subpixel_bits, uint(is_dense), uint(cuts_out)
             );
         }
         uint triangles = TOTAL(count);
@@ -86,14 +88,20 @@ void place(Placement placement) {
     Instances(frame.instances).at[index] = instance;
 
     bool is_listed = frame.streams[slot.stream].is_listed != 0;
-    if (!is_listed && shells == 0) return;
+    bool is_outlined = has_outline(instance.character) && slot.stream != BLENDED_STREAM && (frame.views[view].flags & VIEW_HAS_COLOR) != 0;
+    if (!is_listed && !is_outlined && shells == 0) return;
     Command own = Command(
         slot.index_count, 1, slot.first_index, slot.vertex_offset, index,
         distance_to(placement), placement.draw_item.character, 2 * Parts(record(placement.part)).at[0].number
     );
-    bool is_mixed = slot.stream == BLENDED_STREAM && frame.mixes_fur != 0 && (frame.views[view].flags & VIEW_CASTS_SHADOWS) == 0;
+    bool is_mixed = slot.stream == BLENDED_STREAM && (frame.views[view].flags & VIEW_MIXES_FUR) != 0;
     if (is_mixed) own.first_instance = index * LAYERS_PER_INSTANCE + WHOLE_PART;
     if (is_listed) list(view, is_mixed ? FUR_STREAM : slot.stream, own);
+    if (is_outlined) {
+        own.instance_count = OUTLINE_COPIES;
+        own.first_instance = index * OUTLINE_COPIES;
+        list(view, OUTLINE_STREAM, own);
+    }
     if (shells == 0) return;
     own.instance_count = (shells + SHELL_STEPS - 1) / SHELL_STEPS;
     own.first_instance = index * LAYERS_PER_INSTANCE;

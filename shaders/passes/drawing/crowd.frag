@@ -10,6 +10,7 @@
 // Module resolve_outputs.frag: THRONG_RESOLVE
 // Module resolve_depth.frag: THRONG_RESOLVE HAS_OUTPUTS=false SHADES=false
 #version 460
+#define IS_HOSTED false
 #include "../../throng.glsl"
 
 layout(location = 0) out vec4 out_color;

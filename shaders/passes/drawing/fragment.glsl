@@ -3,6 +3,7 @@
 #define FRAGMENT_GLSL
 
 #include "../../material/evaluate.glsl"
+#include "../../material/debug.glsl"
 #include "variant.glsl"
 
 // docs/shaders.md describes it.
@@ -14,29 +15,36 @@ struct Fragment {
     vec2 motion;
     uint character;
     uint part;
+    uint material;
+    uint user_data;
+    vec2 uv;
+    vec2 second_uv;
+    vec4 tangent;
     uint view;
 };
 
 void draw_fragment(Fragment fragment);
 
-// Whose a point is, and where it was in the frame before.
-struct Origin {
-    uint character;
-    vec3 previous_position;
-};
-
-void finish(SurfaceInput point, MaterialOutput material, Origin origin) {
-    bool is_unlit = (point.flags & PART_UNLIT) != 0 || frame.debug_view != DEBUG_OFF;
+void finish(SurfaceInput point, MaterialOutput material, vec3 previous_position) {
+    uint view = drawn_view();
+    vec4 tangent = (point.flags & PART_TANGENTS) != 0 ? vec4(unit(point.tangent.xyz), sign(point.tangent.w)) : vec4(0);
+    Fragment fragment = Fragment(
+        material.surface, material.toon, material.alpha, (point.flags & PART_UNLIT) != 0, vec2(0),
+        point.character, Parts(record(point.part)).at[0].number, material_of(point).at[0].id, 0, point.uvs.xy, point.uvs.zw, tangent, view
+    );
+    if (frame.effect_rows != 0) {
+        Effects effects = effects_of(point.character);
+        vec3 added = unpack_roots(effects.added_color, 10) * MAX_ADDED_COLOR;
+        if (fragment.is_unlit) fragment.surface.albedo += added; else fragment.surface.emissive += added;
+        fragment.user_data = effects.user_data;
+    }
     if (frame.debug_view != DEBUG_OFF) {
-        float facing = abs(dot(material.surface.smooth_normal, to_viewer(point.position, draw.view)));
-        material.surface.albedo = point.color.rgb * (0.3 + 0.7 * facing);
+        vec3 own = point.color.rgb;
+        if (frame.debug_view == DEBUG_REGION) own = distinct_color(dot(round(region_shares(point)), vec4(0, 2, 4, 6)));
+        fragment.surface.albedo = own * (0.3 + 0.7 * abs(dot(material.surface.smooth_normal, to_viewer(point.position, view))));
+        fragment.is_unlit = true;
     }
-    Fragment fragment = Fragment(material.surface, material.toon, material.alpha, is_unlit, vec2(0), 0, 0, draw.view);
-    if (HAS_OUTPUTS) {
-        fragment.character = origin.character;
-        fragment.part = Parts(record(point.part)).at[0].number;
-        fragment.motion = motion_between(point.position, origin.previous_position, draw.view);
-    }
+    if (HAS_OUTPUTS) fragment.motion = motion_between(point.position, previous_position, view);
     draw_fragment(fragment);
 }
 

@@ -11,11 +11,11 @@
 // Only a crowd that could outgrow the skinning budget is drawn with the code to skin what does not fit.
 layout(constant_id = SKINS_ID) const bool SKINS = false;
 
-layout(location = 3) in vec4 row_x;
-layout(location = 4) in vec4 row_y;
-layout(location = 5) in vec4 row_z;
-layout(location = 6) in uvec4 looks;
-layout(location = 7) in uvec4 places;
+layout(location = 4) in vec4 row_x;
+layout(location = 5) in vec4 row_y;
+layout(location = 6) in vec4 row_z;
+layout(location = 7) in uvec4 looks;
+layout(location = 8) in uvec4 places;
 
 void main() {
     Instance instance = Instance(Rows(row_x, row_y, row_z), looks.xy, looks.z, looks.w, places.x, places.y, places.z, places.w);

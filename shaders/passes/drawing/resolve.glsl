@@ -1,4 +1,7 @@
 // The fragment of the small triangle or the impostor that compute left in a cell. A pipeline draws one CELL_KIND.
+#include "variant.glsl"
+// A host's shader may read them.
+#define KEEPS_BOTH_UVS IS_HOSTED
 #include "../visibility_buffer/billboard.glsl"
 #include "../visibility_buffer/small_triangles.glsl"
 #include "fragment.glsl"
@@ -6,28 +9,28 @@
 // Which of a pixel's shadings this is.
 layout(location = 0) flat in uint turn;
 
-SurfaceInput read_triangle(uint id, vec2 place, out Origin origin) {
+SurfaceInput read_triangle(uint id, vec2 place, out vec3 previous_position) {
     Triangle triangle = triangle_of(id);
     uvec4 posed[3] = posed_corners(triangle);
     mat3 before = mat3(0);
-    [[dont_unroll]] for (uint corner = 0; HAS_OUTPUTS && corner < 3 && has_motion(draw.view); corner++) {
-        before = mat3(before[1], before[2], previous_position_of(triangle.part.at[0].instance, triangle.skin_vertices[corner], draw.view));
+    [[dont_unroll]] for (uint corner = 0; HAS_OUTPUTS && corner < 3 && has_motion(drawn_view()); corner++) {
+        before = mat3(before[1], before[2], previous_position_of(triangle.part.at[0].instance, triangle.skin_vertices[corner], drawn_view()));
     }
     vec3 weights;
-    SurfaceInput point = point_on_triangle(triangle, posed, place, draw.view, weights);
-    origin = Origin(triangle.part.at[0].instance.character, before * weights);
+    SurfaceInput point = point_on_triangle(triangle, posed, place, drawn_view(), weights);
+    previous_position = before * weights;
     return point;
 }
 
 // A key has no room for the surfel, so the ray is followed again.
-SurfaceInput read_impostor(uvec2 key, vec2 ray, out Origin origin) {
+SurfaceInput read_impostor(uvec2 key, vec2 ray, out vec3 previous_position) {
     uint row = row_of(key.x);
     Looks look = Looks(record(Impostors(frame.impostors).at[row].look));
     Billboard billboard = read_billboard(billboard_of(look, billboard_number(key.x)));
-    Rows matrix = times(relative_from_model(row, draw.view), model_from_billboard(billboard, pose_of(row, draw.view, false)));
-    Projection projection = cells_from_relative(draw.view);
+    Rows matrix = times(relative_from_model(row, drawn_view()), model_from_billboard(billboard, pose_of(row, drawn_view(), false)));
+    Projection projection = cells_from_relative(drawn_view());
     Footprint footprint = footprint_of(projection, matrix);
-    DepthMap depth_map = depth_map_of(footprint, projection, matrix, billboard.half_size, billboard.texels, int(billboard.resolution), draw.view);
+    DepthMap depth_map = depth_map_of(footprint, projection, matrix, billboard.half_size, billboard.texels, int(billboard.resolution), drawn_view());
     depth_map = layer_behind(depth_map, (billboard.flags & (BILLBOARD_CUTOUT | BILLBOARD_BLENDED)) != 0 ? key.y % MAX_BILLBOARD_LAYERS : 0);
     vec2 place = depth_map.place_from_offset * (ray - footprint.center.xy);
     uint texel = texel_at(depth_map, place);
@@ -40,13 +43,15 @@ SurfaceInput read_impostor(uvec2 key, vec2 ray, out Origin origin) {
     Parts part = Parts(record(point.part));
     point.material = part.at[0].material;
     point.flags = part.at[0].flags | material_of(point).at[0].flags;
+    point.character = row;
     point.is_rasterized = false;
+    point.mip_bias = frame.views[drawn_view()].mip_bias;
     point.is_front = true;
     point.color = part.at[0].color * material_of(point).at[0].base_color;
     if (frame.debug_view != DEBUG_OFF) point.color.rgb = debug_color(MAX_LEVELS, 0);
-    vec4 own = vec4(1);
-    if ((point.flags & PART_COLORED) != 0) own = unpack_color(surfel.color);
-    point.color *= painted_color(point.part, point.flags, own, surfel.details);
+    if (shows_vertex_colors(point.flags)) point.color *= unpack_color(surfel.color);
+    point.regions = vec4(0);
+    if (needs_regions(point.flags)) point.regions = unpackUnorm4x8(surfel.regions);
     point.uvs = surfel.uvs;
     float uv_step = uintBitsToFloat(surfel.details << 16) * inversesqrt(dot(footprint.across, footprint.across));
     point.uv_gradients = mat2x4(vec2(uv_step, 0).xyxy, vec2(0, uv_step).xyxy);
@@ -58,21 +63,38 @@ SurfaceInput read_impostor(uvec2 key, vec2 ray, out Origin origin) {
         float handedness = handedness_of(surfel.details ^ floatBitsToUint(determinant_of(matrix)));
         point.tangent = vec4(unit(transform_vector(matrix, unpack_tangent(surfel.frame))), handedness);
     }
-    origin = Origin(row, vec3(0));
-    if (HAS_OUTPUTS && has_motion(draw.view)) {
-        vec3 before = transform_point(model_from_billboard(billboard, pose_of(row, draw.view, true)), on_billboard);
-        origin.previous_position = transform_point(from_eye(Pasts(frame.pasts).at[row].previous, draw.view), before);
+    previous_position = vec3(0);
+    if (HAS_OUTPUTS && has_motion(drawn_view())) {
+        vec3 before = transform_point(model_from_billboard(billboard, pose_of(row, drawn_view(), true)), on_billboard);
+        previous_position = transform_point(from_eye(Pasts(frame.pasts).at[row].previous, drawn_view()), before);
     }
     return point;
 }
 
-void shade_cell(uvec2 key, vec2 place) {
+// An impostor's outline is the last of its own pixels.
+bool is_at_edge(uint row, ivec2 cell) {
+    uint view = drawn_view();
+    bool is_whole = true;
+    [[dont_unroll]] for (int side = 0; side < 4; side++) {
+        ivec2 beside = clamp(cell + (side < 2 ? ivec2(2 * side - 1, 0) : ivec2(0, 2 * side - 5)), ivec2(0), cell_count(view) - 1);
+        uvec2 key = Cells(cells_of(view, OPAQUE_LAYER)).at[(beside.y * cell_count(view).x + beside.x) * frame.views[view].cell_samples];
+        is_whole = is_whole && (is_filled(key) && key.x >= IMPOSTOR_ID && row_of(key.x) == row || has_faded(row, beside));
+    }
+    return !is_whole;
+}
+
+void shade_cell(uvec2 key, ivec2 cell, vec2 offset) {
     SurfaceInput point;
-    Origin origin;
-    if (CELL_KIND == IMPOSTOR_CELLS) point = read_impostor(key, place, origin); else point = read_triangle(key.x, place, origin);
+    vec3 previous_position;
+    if (CELL_KIND == IMPOSTOR_CELLS) point = read_impostor(key, cell + offset, previous_position);
+    else point = read_triangle(key.x, cell + offset, previous_position);
     MaterialOutput material = evaluate_material(point);
+    if (CELL_KIND == IMPOSTOR_CELLS && ALPHA != ALPHA_BLENDED && has_outline(point.character) && is_at_edge(point.character, cell)) {
+        material.surface.albedo = outline_color_of(point.character);
+        point.flags |= PART_UNLIT;
+    }
     if (ALPHA != ALPHA_BLENDED) material.alpha = 1;
-    finish(point, material, origin);
+    finish(point, material, previous_position);
 }
 
 // The samples of a pixel that this fragment stands for, and the nearest of them.
@@ -115,7 +137,7 @@ Samples samples_of(uint cell, uint view) {
 }
 
 void draw_cell_fragment() {
-    uint view = draw.view;
+    uint view = drawn_view();
     ivec4 region = region_of(view, CELL_KIND);
     // A helper invocation may lie outside the region.
     ivec2 cell = rounded((gl_FragCoord.xy - frame.views[view].origin) * frame.views[view].cells_per_pixel - 0.5);
@@ -125,5 +147,5 @@ void draw_cell_fragment() {
     gl_FragDepth = mix(frame.views[view].depth_range.x, frame.views[view].depth_range.y, samples.depth);
     gl_SampleMask[0] = int(samples.mask);
     // A discarded fragment may run on as a helper, and has nothing to read.
-    if (SHADES && samples.mask != 0) shade_cell(samples.key, cell + samples.offset);
+    if (SHADES && samples.mask != 0) shade_cell(samples.key, cell, samples.offset);
 }

@@ -81,8 +81,9 @@ void draw_shell_fragment() {
     float count = shells_of(skin.flags);
     cover *= min(count, 1) * min(slab.y * count * 1.25, 1);
     if (material.is_cut_out) cover = 0;
+    cover *= opacity_of(skin.character);
 
-    float least = SHADES ? 0.004 : 0.5;
+    float least = ALPHA == ALPHA_CUTOUT ? max(ordered_dither(DRAWN_PIXEL, uint(slab.x * MAX_SHELLS)), 0.004) : SHADES ? 0.004 : 0.5;
     if (cover < least) discard;
     // A discarded fragment may run on as a helper, and need not be shaded.
     if (SHADES && cover >= least) {
@@ -91,7 +92,7 @@ void draw_shell_fragment() {
         vec3 albedo = mix(own, fur.mean_color, flattening(count)) * ((fur.flags & FUR_USES_SURFACE) != 0 ? material.surface.albedo : vec3(1));
         vec3 facing = unit(normal);
         Surface hair = Surface(position, facing, facing, albedo, 0, FUR_ROUGHNESS, 1, vec3(0), 1);
-        finish(skin, MaterialOutput(hair, NOT_TOON, cover, false), Origin(character, previous_position));
+        finish(skin, MaterialOutput(hair, NOT_TOON, ALPHA == ALPHA_CUTOUT ? 1 : cover, false), previous_position);
     }
 }
 

@@ -24,26 +24,32 @@ void place_shell(Instance instance, uvec4 posed, uint shell) {
     float height = top - 0.35 * thickness;
 
     SkinVertex rest = SkinVertices(asset(fur.at[0].vertices)).at[vertex_and_details.x];
-    vec3 root = swayed(uintBitsToFloat(posed.xyz), fur.at[0].sway, matrix, draw.view);
+    vec3 root = swayed(uintBitsToFloat(posed.xyz), fur.at[0].sway, matrix, drawn_view());
     vec3 outward = smooth_normal_of(posed.w, details);
     Wind wind = frame.wind;
     if ((fur.at[0].flags & FUR_OWN_WIND) != 0) wind = fur.at[0].wind;
-    vec3 bend = in_model(matrix, wind_at(wind, transform_point(matrix, root), draw.view) - vec3(0, fur.at[0].gravity, 0));
+    vec3 bend = in_model(matrix, wind_at(wind, transform_point(matrix, root), drawn_view()) - vec3(0, fur.at[0].gravity, 0));
     float reach = fur.at[0].hair_length;
     vec3 relative = transform_point(matrix, root + hair_offset(outward, bend, height) * reach);
     vec3 beneath = transform_point(matrix, root + hair_offset(outward, bend, height - thickness) * reach);
-    vec4 clip = frame.views[draw.view].clip_from_relative * vec4(relative, 1);
-    vec4 clip_beneath = frame.views[draw.view].clip_from_relative * vec4(beneath, 1);
+    vec4 clip = frame.views[drawn_view()].clip_from_relative * vec4(relative, 1);
+    vec4 clip_beneath = frame.views[drawn_view()].clip_from_relative * vec4(beneath, 1);
     gl_Position = is_hidden(instance, details) ? vec4(2, 2, 2, 1) : clip;
 
     hand_over_material(instance);
-    if (HAS_OUTPUTS) previous_position = relative;
+    if (HAS_OUTPUTS) {
+        // A hair moves as its root does.
+        vec3 before = relative, from_root = relative - transform_point(matrix, uintBitsToFloat(posed.xyz));
+        if (ALPHA == ALPHA_CUTOUT && has_motion(drawn_view())) before = previous_position_of(instance, vertex_and_details.x, drawn_view()) + from_root;
+        previous_position = before;
+        tangent = vec4(0);
+    }
     position = relative;
     normal = normalize(transform_normal(matrix, outward));
     rest_position = rest.position * fur.at[0].mesh_scale;
     rest_normal = smooth_normal_of(rest.frame, details);
     slab = vec2(top, thickness);
-    pixels_to_next = (clip_beneath.xy / max(clip_beneath.w, 1e-9) - clip.xy / max(clip.w, 1e-9)) * frame.views[draw.view].viewport.xy;
+    pixels_to_next = (clip_beneath.xy / max(clip_beneath.w, 1e-9) - clip.xy / max(clip.w, 1e-9)) * frame.views[drawn_view()].viewport.xy;
 }
 
 void main() {

@@ -2,6 +2,7 @@
 #ifndef VARIANT_GLSL
 #define VARIANT_GLSL
 
+#extension GL_EXT_multiview : require
 #include "../../records/frame.glsl"
 
 // No part has PART_MAPPED or PART_FUR.
@@ -21,7 +22,12 @@
 #define HAS_OUTPUTS true
 #endif
 
-// How the pipeline treats a part's alpha. The fur modules draw blended parts too if this is ALPHA_BLENDED.
+#ifndef IS_HOSTED
+#define IS_HOSTED true
+#endif
+
+// How the pipeline treats a part's alpha. The fur modules draw blended parts too if this is ALPHA_BLENDED, and dither
+// the hairs if it is ALPHA_CUTOUT.
 layout(constant_id = ALPHA_ID) const uint ALPHA = ALPHA_OPAQUE;
 
 // What the resolve modules draw. With ALPHA_BLENDED they read the blended layer.
@@ -30,5 +36,15 @@ layout(constant_id = CELL_KIND_ID) const uint CELL_KIND = TRIANGLE_CELLS;
 layout(push_constant) uniform Draw {
     uint view;
 } draw;
+
+// Without it, the pipeline takes gl_ViewIndex out of the module, which then needs no device feature.
+layout(constant_id = IS_STEREO_ID) const bool IS_STEREO = false;
+
+uint drawn_view() {
+    return draw.view + (IS_STEREO ? gl_ViewIndex : 0);
+}
+
+// Counted from the corner of the viewport.
+#define DRAWN_PIXEL (ivec2(gl_FragCoord.xy) - frame.views[drawn_view()].origin)
 
 #endif

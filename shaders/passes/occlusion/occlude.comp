@@ -9,12 +9,12 @@ layout(push_constant) uniform Constants {
     uint view;
 } pass;
 
-uint seen_meshes(DrawItem draw_item, MeshSet mesh_set, Layout memory) {
-    Projection projection = cells_from_model(draw_item.character, pass.view);
+uint seen_meshes(DrawItem draw_item, MeshSet mesh_set, Layout memory, uint view) {
+    Projection projection = cells_from_model(draw_item.character, view);
     Characters characters = Characters(frame.characters);
     Span whole = NO_SPAN;
     include_box(whole, projection, characters.at[draw_item.character].center, characters.at[draw_item.character].half_size);
-    if (is_occluded(whole, pass.view)) return 0;
+    if (is_occluded(whole, view)) return 0;
 
     SkinnedMeshes meshes = SkinnedMeshes(record(mesh_set.meshes));
     Joints joints = Joints(record(mesh_set.joints));
@@ -26,7 +26,7 @@ uint seen_meshes(DrawItem draw_item, MeshSet mesh_set, Layout memory) {
             Rows model_from_mesh = Matrices(pose_memory(memory.palette)).at[joint];
             include_box(span, times(projection, model_from_mesh), joints.at[joint].center, joints.at[joint].half_size);
         }
-        if ((meshes.at[mesh].flags & MESH_SWELLS) != 0 || !is_occluded(span, pass.view)) seen |= bit_of(mesh);
+        if ((meshes.at[mesh].flags & MESH_SWELLS) != 0 || !is_occluded(span, view)) seen |= bit_of(mesh);
     }
     return seen;
 }
@@ -38,7 +38,10 @@ void main() {
         if (draw_item.view != pass.view) continue;
         Job job = Jobs(frame.jobs).at[draw_item.job];
         MeshSet mesh_set = MeshSets(record(job.mesh_set)).at[0];
-        uint seen = seen_meshes(draw_item, mesh_set, layout_of(mesh_set, job.memory)) & draw_item.exposed_meshes;
+        uint seen = 0, eyes = 1 + (frame.first_eyes >> pass.view & 1);
+        for (uint eye = 0; eye < eyes; eye++) {
+            seen |= seen_meshes(draw_item, mesh_set, layout_of(mesh_set, job.memory), pass.view + inside(eye, eyes)) & draw_item.exposed_meshes;
+        }
         uint all = mesh_set.mesh_count < 32 ? (1u << mesh_set.mesh_count) - 1 : ALL_MESHES;
         States(frame.views[pass.view].history).at[draw_item.character] = all & ~seen;
         DrawItems(frame.draw_items).at[index].meshes = seen & ~draw_item.meshes;

@@ -64,7 +64,7 @@ uint merge(uint view, ivec2 pixel, ivec4 triangles, ivec4 all_cells) {
 }
 
 void main() {
-    uint view = pass.view, level = pass.level;
+    uint view = pass.view + gl_WorkGroupID.z, level = pass.level;
     ivec2 size = level_size(view, level), finer_size = level == 0 ? ivec2(frame.views[view].size) : level_size(view, level - 1);
     States tiles = level_of_pyramid(view, level), finer = level_of_pyramid(view, max(level, 1) - 1);
     ivec4 triangles = region_of(view, TRIANGLE_CELLS), all_cells = region_of(view);

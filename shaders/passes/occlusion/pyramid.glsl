@@ -15,6 +15,7 @@ ivec2 level_size(uint view, uint level) {
 States level_of_pyramid(uint view, uint level) {
     ivec2 top = level_size(view, PYRAMID_LEVELS - 1);
     uint before = ((1u << 2 * PYRAMID_LEVELS) - (1u << 2 * (PYRAMID_LEVELS - level))) / 3;
+    if ((frame.views[view].flags & VIEW_IS_SECOND_EYE) != 0) before += ((1u << 2 * PYRAMID_LEVELS) - 1) / 3;
     return States(offset_by(frame.pyramid, top.x * top.y * before * 4));
 }
 

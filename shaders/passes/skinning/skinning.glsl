@@ -2,7 +2,6 @@
 #ifndef SKINNING_GLSL
 #define SKINNING_GLSL
 
-#include "../../material/debug.glsl"
 #include "../../records/packing.glsl"
 #include "../../records/work.glsl"
 #include "dual_quaternion.glsl"
@@ -122,14 +121,6 @@ vec3 previous_position_of(Instance instance, uint index, uint view) {
 
 bool has_motion(uint view) {
     return (frame.views[view].flags & VIEW_HAS_MOTION) != 0;
-}
-
-// A vertex's own colour, or the outfit's in its place.
-vec4 painted_color(uint part, uint flags, vec4 color, uint details) {
-    uint region = details >> ((flags & PART_SLEEVES) != 0 ? 27 : 25) & 3;
-    if ((flags & PART_OUTFIT) != 0) color = Vectors(record(Parts(record(part)).at[0].outfit)).at[region];
-    if (frame.debug_view != DEBUG_OFF) color.rgb = frame.debug_view == DEBUG_REGION ? distinct_color(2 * region) : vec3(1);
-    return color;
 }
 
 vec4 color_of(Instance instance) {

@@ -12,6 +12,7 @@
 #extension GL_EXT_shader_atomic_int64 : require
 #endif
 #include "../../material/cutout.glsl"
+#include "../../material/effects.glsl"
 #include "../occlusion/pyramid.glsl"
 #include "billboard.glsl"
 
@@ -76,7 +77,7 @@ float alpha_of(Billboard billboard, uint look, Surfel surfel, vec2 texel_size, b
     Parts part = Parts(record(Looks(record(look)).at[0].parts + billboard.part * PART_GRANULES));
     Materials material = Materials(record(part.at[0].material));
     float alpha = part.at[0].color.a * material.at[0].base_color.a;
-    if ((part.at[0].flags & PART_OUTFIT) == 0) alpha *= unpackUnorm2x16(surfel.color.y).y;
+    if ((part.at[0].flags & PART_OUTFIT) == 0) alpha *= unpack_color(surfel.color).a;
     TextureUse use = material.at[0].textures[TEXTURE_BASE_COLOR];
     if (use.index != NONE) {
         // A surfel stands for all of the texture that its texel covers.
@@ -169,7 +170,8 @@ void splat(Billboard billboard, uint look, uvec2 pose, Projection projection, ui
         ivec2 low = rounded(max(ceil(origin - reach), 0)), high = rounded(min(floor(origin + reach), last_cell));
         ivec2 cell = low + ivec2(0, gl_LocalInvocationID.x & sharers() - 1);
         if (all(lessThanEqual(cell, high))) do {
-            trace(target, depth_map.place_from_offset * (cell - origin), (cell.y * cell_count(view).x + cell.x) * int(samples) + int(one));
+            int index = (cell.y * cell_count(view).x + cell.x) * int(samples) + int(one);
+            if (!has_faded(row_of(id), cell)) trace(target, depth_map.place_from_offset * (cell - origin), index);
             cell = cell.x >= high.x ? ivec2(low.x, cell.y + int(sharers())) : ivec2(cell.x + 1, cell.y);
         } while (cell.y <= high.y);
     } while (++one < samples);

@@ -48,7 +48,7 @@ Projected corner(uint index) {
 vec4 cutout_inputs(uint index, float inverse_w) {
     DrawVertex vertex = DrawVertices(asset(part.vertex_offset)).at[Words(frame.assets).at[part.first_index + index]];
     bool is_first = (Materials(record(part.instance.material)).at[0].textures[TEXTURE_BASE_COLOR].size_and_set & TEXTURE_SECOND_SET) == 0;
-    float alpha = painted_color(part.instance.part, part.instance.flags, unpack_color(vertex.color), vertex.details).a;
+    float alpha = shows_vertex_colors(part.instance.flags) ? unpack_color(vertex.color).a : 1;
     return vec4(is_first ? vertex.uvs.xy : vertex.uvs.zw, alpha, 1) * inverse_w;
 }
 
@@ -62,7 +62,7 @@ bool is_hole(mat3x4 plane, ivec2 pixel) {
     point.color = color_of(part.instance) * clamp(inputs.z * w, 0, 1);
     point.uvs = inputs.xyxy * w;
     point.uv_gradients = mat2x4(plane[0].xyxy - point.uvs * plane[0].w, plane[1].xyxy - point.uvs * plane[1].w) * w;
-    return is_cut_out(point);
+    return (part.instance.flags & PART_CUTOUT) != 0 && is_cut_out(point);
 }
 
 // One if an edge leaves out the pixel centres that lie exactly on it: all but top and left edges.
@@ -142,7 +142,7 @@ void rasterise(Projected a, Projected b, Projected c, uint zone, uint triangle, 
             uint64_t key = uint64_t(nearness_of(base + dot(slopes, vec2(16 * block + place_in_block(bit))), is_reversed)) << 32 | id;
             // Looking first spares most atomics in a deep crowd.
             bool is_kept = uint(key >> 32) >= Cells(uvec2(keys)).at[at].y;
-            if (CUTS_OUT && is_kept) is_kept = !is_hole(plane, pixel);
+            if (CUTS_OUT && is_kept) is_kept = !has_faded(part.instance.character, low + pixel) && !is_hole(plane, pixel);
             if (is_kept) atomicMax(keys.at[at], key);
             covered &= covered - 1;
         } while (covered != 0);
@@ -180,7 +180,7 @@ void main() {
     uint end = counters.small_parts[3];
     for (uint index = counters.small_parts_done + gl_WorkGroupID.x; index < end; index += gl_NumWorkGroups.x) {
         part = SmallParts(frame.small_parts).at[inside(index, end)];
-        if (frame.views[part.view].cell_samples != SAMPLES || ((part.instance.flags & PART_CUTOUT) != 0) != CUTS_OUT) continue;
+        if (frame.views[part.view].cell_samples != SAMPLES || (part.cuts_out != 0) != CUTS_OUT) continue;
         if (!FOR_GPU && gl_LocalInvocationID.x >= part.triangle_count) continue;
         projection = times(cells_from_relative(part.view), part.instance.relative_from_model);
         if (FOR_GPU) rasterise_by_cluster(index * MAX_SMALL_TRIANGLES); else rasterise_one_by_one(index * MAX_SMALL_TRIANGLES);

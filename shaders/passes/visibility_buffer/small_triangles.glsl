@@ -7,6 +7,10 @@
 #include "../skinning/skinning.glsl"
 #include "cells.glsl"
 
+#ifndef KEEPS_BOTH_UVS
+#define KEEPS_BOTH_UVS false
+#endif
+
 int cross_of(ivec2 a, ivec2 b) {
     return a.x * b.y - a.y * b.x;
 }
@@ -74,15 +78,21 @@ SurfaceInput point_on_triangle(Triangle triangle, uvec4 posed[3], vec2 place, ui
     point.material = instance.material;
     point.part = instance.part;
     point.flags = instance.flags;
+    point.character = instance.character;
     point.is_rasterized = false;
+    point.mip_bias = frame.views[view].mip_bias;
     point.is_front = faces_front(area, instance, view);
     point.position = positions * weights;
     point.position_gradients = positions * changes;
     point.color = color_of(instance);
-    if ((instance.flags & (PART_OUTFIT | PART_COLORED)) != 0 || frame.debug_view != DEBUG_OFF) {
+    if (shows_vertex_colors(instance.flags)) {
         vec4 own = vec4(0);
         [[unroll]] for (uint corner = 0; corner < 3; corner++) own += unpack_color(vertices.at[numbers[corner]].color) * weights[corner];
-        point.color *= painted_color(instance.part, instance.flags, own, vertices.at[numbers.x].details);
+        point.color *= own;
+    }
+    point.regions = vec4(0);
+    if (needs_regions(instance.flags)) {
+        [[unroll]] for (uint corner = 0; corner < 3; corner++) point.regions += unpackUnorm4x8(vertices.at[numbers[corner]].regions) * weights[corner];
     }
     mat3 normals = mat3(normalize(unpack_direction(frames.x)), normalize(unpack_direction(frames.y)), normalize(unpack_direction(frames.z)));
     vec3 facet = cross(positions[1] - positions[0], positions[2] - positions[0]) * (instance.vertices >= MIRRORED ? -1 : 1);
@@ -94,7 +104,7 @@ SurfaceInput point_on_triangle(Triangle triangle, uvec4 posed[3], vec2 place, ui
     }
     mat3x4 uvs;
     [[unroll]] for (uint corner = 0; corner < 3; corner++) uvs[corner] = vec4(vertices.at[numbers[corner]].uvs.xy, 0, 0);
-    if ((instance.flags & PART_MAPPED) != 0) {
+    if (KEEPS_BOTH_UVS || (instance.flags & PART_MAPPED) != 0) {
         [[unroll]] for (uint corner = 0; corner < 3; corner++) uvs[corner].zw = vertices.at[numbers[corner]].uvs.zw;
     }
     point.uvs = uvs * weights;

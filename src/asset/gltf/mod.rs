@@ -20,6 +20,7 @@ mod messages;
 mod nodes;
 mod parse;
 mod pixels;
+mod radiance;
 mod specular;
 mod transmission;
 mod untyped;

@@ -59,6 +59,18 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Image> {
     Ok(Image::in_form(size, ImageForm::File(bytes.to_vec(), &CODEC)))
 }
 
+impl Image {
+    /// From 0 to 1, with all of a 16-bit file's precision.
+    #[cfg(feature = "files")]
+    pub(crate) fn red_channel(&self) -> Vec<f32> {
+        let deep = if let ImageForm::File(bytes, _) = &self.0.form { read(bytes).ok() } else { None };
+        match deep {
+            Some(image) => image.into_rgb16().pixels().map(|pixel| f32::from(pixel[0]) / 65_535.0).collect(),
+            None => self.pixels().iter().step_by(4).map(|&red| f32::from(red) / 255.0).collect(),
+        }
+    }
+}
+
 fn read(bytes: &[u8]) -> Result<DynamicImage> {
     guarded(ELEMENT, || DynamicImage::from_decoder(decoder(bytes)?).map_err(damaged))
 }

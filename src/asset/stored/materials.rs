@@ -132,6 +132,7 @@ impl StoredMaterial {
 
     pub fn restore(self, images: &[Image]) -> Result<Material> {
         let mut builder = MaterialBuilder {
+            id: Default::default(),
             name: self.name,
             base_color: Color::from_linear(self.base_color),
             metallic: self.metallic,

@@ -16,6 +16,7 @@ use super::{
     gaps::direction_bit,
     rasterise::{Hit, MISS, keep_nearest, rasterise},
 };
+use crate::bake::vertices;
 use crate::{
     bake::tangent_frame::{fold, pack_frame},
     binary::array,
@@ -41,9 +42,10 @@ pub(crate) const FILLS_GAP: u32 = 1 << 16;
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Surfel {
     pub frame: u32,
-    /// The class and handedness as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
+    /// The zone and handedness as in a draw vertex. The low half is the top of a float: UV units in a unit of the bone's space.
     pub details: u32,
-    pub color: [u16; 4],
+    pub color: [u8; 4],
+    pub regions: [u8; 4],
     pub uvs: [[f32; 2]; 2],
 }
 
@@ -180,7 +182,7 @@ pub(super) fn bake(
 
 fn main_zone(faces: &[Face]) -> u8 {
     let mut areas = [0.0f32; 8];
-    faces.iter().for_each(|face| areas[usize::from(face.vertices[0].class().0 & 7)] += face.across().length());
+    faces.iter().for_each(|face| areas[usize::from(face.vertices[0].zone())] += face.across().length());
     (0..8u8).max_by(|&a, &b| areas[usize::from(a)].total_cmp(&areas[usize::from(b)])).unwrap_or(0)
 }
 
@@ -219,7 +221,7 @@ fn surfel(face: &Face, weights: Vec2, is_back: bool, Sides { is_double_sided, is
         if is_flat { facet } else { mix(face.normals.map(|one| one.extend(0.0))).truncate().normalize_or(facet) };
     let [a, b, c] = face.vertices.map(|vertex| Vec2::from(vertex.uvs[0]));
     let uv_density = ((b - a).perp_dot(c - a).abs() / face.across().length()).sqrt().min(1e15);
-    let color = mix(face.vertices.map(|vertex| vertex.color.map(f32::from).into()));
+    let color = mix(face.vertices.map(|vertex| vertices::unpack_color(vertex.color)));
     let (tangent, side) = (mix(face.tangents.map(|one| one.extend(0.0))).truncate(), if is_back { -1.0 } else { 1.0 });
     let changes_hand = is_back != (face.bone_from_mesh.determinant() < 0.0);
     let fills_gap = if is_back && !is_double_sided { FILLS_GAP } else { 0 };
@@ -228,7 +230,8 @@ fn surfel(face: &Face, weights: Vec2, is_back: bool, Sides { is_double_sided, is
         details: (face.vertices[0].details & 0xffc0_0000 ^ u32::from(changes_hand) << 31)
             | fills_gap
             | uv_density.to_bits() >> 16,
-        color: color.round().to_array().map(|channel| channel as u16),
+        color: vertices::pack_color(color),
+        regions: vertices::pack_shares(mix(face.vertices.map(|vertex| vertices::unpack_shares(vertex.regions)))),
         uvs: bytemuck::cast(mix(face.vertices.map(|vertex| Vec4::from_array(bytemuck::cast(vertex.uvs))))),
     }
 }

@@ -8,7 +8,6 @@ mod meter;
 mod opening;
 mod orbit;
 mod panel;
-mod picking;
 mod session;
 mod sizing;
 mod style;
@@ -35,6 +34,7 @@ use throng::{
 
 use self::{
     interface::Interface,
+    opening::Source,
     session::{Action, Session},
 };
 use crate::{error::Result, options::WorldOptions, output, world::World};
@@ -57,6 +57,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, log: &mut ValidationLog) -> Result<()> {
+    if arguments.world.stereo {
+        return Err("--stereo: a window has one eye; use it with `render` or `bench`".into());
+    }
     let world = Some(opening::open(arguments.world.clone())?);
     let no_display =
         |error| format!("cannot open a window ({error}); `throng render --out crowd.png` needs no display");
@@ -183,7 +186,7 @@ impl ApplicationHandler for Demo<'_> {
                     KeyEvent { logical_key, .. } => open.session.actions.extend(shortcut(&logical_key)),
                 }
             }
-            WindowEvent::DroppedFile(path) => open.session.actions.push(Action::Open(Some(path))),
+            WindowEvent::DroppedFile(path) => open.session.actions.push(Action::Open(Source::File(path))),
             other => open.point(&other),
         }
         if cannot_wait && !events.exiting() {

@@ -6,6 +6,7 @@ mod animated;
 mod assets;
 mod bake;
 mod baking;
+mod battle;
 mod bench;
 mod demo;
 mod destination;

@@ -20,7 +20,7 @@ pub struct ModifyOptions {
     /// Everyone looks at this point; in `bench` it moves about
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
     pub look_at: Option<Vec3>,
-    /// Everyone stands, with planted feet, on ground that rises toward +X. It is not drawn, so a crowd needs --plain
+    /// Everyone stands, with planted feet, on ground that rises toward +X
     #[arg(long, value_name = "DEGREES", value_parser = parse_slope, allow_negative_numbers = true)]
     pub slope: Option<f32>,
     /// How many characters get a VRM's spring bones and constraints

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use throng::{
     BodyZone, Fur, Look, Outfit, Settings,
     scene::{Formation, Member},
-    standalone::{Gpu, GpuOptions, Offscreen, ValidationLog},
+    standalone::{Gpu, GpuOptions, Offscreen, OffscreenOptions, ValidationLog},
 };
 
 use crate::{
@@ -129,6 +129,16 @@ pub enum FormationChoice {
     Rings,
     /// A square, playing clips on the spot
     Grid,
+    /// Ranks and files, a little uneven
+    Ranks,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Show {
+    /// People and foxes in a square of houses
+    Town,
+    /// Two armies on hills, steered by a compute shader
+    Battle,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -148,12 +158,10 @@ impl Antialiasing {
         if let Self::Samples(samples) = self { samples } else { 1 }
     }
 
-    pub fn offscreen(self, gpu: &Gpu, size: [u32; 2]) -> Result<Offscreen> {
-        Ok(if self == Self::Temporal {
-            Offscreen::temporal(gpu, size)
-        } else {
-            Offscreen::new(gpu, size, self.samples())
-        }?)
+    pub fn offscreen(self, gpu: &Gpu, size: [u32; 2], is_stereo: bool) -> Result<Offscreen> {
+        let mut options = OffscreenOptions::default();
+        (options.samples, options.is_temporal, options.is_stereo) = (self.samples(), self == Self::Temporal, is_stereo);
+        Ok(Offscreen::with_options(gpu, size, options)?)
     }
 }
 
@@ -167,6 +175,9 @@ pub enum Skinning {
 pub struct WorldOptions {
     /// A .glb, .gltf, .vrm or baked model, or a .toml scene [default: the built-in cast]
     pub input: Option<PathBuf>,
+    /// A show with the built-in cast, in place of an input [default in `demo`: town]
+    #[arg(long, conflicts_with_all = ["input", "plain", "formation"])]
+    pub show: Option<Show>,
     /// Characters [default: 400, or in `demo` what the device can animate; 1 for a model with no clips, unless it is a VRM]
     #[arg(long, value_name = "N")]
     pub count: Option<usize>,
@@ -191,6 +202,9 @@ pub struct WorldOptions {
     /// The benchmark scene: a grid on a flat background, with no variety, antialiasing, tone mapping or shadows
     #[arg(long)]
     pub plain: bool,
+    /// Light the scene from an equirectangular .hdr image, and by its sun if it has one
+    #[arg(long, value_name = "FILE")]
+    pub environment: Option<PathBuf>,
     /// With --plain: 4 cascades of 2048, out to 150 units
     #[arg(long)]
     pub shadows: bool,
@@ -203,12 +217,15 @@ pub struct WorldOptions {
     /// Image size
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size, help_heading = "Drawing")]
     pub size: [u32; 2],
-    /// Samples for each pixel; 1 is no antialiasing [default: 4 for render, or 1 with --plain]
+    /// Samples for each pixel; 1 is no antialiasing [default: 4 for render, or 16 if the crowd is far away; 1 with --plain]
     #[arg(long, value_name = "N", help_heading = "Drawing")]
     pub msaa: Option<u32>,
     /// Temporal antialiasing in place of MSAA. A still is the settled picture [default for demo and bench]
     #[arg(long, conflicts_with = "msaa", help_heading = "Drawing")]
     pub taa: bool,
+    /// Two eyes in one multiview pass, written side by side; --size is that of one
+    #[arg(long, help_heading = "Drawing")]
+    pub stereo: bool,
     /// Do not wait for the display's refresh (only a window ever does)
     #[arg(long, help_heading = "Drawing")]
     pub no_vsync: bool,
@@ -254,10 +271,12 @@ impl WorldOptions {
     }
 
     pub fn formation(&self) -> Option<Formation> {
-        self.plain.then_some(FormationChoice::Grid).or(self.formation).map(|choice| match choice {
+        let of_town = (self.show == Some(Show::Town)).then_some(FormationChoice::Plaza);
+        self.plain.then_some(FormationChoice::Grid).or(self.formation).or(of_town).map(|choice| match choice {
             FormationChoice::Plaza => Formation::Plaza,
             FormationChoice::Rings => Formation::Rings,
             FormationChoice::Grid => Formation::Grid,
+            FormationChoice::Ranks => Formation::Ranks,
         })
     }
 
@@ -285,7 +304,7 @@ impl WorldOptions {
     }
 
     pub fn offscreen(&self, gpu: &Gpu, usual: Antialiasing) -> Result<Offscreen> {
-        let mut offscreen = self.antialiasing(usual).offscreen(gpu, self.size)?;
+        let mut offscreen = self.antialiasing(usual).offscreen(gpu, self.size, self.stereo)?;
         offscreen.set_settings(self.settings())?;
         offscreen.set_baker(&self.dress.loading.baking.baker());
         Ok(offscreen)

@@ -4,29 +4,29 @@ mod layer;
 mod plan;
 mod saving;
 mod scene_input;
-
-use std::path::Path;
+mod staging;
+mod town;
 
 use throng::{
-    Bounds, CharacterId, Color, Crowd, Look, Model, Part, Visibility, builtin,
-    glam::{Affine3A, Vec3},
+    CharacterId, Crowd, Environment, Ground, Look, Model, Part, builtin,
+    glam::Vec3,
     scene::{Formation, Group, Member, Scene, SceneGroup, Troupe},
-    standalone::{Backdrop, Stage},
+    standalone::{Offscreen, Stage},
 };
 
 use crate::{
     animals,
     assets::{self, CharacterAssets},
+    battle::{self, Battle},
     error::Result,
     falling::Falls,
-    options::{CameraChoice, WorldOptions},
+    options::{Show, WorldOptions},
     output,
 };
 
 const DEFAULT_COUNT: usize = 400;
 /// Whatever a plaza's size, since the demo can change that.
 const PLAZA_LOOKS: usize = 1000;
-const PLAIN_SHADOW_DISTANCE: f32 = 150.0;
 
 pub struct World {
     pub crowd: Crowd,
@@ -39,7 +39,10 @@ pub struct World {
     /// The model whose parts can be put on.
     body: Model,
     clip_source: Model,
+    ground: Option<Ground>,
+    environment: Option<Environment>,
     falls: Option<Falls>,
+    battle: Option<Battle>,
     /// What everyone looks at.
     pub watched: Option<throng::Marker>,
 }
@@ -48,48 +51,48 @@ impl World {
     pub fn new(options: &WorldOptions) -> Result<Self> {
         let _progress = output::progress("Loading", None);
         match options.scene_file() {
-            Some(path) => Self::of_scene(path, options),
+            Some(path) => Self::of_scene(scene_input::load(path, options)?, options),
+            None if options.show == Some(Show::Battle) => Self::of_scene(battle::scene(options)?, options),
             None => Self::of_model(options),
         }
     }
 
-    fn unpeopled(options: &WorldOptions, plan: Scene, groups: Vec<Group>, body: Model, clip_source: Model) -> Self {
+    fn unpeopled(
+        options: &WorldOptions,
+        plan: Scene,
+        groups: Vec<Group>,
+        body: Model,
+        clip_source: Model,
+    ) -> Result<Self> {
         let (crowd, stage, options) = (Crowd::new(), Stage::new(Vec3::Z, Vec3::ZERO), options.clone());
-        Self { crowd, stage, options, plan, groups, troupes: Vec::new(), body, clip_source, falls: None, watched: None }
+        let load = |path| Environment::load_with(path, &options.dress.loading.options());
+        let environment = options.environment.as_ref().map(load).transpose()?;
+        let (troupes, ground, falls, battle, watched) = Default::default();
+        Ok(Self {
+            crowd,
+            stage,
+            options,
+            plan,
+            groups,
+            troupes,
+            body,
+            clip_source,
+            ground,
+            environment,
+            falls,
+            battle,
+            watched,
+        })
     }
 
-    fn of_scene(path: &Path, options: &WorldOptions) -> Result<Self> {
-        let (scene, groups) = scene_input::load(path, options)?;
+    fn of_scene(mut scene: Scene, options: &WorldOptions) -> Result<Self> {
+        let built = scene_input::build(&mut scene, options)?;
         let clip_source = assets::load_or_person(options.dress.clips_from.as_deref(), &options.dress.loading)?;
-        let mut world = Self::unpeopled(options, scene.clone(), groups, builtin::person(), clip_source);
+        let mut world = Self::unpeopled(options, scene.clone(), built.groups, builtin::person(), clip_source)?;
+        (world.ground, world.stage.scenery) = (built.ground, built.scenery);
+        world.environment = world.environment.or(built.environment);
         world.spawn(&scene.groups)?;
-        // Measured before anyone has moved, so that the camera is the same at any time.
-        let places = world.crowd.ids().filter_map(|id| world.crowd.transform(id).ok());
-        let ground = Bounds::of(places.map(|place| Vec3::from(place.translation)));
-        let (center, size) = if ground.is_empty() { Default::default() } else { (ground.center(), ground.size()) };
-        let camera = scene.camera.filter(|_| options.camera.is_none());
-        let fitted = camera.map(|camera| {
-            let mut stage = Stage::new(camera.eye, camera.target);
-            stage.fit_to(&world.crowd);
-            stage
-        });
-        world.set_time(options.time)?;
-        let (eye, target) = match camera {
-            Some(camera) => (camera.eye, camera.target),
-            None => world.viewpoint(options, size.x.max(size.z) + 2.0, Affine3A::from_translation(center))?,
-        };
-        world.stage = if options.plain {
-            plain_stage(eye, target, options.shadows)
-        } else {
-            fitted.unwrap_or_else(|| Stage::new(eye, target))
-        };
-        world.stage.wind = scene.wind;
-        if let Some(camera) = camera {
-            world.stage.field_of_view = camera.field_of_view_degrees.to_radians();
-        }
-        if !options.plain {
-            scene_input::relight(&mut world.stage.lighting, &scene.light);
-        }
+        world.stage_scene()?;
         Ok(world)
     }
 
@@ -122,7 +125,7 @@ impl World {
         }
         let plan = plan::plan_of_model(options, &assets, &members, &clips, group.clone())?;
         let groups = vec![Group::new(members, group.count)];
-        let mut world = Self::unpeopled(options, plan, groups, assets.model, assets.clip_source);
+        let mut world = Self::unpeopled(options, plan, groups, assets.model, assets.clip_source)?;
         world.set_count(group.count)?;
         world.reset_stage()?;
         Ok(world)
@@ -131,9 +134,10 @@ impl World {
     /// Replaces the crowd, or else changes nothing. Those who were there before keep their looks.
     fn spawn(&mut self, plans: &[SceneGroup]) -> Result<()> {
         let (mut crowd, mut troupes) = (Crowd::new(), Vec::new());
+        crowd.set_ground(self.ground.as_ref());
         for (group, plan) in self.groups.iter().zip(plans) {
-            let group = Group::new(group.members().to_vec(), plan.count).with_formation(plan.formation);
-            troupes.push(group.with_spacing(plan.spacing).with_center(plan.center).spawn(&mut crowd)?);
+            let group = group.clone().with_count(plan.count).with_formation(plan.formation);
+            troupes.push(group.with_spacing(plan.spacing).spawn(&mut crowd)?);
         }
         for (&old, &new) in self.troupes.iter().zip(&troupes).flat_map(|(old, new)| old.ids().iter().zip(new.ids())) {
             crowd.set_look(new, self.crowd.look(old)?)?;
@@ -142,13 +146,12 @@ impl World {
             let clip = self.clip_source.clip(name.trim()).map_err(|error| format!("--layer: {error}"))?;
             layer::play_from_spine_up(&mut crowd, clip)?;
         }
-        if self.options.modify.slope.is_some() && !self.options.plain {
-            return Err("--slope: the ground is not drawn, so it needs --plain".into());
-        }
         self.watched = self.options.modify.apply(&mut crowd, &self.body)?;
         self.falls = self.options.fall.falls(&crowd, &self.clip_source)?;
+        let is_battle = self.options.show == Some(Show::Battle);
+        self.battle = is_battle.then(|| Battle::new(&mut crowd, &troupes)).transpose()?;
         (self.crowd, self.troupes) = (crowd, troupes);
-        Ok(())
+        self.build_town()
     }
 
     /// Starts the world again with this many characters.
@@ -159,20 +162,20 @@ impl World {
         self.set_time(self.options.time)
     }
 
-    /// Sets the camera and the light that suit a model's crowd at its present size.
-    pub fn reset_stage(&mut self) -> Result<()> {
-        let (options, stretch) = (&self.options, self.plan.groups.first().map_or(1.0, |group| group.spacing / 2.0));
-        let mut width = 2.0 * (self.crowd.len() as f32).sqrt().ceil();
-        // A plaza of broad characters spreads out.
-        if self.troupes.iter().any(|troupe| troupe.formation() == Formation::Plaza) {
-            let places = self.crowd.ids().filter_map(|id| self.crowd.transform(id).ok());
-            let mean = places.map(|place| place.translation.length()).sum::<f32>() / self.crowd.len().max(1) as f32;
-            // The mean distance from a disc's centre is a third of its width.
-            width = width.max(3.0 * mean / stretch);
-        }
-        let (eye, target) = self.viewpoint(options, width, Affine3A::from_scale(Vec3::splat(stretch)))?;
-        self.stage = if options.plain { plain_stage(eye, target, options.shadows) } else { Stage::new(eye, target) };
-        Ok(())
+    /// What to draw now. Call it before each frame that `offscreen` draws, since it lends that the battle's transforms.
+    pub fn ready(&mut self, offscreen: &mut Offscreen) -> Result<(&Crowd, &Stage)> {
+        battle::steer(self.battle.as_mut(), &mut self.crowd, offscreen)?;
+        Ok((&self.crowd, &self.stage))
+    }
+
+    pub fn draw(&mut self, offscreen: &mut Offscreen) -> Result<()> {
+        let (crowd, stage) = self.ready(offscreen)?;
+        Ok(offscreen.draw(crowd, stage)?)
+    }
+
+    /// Whether the device places the characters, so that the crowd does not know where they are.
+    pub fn is_steered(&self) -> bool {
+        self.battle.is_some()
     }
 
     pub fn options(&self) -> &WorldOptions {
@@ -200,6 +203,9 @@ impl World {
 
     /// Shoves a character along the ground. It gets up once it is at rest.
     pub fn knock_over(&mut self, id: CharacterId, direction: Vec3) -> Result<()> {
+        if self.is_steered() {
+            return Err("in the battle, the shader decides who falls".into());
+        }
         let falls = match &mut self.falls {
             Some(falls) => falls,
             none => none.insert(self.options.fall.on_request(&self.crowd, &self.clip_source)?),
@@ -213,61 +219,9 @@ impl World {
             falls.run_to(&mut self.crowd, &mut self.troupes, seconds)?;
         }
         self.crowd.set_time(seconds)?;
-        Ok(self.troupes.iter_mut().try_for_each(|troupe| troupe.travel(&mut self.crowd))?)
+        let mut travelling = self.troupes.iter_mut().filter(|_| self.battle.is_none());
+        Ok(travelling.try_for_each(|troupe| troupe.travel(&mut self.crowd))?)
     }
-
-    /// For a square crowd of people, `width` across and around the origin of its own space.
-    fn viewpoint(&self, options: &WorldOptions, width: f32, world_from_crowd: Affine3A) -> Result<(Vec3, Vec3)> {
-        let default = if options.plain {
-            Some(CameraChoice::Overview)
-        } else {
-            (self.crowd.len() == 1).then_some(CameraChoice::Close)
-        };
-        let (eye, target) = match (options.camera.or(default), self.crowd.ids().next()) {
-            (Some(CameraChoice::Close), Some(first)) => return self.close_up(first, options),
-            (Some(CameraChoice::Overview), _) => {
-                (Vec3::new(0.0, 0.55 * width + 3.0, 0.95 * width + 4.0), Vec3::Z * 0.08 * width)
-            }
-            (Some(CameraChoice::Street), _) => {
-                (Vec3::new(1.0, 3.5, width / 2.0 + 4.0), Vec3::new(1.0, 1.0, width / 2.0 - 16.0))
-            }
-            _ => {
-                let edge = 0.53 * width;
-                (Vec3::new(0.0, 2.6 + 0.03 * edge.min(60.0), edge + 4.5), Vec3::new(0.0, 0.9, (edge - 8.0).max(0.0)))
-            }
-        };
-        Ok([eye, target].map(|point| options.modify.over_slope(world_from_crowd.transform_point3(point))).into())
-    }
-
-    fn close_up(&self, character: CharacterId, options: &WorldOptions) -> Result<(Vec3, Vec3)> {
-        let (world_from_model, parts) = (self.crowd.world_transform(character)?, self.crowd.posed_parts(character)?);
-        let look = self.crowd.look(character)?;
-        let bounds = Bounds::of(
-            parts
-                .iter()
-                .filter(|posed| look.visibility(&posed.part) == Visibility::Shown)
-                .flat_map(|part| &part.positions)
-                .map(|&point| world_from_model.transform_point3(point)),
-        );
-        let forward = look.rig().forward().map_or(Vec3::Z, |forward| world_from_model.transform_vector3(forward));
-        let (size, aspect) = (bounds.size(), options.size[0] as f32 / options.size[1] as f32);
-        let fit = 1.45 * size.y.max(size.x / aspect).max(0.4 * size.z) + size.z / 2.0;
-        // A little from the side and from above, which shows a shape better than straight on.
-        let front = forward.with_y(0.0).normalize_or(Vec3::Z);
-        let direction = (front + 0.25 * Vec3::Y.cross(front) + 0.15 * Vec3::Y).normalize();
-        Ok((bounds.center() + direction * if fit.is_normal() { fit } else { 1.0 }, bounds.center()))
-    }
-}
-
-fn plain_stage(eye: Vec3, target: Vec3, shadows: bool) -> Stage {
-    let mut stage = Stage::new(eye, target);
-    stage.backdrop = Backdrop::Flat(Color::hex(0x2b2c2f));
-    stage.shadow_distance = shadows.then_some(PLAIN_SHADOW_DISTANCE);
-    let light = &mut stage.lighting;
-    (light.sun_direction, light.sun_color) = (Vec3::new(-0.4, -1.0, -0.6), Color::linear(0.8, 0.8, 0.8));
-    (light.sky_color, light.ground_color) = (Color::linear(0.25, 0.25, 0.25), Color::linear(0.25, 0.25, 0.25));
-    (light.fog_density, light.tone_mapping) = (0.0, false);
-    stage
 }
 
 /// A VRM never has clips of its own, and a crowd in T poses is not what anybody asks for.

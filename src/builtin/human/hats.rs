@@ -12,7 +12,7 @@ use crate::builtin::{
 const SIDES: usize = 24;
 
 /// Takes a round hat whose opening is at the origin, and tips it back onto the head.
-fn worn(hat: Shape) -> Shape {
+pub fn worn(hat: Shape) -> Shape {
     let tilt = turn(Vec3::X * -13.0);
     hat.placed(Affine3A::from_scale_rotation_translation(vec3(1.0, 1.0, 1.05), tilt, tilt * Vec3::Y * 0.055))
 }

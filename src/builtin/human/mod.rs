@@ -1,5 +1,6 @@
-//! The two humanoids, which are cut from the same patterns.
+//! The humanoids, which are cut from the same patterns.
 
+mod arms;
 mod clothes;
 mod coats;
 mod face;
@@ -17,9 +18,9 @@ pub use motion::{RUN, WALK};
 
 use super::{
     armature::Side,
-    shape::{Shape, material, rgb},
+    shape::{Shape, Weights, material, rgb},
 };
-use crate::{Model, Result};
+use crate::{Material, Model, Result};
 
 pub fn person() -> Result<Model> {
     let figure = &PERSON;
@@ -68,6 +69,34 @@ pub fn person() -> Result<Model> {
         parts.push(shape.rigid(&material(name, roughness)?, &armature, slot)?);
     }
     Model::new(&armature.skeleton, parts, motion::clips(&armature)?)
+}
+
+pub fn soldier() -> Result<Model> {
+    let (figure, steel) = (&PERSON, rgb(arms::STEEL));
+    let armature = figure.mixamo_armature()?;
+    let metal = |name: &str, roughness: f32| Material::builder(name).metallic(1.0).roughness(roughness).build();
+    let mut parts = vec![face(figure, &armature, Features { iris: 0x4a3a26, scowl: 0.8, has_tusks: false })?];
+    for ((name, roughness, shape), color) in body(figure).into_iter().zip([0xe0ac86, 0xffffff, 0x5b4d41, 0x3d2c20]) {
+        parts.push(shape.tinted(rgb(color)).skinned(&material(name, roughness)?, &armature, &[])?);
+    }
+    parts.push(coats::vest(figure).tinted(steel).skinned(&metal("Armor", 0.35)?, &armature, &[])?);
+    let (right, left, [shield, rim]) = (Side::Right.slot(HAND), Side::Left.slot(HAND), arms::shield(figure));
+    let on_head = |shape: Shape| shape.placed(figure.head_space());
+    let rigid = [
+        (metal("Helmet", 0.25)?, on_head(arms::helmet()), HEAD),
+        (material("Crest", 0.9)?, on_head(arms::crest()), HEAD),
+        (material("Beard", 0.8)?, on_head(hair::full_beard()).tinted(rgb(0x5b3a24)), HEAD),
+        (material("Shield", 0.6)?, shield, left),
+        (metal("Sword", 0.25)?, arms::sword(figure), right),
+        (material("Spear", 0.45)?, arms::spear(figure), right),
+        (material("Banner", 0.9)?, arms::banner(figure), right),
+    ];
+    for (material, shape, slot) in rigid {
+        parts.push(shape.rigid(&material, &armature, slot)?);
+    }
+    // A rigid one would be taken for a second thing that the hand might hold.
+    parts.push(rim.bound(Weights::of(left)).skinned(&metal("Shield_Rim", 0.3)?, &armature, &[])?);
+    Model::new(&armature.skeleton, parts, motion::soldier_clips(&armature)?)
 }
 
 pub fn brute() -> Result<Model> {

@@ -12,14 +12,18 @@ use crate::builtin::{
     shape::{Shape, Vertex, rgb},
 };
 
-const BRASS: u32 = 0xd9a845;
+pub const BRASS: u32 = 0xd9a845;
 const IRON: u32 = 0x2f3338;
-const WOOD: u32 = 0x8a5a33;
+pub const WOOD: u32 = 0x8a5a33;
 
-/// Places a shape that is upright, and gripped at the origin along Z, when the right arm hangs down.
 fn held(figure: &Figure, shape: Shape) -> Shape {
-    let axes = frame(Side::Right.point(figure.arm_direction(2.0)), Vec3::Z) * frame(Vec3::NEG_Y, Vec3::Z).inverse();
-    let grip = Side::Right.point(figure.arm[2]) + axes * vec3(0.026, -0.112, 0.0);
+    held_in(Side::Right, figure, shape)
+}
+
+/// Places a shape that is upright, and gripped at the origin along Z, when the arm hangs down.
+pub fn held_in(side: Side, figure: &Figure, shape: Shape) -> Shape {
+    let axes = frame(side.point(figure.arm_direction(2.0)), Vec3::Z) * frame(Vec3::NEG_Y, Vec3::Z).inverse();
+    let grip = side.point(figure.arm[2]) + axes * side.point(vec3(-0.026, -0.112, 0.0));
     shape.placed(Affine3A::from_rotation_translation(axes, grip))
 }
 

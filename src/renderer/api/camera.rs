@@ -23,13 +23,43 @@ pub struct Camera {
     receivers: Option<Slice>,
     jitter: Vec2,
     follows_cut: bool,
+    mip_bias: f32,
+    /// The projection of a second eye from this one's view space, and where that eye is in it.
+    second_eye: Option<(Mat4, Vec3)>,
+    /// Where the projection's centre is in view space. It is zero but in what [`eyes`](Self::eyes) gives.
+    viewpoint: Vec3,
 }
+
+/// An outline is this share of the viewport's height wide, and at least a pixel.
+const OUTLINE_WIDTH: f32 = 1.0 / 360.0;
 
 impl Camera {
     /// A camera that fills a target of `size` pixels.
     pub fn new(world_from_view: Affine3A, clip_from_view: Mat4, size: [u32; 2]) -> Self {
         let viewport = vk::Viewport::default().width(size[0] as f32).height(size[1] as f32).max_depth(1.0);
-        Self { world_from_view, clip_from_view, viewport, receivers: None, jitter: Vec2::ZERO, follows_cut: false }
+        let (receivers, jitter, follows_cut, mip_bias, second_eye, viewpoint) = Default::default();
+        Self {
+            world_from_view,
+            clip_from_view,
+            viewport,
+            receivers,
+            jitter,
+            follows_cut,
+            mip_bias,
+            second_eye,
+            viewpoint,
+        }
+    }
+
+    /// Two eyes, for a [stereo](Target::stereo) target. Both have the viewport, jitter and bias of the first. Any other
+    /// method also answers for the first alone, so fit shadow cascades to a camera that sees all that both do.
+    pub fn stereo(first: Self, second: Self) -> Self {
+        let (own, other) = (first.world_from_view, second.world_from_view);
+        // Their difference is taken first, so that it is exact far from the origin.
+        let apart = Affine3A { translation: other.translation - own.translation, ..other };
+        let own_from_other = Affine3A::from_mat3(own.matrix3.inverse().into()) * apart;
+        let projection = second.clip_from_view * Mat4::from(own_from_other.inverse());
+        Self { second_eye: Some((projection, own_from_other.translation.into())), ..first }
     }
 
     /// A perspective camera with +Y up, a vertical field of view of 45 degrees, and reversed depth with no far plane.
@@ -59,6 +89,12 @@ impl Camera {
         Self { jitter: pixels, ..self }
     }
 
+    /// Adds this to the level of each mipmap that is read, from -8 to 8. An upscaler wants a negative one.
+    #[must_use]
+    pub fn with_mip_bias(self, mip_bias: f32) -> Self {
+        Self { mip_bias, ..self }
+    }
+
     /// Says that the view has jumped, so its motion vectors are zero in this frame.
     #[must_use]
     pub fn after_cut(self) -> Self {
@@ -78,6 +114,38 @@ impl Camera {
     /// The part of the target that it fills.
     pub fn viewport(&self) -> vk::Viewport {
         self.viewport
+    }
+
+    /// The origin and the unit direction of the ray through a place on the target, in pixels. A pixel's middle is at a half.
+    pub fn ray(&self, pixel: Vec2) -> (Vec3, Vec3) {
+        let (corner, size) = self.rectangle();
+        let (view_from_clip, place) = (self.clip_from_view.inverse(), 2.0 * (pixel - corner) / size - 1.0);
+        let [a, b] = [0.25, 0.75].map(|depth| view_from_clip.project_point3(place.extend(depth)));
+        // An orthographic camera looks down -Z, as any other does.
+        let (start, way) = if self.clip_from_view.row(3).xyz() == Vec3::ZERO {
+            (a.lerp(b, a.z / (a.z - b.z)), (b - a) * (a.z - b.z).signum())
+        } else {
+            (Vec3::ZERO, a)
+        };
+        (self.world_from_view.transform_point3(start), self.world_from_view.transform_vector3(way).normalize_or_zero())
+    }
+
+    /// Where a point of the world is on the target, in pixels, or `None` if it is behind the eye.
+    pub fn pixel_of(&self, point: Vec3) -> Option<Vec2> {
+        let relative = point - Vec3::from(self.world_from_view.translation);
+        let (clip, (corner, size)) = (self.steady_clip_from_relative() * relative.extend(1.0), self.rectangle());
+        (clip.w > 0.0).then(|| corner + (clip.xy() / clip.w + 1.0) / 2.0 * size)
+    }
+
+    fn rectangle(&self) -> (Vec2, Vec2) {
+        (Vec2::new(self.viewport.x, self.viewport.y), Vec2::new(self.viewport.width, self.viewport.height))
+    }
+
+    /// Itself, and for a stereo one its second eye, which measures positions from the same place.
+    pub(crate) fn eyes(&self) -> impl Iterator<Item = Self> + use<> {
+        let first = Self { second_eye: None, ..*self };
+        let second = self.second_eye.map(|(clip_from_view, viewpoint)| Self { clip_from_view, viewpoint, ..first });
+        [first].into_iter().chain(second)
     }
 
     /// Cameras for a shadow map of the sun, each covering one slice of this camera's view.
@@ -145,7 +213,7 @@ impl Camera {
         Mat4::from_translation(shift.extend(0.0)) * self.steady_clip_from_relative()
     }
 
-    fn steady_clip_from_relative(&self) -> Mat4 {
+    pub(crate) fn steady_clip_from_relative(&self) -> Mat4 {
         self.clip_from_view * Mat4::from_mat3a(self.world_from_view.matrix3.inverse())
     }
 
@@ -172,6 +240,7 @@ impl Camera {
             "cascade",
             "the slice that it is only for must be finite, and end past the eye"
         );
+        ensure!(self.mip_bias.abs() <= 8.0, "mip bias", "{} is not from -8 to 8", self.mip_bias);
         let vk::Viewport { x, y, width, height, min_depth, max_depth } = self.viewport;
         let [widest, tallest] = limits.max_viewport_dimensions.map(|limit| limit as f32);
         let [low, high] = limits.viewport_bounds_range;
@@ -235,11 +304,15 @@ impl Camera {
             flags: flag(target.casts_shadows, records::VIEW_CASTS_SHADOWS)
                 | flag(target.blended().encodes_srgb, records::VIEW_ENCODES_SRGB)
                 | flag(target.blended().has(Output::Color), records::VIEW_HAS_COLOR)
+                | flag(target.has_opaque_fur && !target.casts_shadows, records::VIEW_HAS_OPAQUE_FUR)
                 | flag(reversed_depth, records::VIEW_REVERSED)
                 | flag(handedness < 0.0, records::VIEW_CLOCKWISE),
             viewport: [half_width, half_height, center[0], center[1]],
             origin: [offset.x, offset.y],
             size: [extent.width, extent.height],
+            mip_bias: self.mip_bias,
+            outline_width: (viewport.height.abs() * OUTLINE_WIDTH).max(1.0),
+            viewpoint: self.world_from_view.transform_vector3(self.viewpoint).into(),
             depth_range: [viewport.min_depth, viewport.max_depth],
             ..Default::default()
         }

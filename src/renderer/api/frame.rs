@@ -1,7 +1,7 @@
 use ash::vk;
 
 use super::{Camera, DepthBuffer, Lighting, LocalLight, ShadowMap, ViewId};
-use crate::{crowd::CharacterId, look::Wind};
+use crate::{asset::Environment, crowd::CharacterId, look::Wind};
 
 /// What [`Renderer::prepare`](crate::Renderer::prepare) needs to know about one frame.
 #[derive(Clone, Copy, Debug)]
@@ -16,13 +16,16 @@ pub struct Frame<'a> {
     pub(crate) transforms: Option<(vk::DeviceAddress, usize)>,
     pub(crate) wind: Wind,
     pub(crate) shadow_map: Option<ShadowMap<'a>>,
+    pub(crate) far_shadow_start: Option<f32>,
     pub(crate) depth_buffers: &'a [DepthBuffer],
     pub(crate) capture: Option<CharacterId>,
+    pub(crate) environment: Option<&'a Environment>,
+    pub(crate) exports: &'a [(CharacterId, usize)],
 }
 
 impl<'a> Frame<'a> {
     /// `number` starts at 1 and rises with every frame. `completed` is the newest frame that the GPU has finished, or
-    /// 0 for none. `views` are those that will be drawn, up to 16, shadow cascades included.
+    /// 0 for none. `views` are those that will be drawn, up to 16, shadow cascades included. A stereo one counts as two.
     pub fn new(number: u64, completed: u64, views: &'a [(ViewId, Camera)]) -> Self {
         Self {
             number,
@@ -33,14 +36,29 @@ impl<'a> Frame<'a> {
             transforms: None,
             wind: Wind::default(),
             shadow_map: None,
+            far_shadow_start: None,
             depth_buffers: &[],
             capture: None,
+            environment: None,
+            exports: &[],
         }
     }
 
     /// Sets the light.
     pub fn lighting(self, lighting: Lighting) -> Self {
         Self { lighting, ..self }
+    }
+
+    /// Lights the crowd by an image, in place of the sky and ground colours. Its sun is not in it: take that from
+    /// [`Lighting::from_environment`].
+    pub fn environment(self, environment: &'a Environment) -> Self {
+        Self { environment: Some(environment), ..self }
+    }
+
+    /// Also skins these characters for you, whether they are seen or not, each at a level of detail. Level 0 is the
+    /// finest, and a part that has too few takes its coarsest. See [`Renderer::exported`](crate::Renderer::exported).
+    pub fn export(self, characters: &'a [(CharacterId, usize)]) -> Self {
+        Self { exports: characters, ..self }
     }
 
     /// Adds up to 64 point and spot lights. Every pixel tests each, so a host with more wants its own shader.
@@ -69,6 +87,12 @@ impl<'a> Frame<'a> {
     /// Shades with this shadow map. The crowd casts into it only if its cascades are also among the frame's views.
     pub fn shadow_map(self, shadow_map: ShadowMap<'a>) -> Self {
         Self { shadow_map: Some(shadow_map), ..self }
+    }
+
+    /// Each character that is further than this from the eye adds a smudge of shadow to a grid over the ground, for where
+    /// a shadow map ends or is too coarse. Your ground's shader reads it with `far_sunlight`, from `lighting.glsl`.
+    pub fn far_shadows(self, distance: f32) -> Self {
+        Self { far_shadow_start: Some(distance), ..self }
     }
 
     /// Turns on occlusion for up to four views. For each, draw [`Phase::Opaque`](super::Phase::Opaque) and your own

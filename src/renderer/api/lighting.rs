@@ -2,7 +2,12 @@ use ash::vk;
 use glam::{Mat4, Vec3};
 
 use super::Camera;
-use crate::{Result, asset::Color, error::ensure, renderer::records};
+use crate::{
+    Result,
+    asset::{Color, Environment},
+    error::ensure,
+    renderer::records,
+};
 
 /// The light of a frame. Start from the default, a sunny afternoon, and change its fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +29,9 @@ pub struct Lighting {
     pub exposure: f32,
     /// Whether bright colours are bent toward white in place of clipping. Turn it off for an HDR target.
     pub tone_mapping: bool,
+    /// Whether an opaque surface writes the share of its light that is ambient as its alpha, in place of 1. A pass of
+    /// yours can then apply ambient occlusion to that share alone.
+    pub ambient_in_alpha: bool,
 }
 
 impl Default for Lighting {
@@ -37,6 +45,7 @@ impl Default for Lighting {
             fog_density: 0.0,
             exposure: 1.0,
             tone_mapping: true,
+            ambient_in_alpha: false,
         }
     }
 }
@@ -49,24 +58,39 @@ pub struct ShadowMap<'a> {
     pub(crate) layout: vk::ImageLayout,
     pub(crate) reversed_depth: bool,
     cascades: &'a [Camera],
+    is_soft: bool,
 }
 
 impl<'a> ShadowMap<'a> {
     /// `view` is a 2D array view of depth, which will be in `layout` whenever a colour target is drawn. Its layers
     /// hold up to four `cascades`, finest first: orthographic cameras that each fill a square layer.
     pub fn new(view: vk::ImageView, layout: vk::ImageLayout, cascades: &'a [Camera]) -> Self {
-        Self { view, layout, reversed_depth: false, cascades }
+        Self { view, layout, reversed_depth: false, cascades, is_soft: false }
     }
 
     /// In this map, 1 is nearest to the sun.
     pub fn reversed_depth(self) -> Self {
         Self { reversed_depth: true, ..self }
     }
+
+    /// Blurs shadows more, with up to nine taps in place of four. With [`Camera::only_for`], the blur also hides the
+    /// seams between cascades.
+    pub fn soft(self) -> Self {
+        Self { is_soft: true, ..self }
+    }
 }
 
 impl Lighting {
+    /// The sun and the fog that go with an environment. If that has no sun, this has none.
+    pub fn from_environment(environment: &Environment) -> Self {
+        let usual = Self::default();
+        let (sun_direction, sun_color) = environment.sun().unwrap_or((usual.sun_direction, Color::BLACK));
+        Self { sun_direction, sun_color, fog_color: environment.horizon(), ..usual }
+    }
+
     pub(crate) fn record(
         &self,
+        environment: Option<&Environment>,
         shadow_map: Option<&ShadowMap<'_>>,
         limits: &vk::PhysicalDeviceLimits,
     ) -> Result<records::Light> {
@@ -90,8 +114,15 @@ impl Lighting {
             cascade_count: cameras.len() as u32,
             fog_color: rgb(self.fog_color, "fog colour")?,
             shadow_texel: cameras.first().map_or(0.0, |camera| 1.0 / camera.viewport().width.max(1.0)),
+            has_soft_shadows: shadow_map.is_some_and(|map| map.is_soft).into(),
+            writes_ambient_share: self.ambient_in_alpha.into(),
+            environment: records::NONE,
             ..Default::default()
         };
+        if let Some(Environment(data)) = environment {
+            light.harmonics = data.harmonics.map(|term| term.extend(0.0).into());
+            light.roughest_level = (data.level_count - 1) as f32;
+        }
         for (cascade, camera) in light.cascades.iter_mut().zip(cameras) {
             camera.check(limits).map_err(|error| error.within("shadow map"))?;
             let half = Vec3::new(0.5, 0.5f32.copysign(camera.viewport().height), 1.0);

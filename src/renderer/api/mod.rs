@@ -2,6 +2,7 @@
 
 mod camera;
 mod cascade_slice;
+mod exported;
 mod frame;
 mod lighting;
 mod local_light;
@@ -15,6 +16,7 @@ mod target;
 mod view;
 
 pub use camera::Camera;
+pub use exported::ExportedPart;
 pub use frame::Frame;
 pub use lighting::{Lighting, ShadowMap};
 pub use local_light::LocalLight;

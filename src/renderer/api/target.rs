@@ -20,6 +20,9 @@ pub struct Target {
     pub(crate) casts_shadows: bool,
     pub(crate) render_pass: vk::RenderPass,
     pub(crate) subpass: u32,
+    pub(crate) stencil_value: Option<u8>,
+    pub(crate) has_opaque_fur: bool,
+    pub(crate) is_stereo: bool,
 }
 
 /// What a colour attachment holds. Each is numbered as its location in `shaders/passes/drawing/crowd.frag`.
@@ -52,6 +55,9 @@ impl Target {
             casts_shadows: false,
             render_pass: vk::RenderPass::null(),
             subpass: 0,
+            stencil_value: None,
+            has_opaque_fur: false,
+            is_stereo: false,
         }
     }
 
@@ -123,10 +129,30 @@ impl Target {
         Self { has_stencil: true, ..self }
     }
 
+    /// Binds the stencil attachment too, and writes this value to it wherever the crowd writes depth.
+    #[must_use]
+    pub fn stencil_value(self, value: u8) -> Self {
+        Self { stencil_value: Some(value), ..self.stencil() }
+    }
+
+    /// Fur is drawn with what is opaque, and writes depth and every attachment. Its hairs are dithered in place of being
+    /// blended, so it wants temporal antialiasing.
+    #[must_use]
+    pub fn opaque_fur(self) -> Self {
+        Self { has_opaque_fur: true, ..self }
+    }
+
+    /// Two eyes in one multiview pass, with a view mask of 3. Its view takes a [`Camera::stereo`](super::Camera::stereo),
+    /// and the device needs [`Features::with_multiview`](crate::gpu::Features::with_multiview).
+    #[must_use]
+    pub fn stereo(self) -> Self {
+        Self { is_stereo: true, ..self }
+    }
+
     /// Draws inside a classic render pass, or one compatible with it.
     ///
     /// # Safety
-    /// The subpass exists and has this target's attachments and samples. The render pass lives until every view with
+    /// The subpass exists and has this target's attachments, samples and views. The render pass lives until every view with
     /// this target has been removed.
     #[must_use]
     pub unsafe fn render_pass(self, render_pass: vk::RenderPass, subpass: u32) -> Self {
@@ -171,6 +197,8 @@ impl Target {
             "{:?} has no stencil",
             self.depth
         );
+        ensure!(!self.is_stereo || info.features.multiview, "target", "stereo needs `Features::with_multiview`");
+        ensure!(!self.is_stereo || !self.casts_shadows, "target", "a shadow map cannot be stereo");
         let mut counts = info.limits.framebuffer_depth_sample_counts;
         let (count, most) = (self.attachments.len(), info.limits.max_color_attachments as usize);
         ensure!(count <= most, "target", "it has {count} colour attachments; this device allows {most}");
@@ -199,6 +227,7 @@ impl Target {
                 "blended target",
                 "it needs a colour and the same depth convention, and a shadow map has none"
             );
+            ensure!(blended.is_stereo == self.is_stereo, "blended target", "both must be stereo, or neither");
             blended.check(device)?;
         }
         let asked = self.samples.as_raw();

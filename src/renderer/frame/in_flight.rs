@@ -11,6 +11,7 @@ use crate::{
     asset::Part,
     crowd::PosedPart,
     gpu::{Buffer, Device, Growable, MemoryLocation, Owned, Timer, Vulkan},
+    look::Worn,
     renderer::{
         api::{Frame, Statistics},
         gpu_scene::StoredLook,
@@ -29,9 +30,9 @@ impl Capture {
     pub fn of(look: &StoredLook) -> Self {
         let meshes = &look.mesh_set.meshes;
         let first_of = |mesh: usize| meshes[..mesh].iter().map(|mesh| mesh.geometry.vertex_count).sum::<u32>();
-        let places = |(part, mesh): (&Part, usize)| {
+        let places = |(worn, _, mesh): (&Worn, usize, usize)| {
             let first = first_of(mesh);
-            (part.clone(), meshes[mesh].geometry.skinned_of_source.iter().map(|vertex| first + vertex).collect())
+            (worn.part.clone(), meshes[mesh].geometry.skinned_of_source.iter().map(|vertex| first + vertex).collect())
         };
         Self { parts: look.parts().map(places).collect(), vertex_count: first_of(meshes.len()) }
     }
@@ -45,6 +46,7 @@ pub(crate) struct InFlight {
     pub staging: Growable,
     pub counters: Buffer,
     pub captured: Growable,
+    pub exports: Growable,
     pub capture: Option<Capture>,
     pub timer: Timer,
     pub draw_calls: AtomicU64,
@@ -84,6 +86,7 @@ impl InFlight {
             staging: Growable::new("staging", MemoryLocation::Upload),
             counters: Buffer::new(device, "frames", size_of::<records::Counters>() as u64, MemoryLocation::Readback)?,
             captured: Growable::new("frames", MemoryLocation::Readback),
+            exports: Growable::new("frames", MemoryLocation::Upload),
             capture: None,
             timer: Timer::new(device)?,
             draw_calls: AtomicU64::new(0),
@@ -112,11 +115,13 @@ impl InFlight {
         device: &Device,
         layouts: &Layouts,
         frame: &Frame<'_>,
-        uniforms: &records::Frame,
+        Plan { uniforms, exports, .. }: &Plan,
     ) {
         // SAFETY: by the caller's promise the buffer and the set are idle.
         unsafe {
             self.uniforms.bytes().copy_from_slice(bytemuck::bytes_of(uniforms));
+            let listed: &[u8] = bytemuck::cast_slice(&exports.records);
+            self.exports.bytes()[..listed.len()].copy_from_slice(listed);
             let lend = |binding, element, sampler, image_view, image_layout| {
                 let image = [vk::DescriptorImageInfo { sampler, image_view, image_layout }];
                 let write =
@@ -127,8 +132,9 @@ impl InFlight {
             if let Some(map) = &frame.shadow_map {
                 lend(1, 0, *layouts.shadow_samplers[usize::from(map.reversed_depth)], map.view, map.layout);
             }
-            for (lent, element) in frame.depth_buffers.iter().zip(0..) {
-                lend(2, element, *layouts.depth_sampler, lent.image, lent.layout);
+            let depths = frame.depth_buffers.iter().flat_map(|lent| lent.images().map(|image| (image, lent.layout)));
+            for ((image, layout), element) in depths.zip(0..) {
+                lend(2, element, *layouts.depth_sampler, image, layout);
             }
         }
     }

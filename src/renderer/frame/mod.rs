@@ -1,6 +1,7 @@
 //! Decides a frame's [`Plan`], and holds the memory and the state that frames use.
 
 mod describe;
+mod exports;
 mod in_flight;
 mod plan;
 mod raster_tuner;

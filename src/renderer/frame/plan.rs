@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ash::vk;
 
-use super::raster_tuner::RasterSizes;
+use super::{exports::Exports, raster_tuner::RasterSizes};
 use crate::renderer::{
     api::{Camera, ViewId},
     draw_streams::{Shading, Stream},
@@ -25,6 +25,7 @@ pub(crate) struct Plan {
     pub may_overflow: bool,
     pub has_modified: bool,
     pub has_springs: bool,
+    pub exports: Exports,
     pub buffers: Buffers,
     /// Which of the frames in flight it is.
     pub in_flight: usize,
@@ -33,6 +34,7 @@ pub(crate) struct Plan {
 #[derive(Clone, Copy)]
 pub(crate) struct PlannedView {
     pub id: ViewId,
+    /// Of a stereo view, which is planned once for each eye, that eye's.
     pub camera: Camera,
     pub lends_depth: bool,
 }
@@ -45,6 +47,7 @@ pub(crate) struct Buffers {
     pub commands: vk::Buffer,
     pub listed: vk::Buffer,
     pub instances: vk::Buffer,
+    pub far_shadows: vk::Buffer,
 }
 
 impl Plan {
@@ -80,7 +83,7 @@ impl Work<'_> {
     pub fn views(&self) -> &[records::View] {
         &self.frame.views[match self.late_view {
             NONE => 0..self.frame.view_count as usize,
-            view => view as usize..view as usize + 1,
+            view => view as usize..(view + 1 + (self.frame.first_eyes >> view & 1)) as usize,
         }]
     }
 

@@ -33,6 +33,8 @@ pub(crate) enum Resource {
     Instances,
     Visibility,
     Pyramid,
+    FarShadows,
+    Exported,
     Readback,
 }
 
@@ -60,7 +62,7 @@ pub(crate) struct Pass<'a, 'b> {
 }
 
 impl<'a> Recorder<'a> {
-    /// Binds the descriptor sets, in their order.
+    /// Binds the descriptor sets, in their order. Its barriers keep to `stages`.
     ///
     /// # Safety
     /// For as long as this lives, `commands` is recording outside a render pass and runs after the timer's reset. The
@@ -71,7 +73,7 @@ impl<'a> Recorder<'a> {
         (timer, dispatches): (&'a Timer, &'a AtomicU64),
         (pipelines, layouts): (&'a ComputePipelines, &Layouts),
         sets: [vk::DescriptorSet; 2],
-        plan: &Plan,
+        (plan, stages): (&Plan, vk::PipelineStageFlags2),
     ) -> Self {
         let layout = *layouts.pipeline;
         // SAFETY: the buffer is recording, and the sets have this layout.
@@ -86,7 +88,7 @@ impl<'a> Recorder<'a> {
             pipelines,
             layout,
             counters: plan.buffers.counters,
-            barriers: Barriers::new(),
+            barriers: Barriers::new(stages),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Everything that a renderer keeps on the device, and making room in it for a plan.
 
 use super::{
+    exports::Exports,
     in_flight::{Capture, InFlight},
     plan::{Buffers, Plan},
     raster_tuner::RasterTuner,
@@ -9,13 +10,14 @@ use super::{
 };
 use crate::{
     Result,
+    asset::{Environment, Sampler, Usage, Wrap},
     crowd::Crowd,
     gpu::{Device, Retired, Textures},
     renderer::{
         api::{Frame, Settings},
         gpu_scene::GpuScene,
         pipelines::{ComputePipelines, Layouts},
-        records::NONE,
+        records::{NONE, SAMPLER_BITS},
     },
 };
 
@@ -63,11 +65,23 @@ impl Resources {
     /// Does every allocation, and finishes the plan with where things are.
     pub fn make_room(&mut self, crowd: &Crowd, frame: &Frame<'_>, settings: &Settings, mut plan: Plan) -> Result<Plan> {
         let (device, retired, uniforms) = (&self.device, &mut self.retired, &mut plan.uniforms);
+        if let Some(Environment(data)) = frame.environment {
+            let slot = self.textures.slot(&data.image, Usage::Data, &self.scene.stores.assets.baker);
+            let sampler = Sampler { wrap: [Wrap::Repeat, Wrap::Clamp], ..Sampler::default() };
+            uniforms.light.environment = slot << SAMPLER_BITS | self.textures.sampler_slot(sampler);
+        }
+        (uniforms.effect_rows, uniforms.has_fades) =
+            (self.scene.effects.row_count(), (self.scene.effects.fading > 0).into());
         let assets = &mut self.scene.stores.assets.heap;
         let mut upload_bytes = [self.textures.create(device)? + assets.fit(device, retired)?, 0];
         uniforms.assets = assets.buffer.address();
-        let addresses =
-            [&mut uniforms.records, &mut uniforms.characters, &mut uniforms.given_transforms, &mut uniforms.markers];
+        let addresses = [
+            &mut uniforms.records,
+            &mut uniforms.characters,
+            &mut uniforms.given_transforms,
+            &mut uniforms.markers,
+            &mut uniforms.effects,
+        ];
         for ((table, bytes), address) in self.scene.tables(crowd).into_iter().zip(addresses) {
             upload_bytes[1] += table.fit(device, retired, bytes.len())?;
             *address = table.buffer.address();
@@ -81,6 +95,11 @@ impl Resources {
         (uniforms.slots, uniforms.slot_count, plan.slots) =
             (batches.slots.start, batches.slot_count, batches.ranges.clone());
         plan.may_overflow = self.scratch.fit(device, retired, &self.scene, settings, uniforms)?;
+        plan.exports = Exports::of(frame.exports, &self.scene);
+        self.scratch.exported.fit(device, retired, plan.exports.bytes)?;
+        (uniforms.exported, uniforms.export_count) =
+            (self.scratch.exported.address(), plan.exports.records.len() as u32);
+        plan.exports.place(uniforms.exported, uniforms.transforms);
         self.views.fit_histories(device, retired, &mut plan)?;
         plan.buffers = Buffers {
             meshes: self.scene.stores.assets.heap.buffer.raw(),
@@ -88,6 +107,7 @@ impl Resources {
             commands: self.scratch.commands.raw(),
             listed: self.scratch.listed.raw(),
             instances: self.scratch.instances.raw(),
+            far_shadows: self.scratch.far_shadows.raw(),
         };
 
         if self.in_flight.iter().all(|slot| slot.frame.is_some()) {
@@ -96,6 +116,8 @@ impl Resources {
         plan.in_flight = self.in_flight.iter().position(|slot| slot.frame.is_none()).unwrap_or_default();
         let slot = &mut self.in_flight[plan.in_flight];
         slot.staging.fit(device, retired, upload_bytes.iter().sum())?;
+        slot.exports.fit(device, retired, size_of_val(&plan.exports.records[..]) as u64)?;
+        plan.uniforms.exports = slot.exports.address();
         (slot.upload_bytes, slot.waiting) = (upload_bytes, self.scene.waiting() as u64);
         slot.capture = frame.capture.and_then(|id| self.scene.look_of(id.index())).map(|look| Capture::of(look));
         if let Some(capture) = &slot.capture {

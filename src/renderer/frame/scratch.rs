@@ -12,8 +12,9 @@ use crate::{
         pipelines::kernels::modify,
         records::{
             self, Chunk, Command, Counters, DrawItem, Impostor, Instance, Job, MAX_CELL_SAMPLES, MAX_SMALL_TRIANGLES,
-            PYRAMID_LEVELS, SmallPart, VIEW_BLENDS_IMPOSTORS, VIEW_CASTS_SHADOWS, VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES,
-            VIEW_RASTERS, flag,
+            PYRAMID_LEVELS, SmallPart, VIEW_BLENDS_IMPOSTORS, VIEW_CASTS_SHADOWS, VIEW_DRAWS_IMPOSTORS,
+            VIEW_HAS_OPAQUE_FUR, VIEW_IS_FIRST_EYE, VIEW_IS_SECOND_EYE, VIEW_MIXES_FUR, VIEW_OCCLUDES, VIEW_RASTERS,
+            flag,
         },
     },
 };
@@ -43,6 +44,8 @@ pub(crate) struct Scratch {
     pub instances: Growable,
     pub small_parts: Growable,
     pub visibility: Growable,
+    pub far_shadows: Growable,
+    pub exported: Growable,
     impostors: Growable,
     impostor_rows: Growable,
     impostor_poses: Growable,
@@ -68,6 +71,8 @@ impl Scratch {
             instances: buffer("draw lists"),
             small_parts: buffer("draw lists"),
             visibility: buffer("visibility"),
+            far_shadows: buffer("far shadows"),
+            exported: buffer("exported geometry"),
             impostors: buffer("impostors"),
             impostor_rows: buffer("impostors"),
             impostor_poses: buffer("poses"),
@@ -88,8 +93,12 @@ impl Scratch {
         settings: &Settings,
         frame: &mut records::Frame,
     ) -> Result<bool> {
-        let (mut demand, limit) = (scene.demand, u64::from(settings.detail_limit) + 1);
+        let (mut demand, limit) = (scene.demand, u64::from(settings.detail_limit) + u64::from(frame.reserved_jobs));
         let cells = share_out_cells(&mut frame.views[..frame.view_count as usize], &demand, demand.characters > limit);
+        let mixes_fur = [Stream::FUR, Stream::BLENDED].iter().all(|stream| demand.instances[stream.index()] > 0);
+        for view in frame.views.iter_mut().filter(|view| view.flags & (VIEW_CASTS_SHADOWS | VIEW_HAS_OPAQUE_FUR) == 0) {
+            view.flags |= flag(mixes_fur, VIEW_MIXES_FUR);
+        }
         let used = &frame.views[..frame.view_count as usize];
         let count = |flag: u32| used.iter().filter(|view| view.flags & flag != 0).count() as u64;
         let (views, rastered, has_impostors) =
@@ -103,8 +112,6 @@ impl Scratch {
             (scene.unbaked() * u64::from(frame.limits_jobs)).min(MAX_IMPOSTOR_POSE_BYTES / pose_bytes.max(1));
         (frame.impostor_pose_capacity, frame.impostor_pose_bones) =
             (impostor_poses as u32, scene.largest.bone_span as u32);
-        let mixes_fur = [Stream::FUR, Stream::BLENDED].iter().all(|stream| demand.instances[stream.index()] > 0);
-        frame.mixes_fur = mixes_fur.into();
         let tiles = used.iter().filter(|view| view.flags & VIEW_OCCLUDES != 0).map(pyramid_tiles).max().unwrap_or(0);
         let impostors = if has_impostors || demand.modified > 0 { frame.row_count.into() } else { 0 };
         let vertices = demand.vertices.min(settings.skinning_budget.min(MAX_SKINNED_BYTES) / VECTOR_BYTES);
@@ -114,15 +121,20 @@ impl Scratch {
         for stream in Stream::all().filter(|stream| settings.per_part_draws || stream.is_sorted()) {
             let joins = |source: Stream| mixes_fur && (source, stream) == (Stream::BLENDED, Stream::FUR);
             let sources =
-                Stream::all().filter(|&source| source == stream || source.mirrored() == stream || joins(source));
+                Stream::all().filter(|&source| source.variants(true, true).contains(&stream) || joins(source));
             let is_used = stream.is_sorted() || !scene.stores.batches.ranges[stream.index()].is_empty();
-            let capacity = if is_used { sources.map(|source| demand.instances[source.index()]).sum() } else { 0 };
+            let capacity = match stream {
+                Stream::OUTLINE => instances.min(scene.effects.outlined * scene.largest.instances.iter().sum::<u64>()),
+                _ if is_used => sources.map(|source| demand.instances[source.index()]).sum(),
+                _ => 0,
+            };
             frame.streams[stream.index()] =
                 records::Stream { is_listed: 1, first: listed as u32, capacity: capacity as u32, unused: 0 };
             listed += capacity;
         }
         // The sort needs a second list.
-        let spare = frame.streams[Stream::FUR.index()].capacity.max(frame.streams[Stream::BLENDED.index()].capacity);
+        let sorted = Stream::all().filter(|stream| stream.is_sorted());
+        let spare = sorted.map(|stream| frame.streams[stream.index()].capacity).max().unwrap_or(0);
         // A key has 31 bits for the part and the triangle.
         let small_parts = (demand.small_parts * rastered).min((1 << 31) / u64::from(MAX_SMALL_TRIANGLES));
         (frame.small_capacity, frame.job_capacity) = (small_parts as u32, demand.characters as u32);
@@ -158,6 +170,9 @@ impl Scratch {
         frame.impostors = fit(&mut self.impostors, impostors, size_of::<Impostor>())?;
         frame.impostor_rows = fit(&mut self.impostor_rows, impostors * (3 + 2 * u64::from(frame.limits_jobs)), 4)?;
         frame.impostor_poses = fit(&mut self.impostor_poses, impostor_poses, pose_bytes as usize)?;
+        let far_cells =
+            u64::from(flag(frame.far_shadow_start > 0.0, records::FAR_SHADOW_COLUMNS * records::FAR_SHADOW_ROWS));
+        frame.far_shadows = fit(&mut self.far_shadows, far_cells, 4)?;
         frame.pyramid = fit(&mut self.pyramid, tiles, 4)?;
         (frame.skinned_capacity, frame.chunk_capacity, frame.listed_per_view) =
             (vertices as u32, chunks as u32, listed as u32);
@@ -167,7 +182,7 @@ impl Scratch {
 
 /// Gives each view its place in the visibility buffer, or takes away the flags that need one. Returns the total.
 fn share_out_cells(views: &mut [records::View], demand: &Demand, needs_impostors: bool) -> u64 {
-    let mut total = 0;
+    let (mut total, mut room) = (0, 0);
     for view in views {
         // A few characters do not repay the memory.
         let pixels = u64::from(view.size[0]) * u64::from(view.size[1]);
@@ -188,14 +203,18 @@ fn share_out_cells(views: &mut [records::View], demand: &Demand, needs_impostors
             let cells = u64::from(cell_count[0]) * u64::from(cell_count[1]) * layers;
             cells * samples + if samples > 1 { cells.div_ceil(2) } else { 0 }
         };
+        // Both eyes must come to the same choice.
+        if view.flags & VIEW_IS_SECOND_EYE == 0 {
+            room = (MAX_KEYS - total) >> u32::from(view.flags & VIEW_IS_FIRST_EYE != 0);
+        }
         view.cell_samples = view.samples.min(MAX_CELL_SAMPLES);
-        if total + keys(view) > MAX_KEYS {
+        if keys(view) > room {
             view.cell_samples = 1;
         }
         if view.cell_samples != view.samples {
             view.flags &= !VIEW_RASTERS;
         }
-        if total + keys(view) > MAX_KEYS {
+        if keys(view) > room {
             view.flags &= !(VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS | VIEW_BLENDS_IMPOSTORS);
         }
         if view.flags & (VIEW_RASTERS | VIEW_DRAWS_IMPOSTORS) != 0 {
@@ -212,5 +231,5 @@ fn share_out_cells(views: &mut [records::View], demand: &Demand, needs_impostors
 /// As `level_of_pyramid` in `shaders/passes/occlusion/pyramid.glsl` lays them out.
 fn pyramid_tiles(view: &records::View) -> u64 {
     let [width, height] = view.size.map(|side| u64::from(side.div_ceil(1 << PYRAMID_LEVELS)));
-    width * height * ((1 << (2 * PYRAMID_LEVELS)) - 1) / 3
+    (width * height * ((1 << (2 * PYRAMID_LEVELS)) - 1) / 3) << u32::from(view.flags & VIEW_IS_SECOND_EYE != 0)
 }

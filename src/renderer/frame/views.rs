@@ -15,7 +15,7 @@ use crate::{
     renderer::{
         api::{Camera, Output, Target, ViewId},
         pipelines::{GraphicsPipelines, Layouts},
-        records::{VIEW_HAS_MOTION, VIEW_OCCLUDES},
+        records::{self, VIEW_HAS_MOTION, VIEW_IS_SECOND_EYE, VIEW_OCCLUDES},
     },
 };
 
@@ -33,8 +33,8 @@ struct View {
     /// What occlusion last found hidden.
     history: Growable,
     has_new_history: bool,
-    /// The number of the last frame that it was in, and its camera then.
-    last_seen: Option<(u64, Camera)>,
+    /// For each eye: the number of the last frame that it was in, and its camera then.
+    last_seen: [Option<(u64, Camera)>; 2],
 }
 
 /// A frame that had motion vectors.
@@ -51,7 +51,8 @@ impl Views {
         self.build_pipelines(target, device, layouts)?;
         let (id, history) =
             (ViewId(NEXT.fetch_add(1, Ordering::Relaxed)), Growable::new("occlusion", MemoryLocation::Device));
-        let view = View { target: target.clone(), is_stale: true, history, has_new_history: false, last_seen: None };
+        let view =
+            View { target: target.clone(), is_stale: true, history, has_new_history: false, last_seen: [None; 2] };
         self.views.insert(id, view);
         Ok(id)
     }
@@ -115,10 +116,12 @@ impl Views {
             let Some(view) = self.views.get(&planned.id).filter(|view| view.target.has(Output::Motion)) else {
                 continue;
             };
-            uniforms.pose_count = 2;
+            // Frames are being blended, so a pattern that moves evens out.
+            (uniforms.pose_count, uniforms.dither_phase) = (2, (3 * number % 8) as f32 / 8.0);
             let (camera, is_last) =
                 (&planned.camera, |(number, _): &(u64, _)| last.is_some_and(|last| last.number == *number));
-            if let Some((_, before)) = view.last_seen.filter(is_last).filter(|_| !camera.follows_cut()) {
+            if let Some((_, before)) = view.last_seen[eye_of(record)].filter(is_last).filter(|_| !camera.follows_cut())
+            {
                 record.flags |= VIEW_HAS_MOTION;
                 (record.steady, record.previous) = (camera.shares_from(camera), before.shares_from(camera));
             }
@@ -144,10 +147,10 @@ impl Views {
     pub(super) fn commit(&mut self, crowd: &Crowd, number: u64, plan: &Plan) {
         let moment = Moment { number, crowd: crowd.identity, time: plan.uniforms.time };
         self.last_motion = (plan.uniforms.pose_count == 2).then_some(moment);
-        for planned in plan.views() {
-            self.views
-                .entry(planned.id)
-                .and_modify(|view| (view.last_seen, view.is_stale) = (Some((number, planned.camera)), false));
+        for (planned, record) in plan.views().zip(&plan.uniforms.views) {
+            self.views.entry(planned.id).and_modify(|view| {
+                (view.last_seen[eye_of(record)], view.is_stale) = (Some((number, planned.camera)), false)
+            });
         }
     }
 
@@ -162,4 +165,8 @@ impl Views {
         let unused = self.pipelines.extract_if(|target, _| self.views.values().all(|view| view.target != *target));
         unused.for_each(|(_, pipelines)| retired.push(pipelines));
     }
+}
+
+fn eye_of(view: &records::View) -> usize {
+    usize::from(view.flags & VIEW_IS_SECOND_EYE != 0)
 }

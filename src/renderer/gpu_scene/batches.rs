@@ -24,6 +24,7 @@ pub(crate) struct Batches {
     shared: BTreeMap<(u64, u64, usize, Stream), Arc<Batch>>,
     is_stale: bool,
     has_mirrored: bool,
+    has_fading: bool,
     pub slots: Block,
     pub slot_count: u32,
     /// The slots of each stream.
@@ -51,6 +52,11 @@ impl Batches {
         self.is_stale |= !std::mem::replace(&mut self.has_mirrored, true);
     }
 
+    /// The same for those that are fading, which need a shader that can discard.
+    pub fn allow_fading(&mut self) {
+        self.is_stale |= !std::mem::replace(&mut self.has_fading, true);
+    }
+
     pub fn sweep(&mut self, records: &mut Heap) {
         for (_, batch) in self.shared.extract_if(.., |_, batch| Arc::strong_count(batch) == 1) {
             records.free(batch.block);
@@ -69,11 +75,11 @@ impl Batches {
             // Fine levels are near the camera, so this order draws roughly from near to far.
             for level in 0..MAX_LEVELS {
                 for ((&(.., surface, own), batch), record) in self.shared.iter().zip(&mut batch_records) {
-                    let takes = [own == stream, stream == if self.has_mirrored { own.mirrored() } else { own }];
+                    let takes = own.variants(self.has_mirrored, self.has_fading).map(|variant| variant == stream);
                     let surface = &batch.geometry.surfaces[surface];
                     let Some(slot) = surface.levels.get(level) else { continue };
                     let slot = if level == 0 && own.is_sorted() { &surface.finest_blended } else { slot };
-                    for side in (0..2).filter(|&side| takes[side]) {
+                    for side in (0..takes.len()).filter(|&side| takes[side]) {
                         record.slots[side * MAX_LEVELS + level] = slots.len() as u32;
                     }
                     if takes.contains(&true) {

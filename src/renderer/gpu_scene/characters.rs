@@ -3,6 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
+    effects::StoredEffects,
     frame_demand::Demand,
     level_errors::LevelErrors,
     looks::StoredLook,
@@ -43,6 +44,7 @@ pub(crate) struct GpuScene {
     pub character_table: Table,
     pub transform_table: Table,
     pub surroundings: Surroundings,
+    pub effects: StoredEffects,
     pub demand: Demand,
     /// The most of each thing that any one character has asked since the crowd was last empty.
     pub largest: Demand,
@@ -66,6 +68,7 @@ impl GpuScene {
             character_table: Table::new("characters"),
             transform_table: Table::new("transforms"),
             surroundings: Surroundings::new(),
+            effects: StoredEffects::new(),
             demand: Demand::default(),
             largest: Demand::default(),
 
@@ -123,7 +126,11 @@ impl GpuScene {
             self.transform_table.mark(bytes_of_rows::<[[f32; 4]; 3]>(rows));
         }
         self.surroundings.follow(crowd, self.seen, self.past.frame, &mut self.stores.assets.heap);
+        self.effects.follow(crowd, self.seen);
         self.seen = crowd.revision;
+        if self.effects.fading > 0 {
+            self.stores.batches.allow_fading();
+        }
         if crowd.has_had_mirrored {
             self.stores.batches.allow_mirrored();
         }
@@ -152,19 +159,23 @@ impl GpuScene {
     }
 
     /// Each table with the bytes that it must hold.
-    pub fn tables<'a>(&'a mut self, crowd: &'a Crowd) -> [(&'a mut Table, &'a [u8]); 4] {
+    pub fn tables<'a>(&'a mut self, crowd: &'a Crowd) -> [(&'a mut Table, &'a [u8]); 5] {
         [
             (&mut self.stores.records.table, &self.stores.records.bytes),
             (&mut self.character_table, bytemuck::cast_slice(&self.characters)),
             (&mut self.transform_table, bytemuck::cast_slice(&crowd.transforms)),
             (&mut self.surroundings.marker_table, bytemuck::cast_slice(&self.surroundings.markers)),
+            (&mut self.effects.table, bytemuck::cast_slice(&self.effects.rows)),
         ]
     }
 
     pub fn abandon_last_frame(&mut self, retired: &mut Retired) {
         self.stores.assets.heap.abandon_last_frame(retired);
         let tables = [&mut self.stores.records.table, &mut self.character_table, &mut self.transform_table];
-        tables.into_iter().chain([&mut self.surroundings.marker_table]).for_each(Table::mark_all);
+        tables
+            .into_iter()
+            .chain([&mut self.surroundings.marker_table, &mut self.effects.table])
+            .for_each(Table::mark_all);
     }
 
     fn update_row(

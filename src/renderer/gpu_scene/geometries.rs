@@ -112,6 +112,10 @@ impl StoredGeometry {
         }
     }
 
+    pub fn vertex_count_at(&self, level: usize) -> u32 {
+        self.record.vertex_counts[level]
+    }
+
     pub(super) fn has_morphs(&self) -> bool {
         self.morph_blocks.get().is_some()
     }

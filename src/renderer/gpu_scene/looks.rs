@@ -8,19 +8,21 @@ use super::{
     fur,
     impostor_sets::ImpostorSet,
     level_errors::{self, SetWeights},
+    materials::texture_use,
     mesh_sets::{MeshSet, SkinnedMesh},
     shown_parts::ShownPart,
     stores::Stores,
 };
 use crate::{
-    asset::{AlphaMode, MorphTarget, Part, Skin, TextureSlot},
+    asset::{AlphaMode, MorphTarget, Part, Skin, TextureSlot, Usage},
     bake::{GeometryJob, ImpostorJob, ProbesJob, shown_parts},
     gpu::{Block, Textures},
-    look::{Look, Visibility},
+    look::{Look, TeamMask, Visibility, Worn},
     renderer::{
         draw_streams::Stream,
         records::{self, CHUNK_VERTICES, NOWHERE, UNSET_WEIGHT, flag},
     },
+    rig::Region,
 };
 
 pub(crate) struct StoredLook {
@@ -38,10 +40,10 @@ pub(crate) struct StoredLook {
 }
 
 impl StoredLook {
-    /// Each part that is not hidden, with the index of its mesh.
-    pub fn parts(&self) -> impl Iterator<Item = (&Part, usize)> {
+    /// Each part that is not hidden, with its place in the look and the index of its mesh.
+    pub fn parts(&self) -> impl Iterator<Item = (&Worn, usize, usize)> {
         let mesh_of = |part: &Part| self.mesh_set.meshes.iter().position(|mesh| mesh.skin == *part.skin());
-        shown_parts(&self.look).filter_map(move |(_, worn)| Some((&worn.part, mesh_of(&worn.part)?)))
+        shown_parts(&self.look).filter_map(move |(number, worn)| Some((worn, number, mesh_of(&worn.part)?)))
     }
 }
 
@@ -51,10 +53,11 @@ impl Stores {
         let (mut parts, mut batches, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
         let mut demand = Demand { characters: 1, ..Demand::default() };
         let (mut fur_length, mut fur_distances, mut sway, mut impostors) = (0.0f32, [0.0f32; 2], 0.0f32, Vec::new());
-        let outfit = look
-            .0
-            .outfit
-            .map(|outfit| self.records.store_in(&mut blocks, &outfit.colors.map(|color| color.to_linear())));
+        let outfit = records::Paint {
+            outfit: look.0.outfit.map(|outfit| outfit.colors.map(|color| color.to_linear())).unwrap_or_default(),
+            ..Default::default()
+        };
+        let shared_paint = look.0.outfit.map_or(NOWHERE, |_| self.records.store_in(&mut blocks, &[outfit]));
         for (number, worn) in shown_parts(look) {
             let skin = worn.part.skin();
             let (material, material_pointer) =
@@ -81,7 +84,14 @@ impl Stores {
                 let dye = (!fur.uses_surface_color && !worn.shows_outfit(&look.0)).then_some(color);
                 self.records.store_in(&mut blocks, &[fur::record(fur, dye, mesh, textures, &self.assets.baker)])
             });
-            let stream = Stream::of(&material, has_normals && fur.is_none());
+            let team_texture = worn.team_mask.as_deref().and_then(TeamMask::texture);
+            let mut paint = shared_paint;
+            if let Some(mask) = &worn.team_mask {
+                let team_regions = std::array::from_fn(|region| mask.covers(Region::ALL[region]).into());
+                let team_mask = texture_use(team_texture, Usage::Data, textures, &self.assets.baker);
+                paint = self.records.store_in(&mut blocks, &[records::Paint { team_regions, team_mask, ..outfit }]);
+            }
+            let stream = Stream::of(&material, has_normals && fur.is_none() && team_texture.is_none());
             demand.instances[stream.index()] += 1;
             let batch = self.batches.get(&mesh.geometry, &worn.part, stream, &mut self.records);
             let surface = &mesh.geometry.surfaces[worn.part.0.surface];
@@ -113,8 +123,9 @@ impl Stores {
                     | flag(!has_normals && fur.is_none_or(|fur| fur.distribution.is_some()), records::PART_FLAT)
                     | flag(skin.mesh.0.colors.is_some(), records::PART_COLORED)
                     | flag(fur.is_some(), records::PART_FUR)
+                    | flag(team_texture.is_some(), records::PART_MAPPED)
                     | flag(has_tangents, records::PART_TANGENTS),
-                outfit: outfit.unwrap_or(NOWHERE),
+                paint,
                 number: number as u32,
                 fur: fur_pointer,
                 // Whatever blended part lies on or around a body is then drawn over its fur.

@@ -37,7 +37,7 @@ impl Materials {
         baker: &Baker,
     ) -> (Material, u32) {
         let drawn = self.as_edited(original);
-        let store = || records.store(&[material_record(&drawn, textures, baker)]);
+        let store = || records.store(&[material_record(&drawn, original, textures, baker)]);
         let pointer = self.materials.entry(original.0.watch()).or_insert_with(store).start;
         (drawn, pointer)
     }
@@ -75,7 +75,7 @@ impl Materials {
             };
             if let (Some(original), Some(block)) = (key.get().map(Material), self.materials.get(&key)) {
                 let after = wanted(&key).unwrap_or(&original);
-                records.write(block.start, &[material_record(after, textures, &assets.baker)]);
+                records.write(block.start, &[material_record(after, &original, textures, &assets.baker)]);
                 rebatches |= batching(before.as_ref().unwrap_or(&original)) != batching(after);
             }
         }
@@ -87,7 +87,12 @@ impl Materials {
     }
 }
 
-fn material_record(material: &Material, textures: &mut Textures, baker: &Baker) -> records::Material {
+fn material_record(
+    material: &Material,
+    original: &Material,
+    textures: &mut Textures,
+    baker: &Baker,
+) -> records::Material {
     let settings = material.settings();
     let use_of = |index: usize| {
         let slot = TextureSlot::ALL[index];
@@ -106,7 +111,7 @@ fn material_record(material: &Material, textures: &mut Textures, baker: &Baker) 
             | flag(settings.unlit, records::PART_UNLIT)
             | flag(settings.double_sided, records::PART_DOUBLE_SIDED)
             | flag(!is_simple(material), records::PART_MAPPED),
-        unused: 0,
+        id: original.id(),
         toon_shift: settings.toon.map_or(0.0, |toon| toon.shift),
         toon_sharpness: settings.toon.map_or(-1.0, |toon| toon.sharpness),
         shade_color: settings.toon.map_or([0.0; 4], |toon| toon.shade_color.to_linear()),

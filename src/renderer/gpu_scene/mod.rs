@@ -7,6 +7,7 @@ mod batches;
 mod bounds;
 mod characters;
 mod clips;
+mod effects;
 mod exposure;
 mod frame_demand;
 mod fur;

@@ -13,7 +13,7 @@ use crate::{
         pipelines::{GraphicsPipelines, Layouts},
         records::{
             Command, Counters, MAX_IMPOSTOR_SHADINGS, MAX_SHADINGS, MAX_STREAMS, VIEW_BLENDS_IMPOSTORS, VIEW_CLOCKWISE,
-            VIEW_DRAWS_IMPOSTORS, VIEW_OCCLUDES, VIEW_RASTERS,
+            VIEW_DRAWS_IMPOSTORS, VIEW_MIXES_FUR, VIEW_OCCLUDES, VIEW_RASTERS,
         },
     },
 };
@@ -45,12 +45,13 @@ impl Drawing<'_> {
         let (raw, Self { commands, plan, in_flight: slot, index, target, .. }) = (self.device.raw(), *self);
         let record = &plan.uniforms.views[index];
         let last_opaque = if record.flags & VIEW_OCCLUDES == 0 { Phase::Opaque } else { Phase::Late };
-        let mixes_fur = plan.uniforms.mixes_fur != 0 && !target.casts_shadows;
+        let mixes_fur = record.flags & VIEW_MIXES_FUR != 0;
         let shading_of =
             |stream: Stream| if mixes_fur && stream == Stream::FUR { Shading::Mixed } else { stream.shading };
         let belongs = |stream: &Stream| match stream.is_sorted() {
             false => phase == Phase::Opaque || phase == last_opaque,
-            true if target.casts_shadows => phase == last_opaque,
+            true if target.casts_shadows => phase == last_opaque && *stream != Stream::OUTLINE,
+            true if target.has_opaque_fur && *stream == Stream::FUR => phase == last_opaque,
             true if mixes_fur && *stream == Stream::BLENDED => false,
             true => phase == Phase::Blended && target.blended().has(Output::Color),
         };

@@ -24,8 +24,12 @@ mod occlusion {
     pub mod pyramid;
     pub mod restart;
 }
+mod shadows {
+    pub mod far_shadows;
+}
 mod skinning {
     pub mod capture;
+    pub mod export;
     pub mod plan;
     pub mod skin;
 }
@@ -65,6 +69,8 @@ pub(super) fn record(recorder: &mut Recorder<'_>, plan: &Plan, counters_copy: vk
         posing::springs::record(recorder, work, plan.has_springs);
         posing::palette::record(recorder);
         posing::far_pose::record(recorder, work);
+        skinning::export::record(recorder, work);
+        shadows::far_shadows::record(recorder, plan);
     } else {
         occlusion::restart::record(recorder, plan, late_view);
         occlusion::pyramid::record(recorder, work);

@@ -7,7 +7,7 @@ use crate::renderer::{frame::Plan, passes::prelude::*};
 const COPY: Uses = &[(TransferRead, &[Tallies]), (TransferWrite, &[Readback])];
 const AFTERWARDS: Uses = &[
     (IndirectRead, &[Commands, Tallies]),
-    (DrawRead, &[Tallies, Tables, Seen, Poses, Skinned, Instances, Visibility]),
+    (DrawRead, &[Tallies, Tables, Seen, Poses, Skinned, Instances, Visibility, FarShadows]),
     (HostRead, &[Readback]),
 ];
 

@@ -16,8 +16,8 @@ use crate::{
         api::{Output, Spirv, Target},
         draw_streams::Shading,
         records::{
-            ALPHA_BLENDED, ALPHA_CUTOUT, ALPHA_ID, ALPHA_OPAQUE, CELL_KIND_ID, FOR_GPU_ID, IMPOSTOR_CELLS, Instance,
-            SKINS_ID, TRIANGLE_CELLS,
+            ALPHA_BLENDED, ALPHA_CUTOUT, ALPHA_ID, ALPHA_OPAQUE, CELL_KIND_ID, FOR_GPU_ID, IMPOSTOR_CELLS,
+            IS_STEREO_ID, Instance, SKINS_ID, TRIANGLE_CELLS,
         },
     },
 };
@@ -34,15 +34,17 @@ pub(crate) struct GraphicsPipelines(Common<Target, HashMap<(Shading, bool), Owne
 impl GraphicsPipelines {
     pub fn new(layouts: &Layouts, device: &Device, target: &Target) -> Result<Self> {
         target.check(device)?;
-        let target_of = |shading: Shading| if shading.is_see_through() { target.blended() } else { target };
+        let target_of = |shading: Shading| if is_blended(target, shading) { target.blended() } else { target };
         let is_needed = |&(shading, skins): &(Shading, bool)| match shading {
             _ if skins && !shading.draws_meshes() => false,
-            Shading::Mixed | Shading::ResolveBlended => target.blended().has(Output::Color),
+            Shading::Mixed | Shading::ResolveBlended | Shading::Outline => target.blended().has(Output::Color),
             Shading::DepthFirst => !target.attachments.is_empty(),
             _ => true,
         };
         let kinds = Shading::ALL.into_iter().flat_map(|shading| [(shading, false), (shading, true)]).filter(is_needed);
-        let built = kinds.map(|kind @ (shading, _)| Ok((kind, build(layouts, device, target_of(shading), kind)?)));
+        let built = kinds.map(|kind @ (shading, _)| {
+            Ok((kind, build(layouts, device, target_of(shading), kind, is_blended(target, shading))?))
+        });
         // A host's handle may name another object by the time that another renderer asks.
         let has_handles = |one: &Target| one.render_pass != vk::RenderPass::null() || one.shader.is_some();
         let is_private = has_handles(target) || has_handles(target.blended());
@@ -55,22 +57,32 @@ impl GraphicsPipelines {
     }
 }
 
+/// Whether it is drawn in the blended phase, in a view that has one.
+fn is_blended(target: &Target, shading: Shading) -> bool {
+    shading.is_see_through() && !(shading == Shading::Shells && target.has_opaque_fur)
+}
+
 fn build(
     layouts: &Layouts,
     device: &Device,
     target: &Target,
     (shading, skins): (Shading, bool),
+    is_blended: bool,
 ) -> Result<Owned<vk::Pipeline>> {
-    let (vertex, fragment) = stages_of(target, shading)?;
-    let (vertex, fragment) = (module(device, &vertex)?, fragment.map(|spirv| module(device, &spirv)).transpose()?);
+    let (vertex, fragment) = stages_of(target, shading, is_blended)?;
+    let inputs: Vec<_> = vertex.inputs().collect();
+    let module = |spirv: Spirv| module(device, &if target.is_stereo { spirv } else { spirv.without_view_index() });
+    let (vertex, fragment) = (module(vertex)?, fragment.map(module).transpose()?);
     let alpha = match shading {
-        Shading::Blended | Shading::Mixed | Shading::ResolveBlended if target.has(Output::Color) => ALPHA_BLENDED,
+        Shading::Shells if !is_blended && !target.casts_shadows => ALPHA_CUTOUT,
+        _ if is_blended && target.has(Output::Color) => ALPHA_BLENDED,
         Shading::SimpleCutout | Shading::FullCutout | Shading::Blended => ALPHA_CUTOUT,
         _ => ALPHA_OPAQUE,
     };
     let cell_kind = if shading == Shading::ResolveTriangles { TRIANGLE_CELLS } else { IMPOSTOR_CELLS };
-    let values = [alpha, cell_kind, skins.into(), device.info().capabilities.gpu_shaders.into()];
-    let entries = specialization_entries([ALPHA_ID, CELL_KIND_ID, SKINS_ID, FOR_GPU_ID]);
+    let values =
+        [alpha, cell_kind, skins.into(), device.info().capabilities.gpu_shaders.into(), target.is_stereo.into()];
+    let entries = specialization_entries([ALPHA_ID, CELL_KIND_ID, SKINS_ID, FOR_GPU_ID, IS_STEREO_ID]);
     let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&values));
     let mut stages = vec![stage(vk::ShaderStageFlags::VERTEX, *vertex).specialization_info(&constants)];
     stages.extend(
@@ -93,24 +105,22 @@ fn build(
         offset: offset as u32,
     };
     let attributes = [
-        attribute(3, 1, vk::Format::R32G32B32A32_SFLOAT, 0),
-        attribute(4, 1, vk::Format::R32G32B32A32_SFLOAT, 16),
-        attribute(5, 1, vk::Format::R32G32B32A32_SFLOAT, 32),
-        attribute(6, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, color)),
-        attribute(7, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, character)),
+        attribute(4, 1, vk::Format::R32G32B32A32_SFLOAT, 0),
+        attribute(5, 1, vk::Format::R32G32B32A32_SFLOAT, 16),
+        attribute(6, 1, vk::Format::R32G32B32A32_SFLOAT, 32),
+        attribute(7, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, color)),
+        attribute(8, 1, vk::Format::R32G32B32A32_UINT, offset_of!(Instance, character)),
         attribute(0, 0, vk::Format::R32G32_UINT, offset_of!(DrawVertex, skin_vertex)),
-        attribute(1, 0, vk::Format::R16G16B16A16_UNORM, offset_of!(DrawVertex, color)),
+        attribute(1, 0, vk::Format::R8G8B8A8_UNORM, offset_of!(DrawVertex, color)),
         attribute(2, 0, vk::Format::R32G32B32A32_SFLOAT, offset_of!(DrawVertex, uvs)),
+        attribute(3, 0, vk::Format::R8G8B8A8_UNORM, offset_of!(DrawVertex, regions)),
     ];
-    let (binding_count, used) = match shading {
-        _ if shading.is_resolve() => (0, 0..0),
-        // Shells share one instance, which they look up themselves.
-        Shading::Shells | Shading::Mixed => (1, 5..8),
-        _ => (2, 0..if fragment.is_some() { 8 } else { 6 }),
-    };
+    let attributes: Vec<_> = attributes.into_iter().filter(|attribute| inputs.contains(&attribute.location)).collect();
+    // Shells and outlines look their instance up themselves.
+    let binding_count = attributes.iter().map(|attribute| attribute.binding as usize + 1).max().unwrap_or(0);
     let input = vk::PipelineVertexInputStateCreateInfo::default()
         .vertex_binding_descriptions(&bindings[..binding_count])
-        .vertex_attribute_descriptions(&attributes[used]);
+        .vertex_attribute_descriptions(&attributes);
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
     let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
     let raster = vk::PipelineRasterizationStateCreateInfo::default()
@@ -118,10 +128,15 @@ fn build(
         .depth_bias_enable(target.casts_shadows)
         .depth_bias_slope_factor(if target.reversed_depth { -1.0 } else { 1.0 });
     let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(target.samples);
-    let blends = shading.is_see_through() && target.has(Output::Color);
+    let blends = is_blended && target.has(Output::Color);
+    let stencil = vk::StencilOpState::default().compare_op(vk::CompareOp::ALWAYS).pass_op(vk::StencilOp::REPLACE);
+    let stencil = stencil.write_mask(0xff).reference(target.stencil_value.unwrap_or(0).into());
     let depth = vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(true)
         .depth_write_enable(!blends)
+        .stencil_test_enable(target.stencil_value.is_some() && !blends)
+        .front(stencil)
+        .back(stencil)
         .depth_compare_op(if target.reversed_depth {
             vk::CompareOp::GREATER_OR_EQUAL
         } else {
@@ -130,9 +145,10 @@ fn build(
     let attachment = |&(output, _): &(Output, _)| {
         let is_written = match output {
             _ if fragment.is_none() => false,
+            _ if shading == Shading::Outline => output == Output::Color,
             Output::Color | Output::Ids => true,
             Output::Other if target.shader.is_none() => false,
-            _ => !shading.is_see_through(),
+            _ => !is_blended,
         };
         vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(if is_written { vk::ColorComponentFlags::RGBA } else { vk::ColorComponentFlags::empty() })
@@ -152,6 +168,7 @@ fn build(
     ];
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
     let mut rendering = vk::PipelineRenderingCreateInfo::default()
+        .view_mask(if target.is_stereo { 0b11 } else { 0 })
         .color_attachment_formats(&colors)
         .depth_attachment_format(target.depth)
         .stencil_attachment_format(if target.has_stencil { target.depth } else { vk::Format::UNDEFINED });
@@ -180,7 +197,7 @@ fn build(
 }
 
 /// The vertex shader, and the fragment shader if there is one.
-fn stages_of(target: &Target, shading: Shading) -> Result<(Spirv, Option<Spirv>)> {
+fn stages_of(target: &Target, shading: Shading, is_blended: bool) -> Result<(Spirv, Option<Spirv>)> {
     let has_outputs = [Output::Motion, Output::Normal, Output::Ids].into_iter().any(|output| target.has(output));
     let (is_hosted, has_color) = (target.shader.is_some(), target.has(Output::Color));
     let shading = if shading == Shading::Mixed { Shading::Shells } else { shading };
@@ -188,8 +205,9 @@ fn stages_of(target: &Target, shading: Shading) -> Result<(Spirv, Option<Spirv>)
         // Depths are only promised to agree if both passes work them out with the same code.
         Shading::DepthFirst if has_color && !has_outputs && !is_hosted => (spirv!("depth_simple.vert"), None),
         Shading::DepthFirst => (spirv!("depth.vert"), None),
+        Shading::Outline => (spirv!("outline.vert"), Some(spirv!("outline.frag"))),
         Shading::Shells if is_hosted => (spirv!("shell_outputs.vert"), None),
-        Shading::Shells if has_color && target.has(Output::Ids) => {
+        Shading::Shells if has_outputs && !is_blended || has_color && target.has(Output::Ids) => {
             (spirv!("shell_outputs.vert"), Some(spirv!("shell_outputs.frag")))
         }
         Shading::Shells if has_color => (spirv!("shell.vert"), Some(spirv!("shell.frag"))),
@@ -206,11 +224,12 @@ fn stages_of(target: &Target, shading: Shading) -> Result<(Spirv, Option<Spirv>)
     let location =
         |own: u32| target.attachments.iter().position(|(output, _)| *output as u32 == own).map(|at| at as u32);
     let fragment = match (&target.shader, shading) {
-        (_, Shading::DepthFirst) => None,
+        (None, _) | (_, Shading::DepthFirst | Shading::Outline) => {
+            fragment.map(Spirv::new).transpose()?.map(|module| module.with_outputs(location))
+        }
         (Some(shader), _) if shading.is_resolve() => Some(shader.modules[1].clone()),
         (Some(shader), Shading::Shells) => Some(shader.modules[2].clone()),
         (Some(shader), _) => Some(shader.modules[0].clone()),
-        (None, _) => fragment.map(Spirv::new).transpose()?.map(|module| module.with_outputs(location)),
     };
     Ok((Spirv::new(vertex)?.feeding(fragment.as_ref()), fragment))
 }

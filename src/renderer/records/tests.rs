@@ -23,9 +23,9 @@ macro_rules! layout {
 
 /// Baking fills these in, below the renderer, so it declares them itself.
 const VERTEX_LAYOUTS: &[Layout] = &[
-    layout!(DrawVertex: skin_vertex details color uvs),
+    layout!(DrawVertex: skin_vertex details color regions uvs),
     layout!(SkinVertex: position frame influences),
-    layout!(Surfel: frame details color uvs),
+    layout!(Surfel: frame details color regions uvs),
     layout!(MorphDelta: position normal tangent),
 ];
 
@@ -94,6 +94,10 @@ fn the_shaders_constants_agree_with_what_they_stand_for() {
         (MAX_SHELLS, crate::Fur::MAX_SHELLS as usize),
         (WHOLE_PART, crate::Fur::MAX_SHELLS as usize),
         (FUR_STREAM, Stream::FUR.index()),
+        (OUTLINE_STREAM, Stream::OUTLINE.index()),
+        (HAS_OUTLINE, crate::crowd::Effects::HAS_OUTLINE as usize),
+        (HAS_TEAM_COLOR, crate::crowd::Effects::HAS_TEAM_COLOR as usize),
+        (MAX_ADDED_COLOR as u32, crate::crowd::Effects::MAX_ADDED_COLOR as usize),
         (BLENDED_STREAM, Stream::BLENDED.index()),
         (MAX_LEVELS, crate::bake::MAX_LEVELS),
         (MORPHS_IN_MASK, crate::bake::MORPHS_IN_MASK as usize),

@@ -3,6 +3,7 @@
 mod text;
 mod value;
 mod version;
+pub(super) mod write;
 
 pub(super) use text::Document;
 pub(super) use value::{Table, Value};

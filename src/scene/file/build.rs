@@ -1,48 +1,49 @@
-//! Turns a scene's names into groups that can be spawned.
+//! Turns a scene's names into what can be spawned and drawn.
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    path::Path,
+use std::{collections::HashMap, path::Path};
+
+use glam::Affine3A;
+
+use super::{
+    Scene,
+    build_group::{Builder, Dressed},
+    origin::Owner,
 };
-
-use super::{Scene, SceneGroup, origin::Owner};
 use crate::{
     Result,
-    asset::{Clip, Model, Warning},
-    builtin,
+    asset::{Environment, Warning},
+    crowd::{Crowd, Ground},
     error::quoted,
-    look::{Look, asset_path::BUILTIN_PREFIX},
-    rig::Rig,
-    scene::{Group, Library, Member, library::RecipeError},
+    look::Look,
+    scene::{Group, Library, library::RecipeError},
 };
 
-/// More seeded looks than this in a group add no variety that anyone could see.
-const MAX_SEEDED_LOOKS: usize = 4096;
-
-#[derive(Clone)]
-struct Dressed {
-    look: Look,
-    body: Model,
-    is_builtin: bool,
-}
-
-struct Builder<'a> {
-    scene: &'a Scene,
-    library: Library,
-    looks: HashMap<&'a str, Dressed>,
-    /// Shared by the groups, and so is `baked`.
-    seeded: HashMap<usize, Look>,
-    next_seed: usize,
-    baked: HashMap<(Clip, Rig), Clip>,
-    /// A body is measured once for each set of clips, however many groups it is in.
-    measured: HashMap<(Rig, Vec<Clip>), [Member; 2]>,
+/// A [`Scene`] with its files open.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BuiltScene {
+    /// One for each of the scene's.
+    pub groups: Vec<Group>,
+    /// Each piece, with its `world_from_model` on the ground.
+    pub scenery: Vec<(Look, Affine3A)>,
+    /// For [`Crowd::set_ground`].
+    pub ground: Option<Ground>,
+    /// What lights it.
+    pub environment: Option<Environment>,
+    /// What was skipped or looks wrong.
+    pub warnings: Vec<Warning>,
 }
 
 impl Scene {
-    /// Opens the files that the scene names, and makes a group for each of its own, with any warnings.
+    /// The groups and the warnings of [`build_all`](Self::build_all).
+    pub fn build(&self) -> Result<(Vec<Group>, Vec<Warning>)> {
+        self.build_all().map(|built| (built.groups, built.warnings))
+    }
+
+    /// Opens the files that the scene names, and makes all that it describes.
     ///
     /// Every model and look is checked, used or not. An absent body is an error here: no mannequin stands in.
-    pub fn build(&self) -> Result<(Vec<Group>, Vec<Warning>)> {
+    pub fn build_all(&self) -> Result<BuiltScene> {
         let folder = if self.folder.as_os_str().is_empty() { Path::new(".") } else { &self.folder };
         let mut library = Library::of_scene(folder, &self.origin.options)?;
         for (name, path) in &self.models {
@@ -54,22 +55,39 @@ impl Scene {
             let blame = |RecipeError { field, name, error }| {
                 self.origin.blame(Owner::Look(look_name.clone()), field, &name, error)
             };
-            let (look, path) = (library.dress(recipe, false).map_err(blame)?, library.body_path(recipe).to_owned());
-            warnings.extend(unseen_fur(look_name, &look));
-            let dressed = Dressed { look, body: library.model(&path)?, is_builtin: path.starts_with(BUILTIN_PREFIX) };
+            let dressed = Dressed::new(&mut library, recipe).map_err(blame)?;
+            warnings.extend(unseen_fur(look_name, &dressed.look));
             looks.insert(look_name.as_str(), dressed);
         }
-        let mut builder = Builder {
-            scene: self,
-            library,
-            looks,
-            seeded: HashMap::new(),
-            next_seed: 0,
-            baked: HashMap::new(),
-            measured: HashMap::new(),
-        };
-        let groups = self.groups.iter().enumerate().map(|(index, group)| builder.group(index, group));
-        Ok((groups.collect::<Result<_>>()?, [builder.library.import_warnings(), warnings].concat()))
+        let blame = |field, path: &str, error| self.origin.blame(Owner::Setting, field, path, error);
+        let environment = self
+            .environment
+            .as_ref()
+            .map(|path| library.environment(path).map_err(|error| blame("environment", path, error)));
+        let ground = self.terrain.as_ref().map(|terrain| match &terrain.image {
+            Some(path) => library
+                .image(path)
+                .and_then(|image| terrain.of_image(&image))
+                .map_err(|error| blame("terrain", path, error)),
+            None => terrain.hills().map_err(|error| blame("terrain", "", error)),
+        });
+        let (environment, ground, mut builder) =
+            (environment.transpose()?, ground.transpose()?, Builder::new(self, library, looks));
+        let groups = self.groups.iter().enumerate().map(|(index, group)| builder.group(Owner::Group(index), group));
+        let (groups, mut still) = (groups.collect::<Result<_>>()?, Crowd::new());
+        still.set_ground(ground.as_ref());
+        for (index, group) in self.scenery.iter().enumerate() {
+            builder.group(Owner::Scenery(index), group)?.spawn(&mut still)?;
+        }
+        let scenery =
+            still.ids().map(|id| Ok((still.look(id)?.clone(), still.world_transform(id)?))).collect::<Result<_>>()?;
+        Ok(BuiltScene {
+            groups,
+            scenery,
+            ground,
+            environment,
+            warnings: [builder.library.import_warnings(), warnings].concat(),
+        })
     }
 }
 
@@ -83,76 +101,4 @@ fn unseen_fur(name: &str, look: &Look) -> Option<Warning> {
             quoted(name)
         ))
     })
-}
-
-impl Builder<'_> {
-    fn group(&mut self, index: usize, group: &SceneGroup) -> Result<Group> {
-        let named =
-            |name: &String| self.looks.get(name.as_str()).cloned().ok_or_else(|| self.scene.unknown_look(index, name));
-        let mut looks = group.looks.iter().map(named).collect::<Result<Vec<_>>>()?;
-        if looks.is_empty() {
-            looks.extend((0..group.count.clamp(1, MAX_SEEDED_LOOKS)).map(|_| self.seeded_look()));
-        }
-        let mut of_rig: HashMap<&Rig, Member> = HashMap::new();
-        let mut members = Vec::with_capacity(looks.len());
-        for dressed in &looks {
-            let member = match of_rig.entry(dressed.look.rig()) {
-                Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(self.member(index, group, dressed)?),
-            };
-            members.push(member.with_look(&dressed.look));
-        }
-        Ok(Group::new(members, group.count)
-            .with_formation(group.formation)
-            .with_spacing(group.spacing)
-            .with_center(group.center))
-    }
-
-    fn member(&mut self, index: usize, group: &SceneGroup, dressed: &Dressed) -> Result<Member> {
-        let key = (dressed.look.rig().clone(), self.clips(index, group, dressed)?);
-        let [plain, fitted] = self.measured.entry(key).or_insert_with_key(|(_, clips)| {
-            let member = Member::new(&dressed.look, clips);
-            [member.clone(), member.fitted()]
-        });
-        Ok(match group.scale {
-            Some(scale) => plain.clone().with_scale(scale),
-            None if dressed.is_builtin => plain.clone(),
-            // A file of props has no body to go by, so each look has a size of its own.
-            None if dressed.body.parts().iter().all(|part| part.rigid_bone().is_some()) => {
-                plain.with_look(&dressed.look).fitted()
-            }
-            None => fitted.clone(),
-        })
-    }
-
-    fn seeded_look(&mut self) -> Dressed {
-        let seed = self.next_seed % MAX_SEEDED_LOOKS;
-        self.next_seed += 1;
-        let look = self.seeded.entry(seed).or_insert_with(|| builtin::look(seed as u64)).clone();
-        Dressed { look, body: builtin::person(), is_builtin: true }
-    }
-
-    fn clips(&mut self, index: usize, group: &SceneGroup, dressed: &Dressed) -> Result<Vec<Clip>> {
-        let blame = |field, name: &str, error| self.scene.origin.blame(Owner::Group(index), field, name, error);
-        let source = match &group.clips_from {
-            Some(path) => self.library.model(path).map_err(|error| blame("clips_from", path, error))?,
-            None => dressed.body.clone(),
-        };
-        let named = group.clips.iter().map(|name| source.clip(name).map_err(|error| blame("clips", name, error)));
-        let mut clips = named.collect::<Result<Vec<_>>>()?;
-        if clips.is_empty() {
-            let idle = source.clips().iter().filter(|clip| clip.name().to_lowercase().contains("idle"));
-            let plainest = idle.min_by_key(|clip| (!clip.name().to_lowercase().starts_with("idle"), clip.name().len()));
-            clips.extend(plainest.or(source.clips().first()));
-        }
-        let rig = dressed.look.rig();
-        let adapt = |clip: &Clip| match self.baked.entry((clip.clone(), rig.clone())) {
-            _ if clip.skeleton() == rig.skeleton() => Ok(clip.clone()),
-            Entry::Occupied(entry) => Ok(entry.get().clone()),
-            Entry::Vacant(entry) => {
-                Ok(entry.insert(clip.for_rig(rig).map_err(|error| blame("clips", clip.name(), error))?).clone())
-            }
-        };
-        clips.into_iter().map(adapt).collect()
-    }
 }

@@ -4,11 +4,11 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use glam::Vec3;
 
-use super::origin::Origin;
+use super::{SceneTerrain, origin::Origin};
 use crate::{
     asset::Color,
     look::{Recipe, Wind},
-    scene::Formation,
+    scene::{Drill, Formation, Variety},
 };
 
 /// What a scene file holds, by name. Read one or start from the default, change its fields, then
@@ -38,6 +38,12 @@ pub struct Scene {
     pub looks: BTreeMap<String, Recipe>,
     /// The characters.
     pub groups: Vec<SceneGroup>,
+    /// What stands still. It plays no clip, and keeps its model's own size unless it has a scale.
+    pub scenery: Vec<SceneGroup>,
+    /// The ground. Every height in the scene is measured from it, the camera's too.
+    pub terrain: Option<SceneTerrain>,
+    /// The path of an `.hdr` image that lights the scene.
+    pub environment: Option<String>,
     /// The camera, or `None` to leave it to the host.
     pub camera: Option<SceneCamera>,
     /// The light.
@@ -53,6 +59,8 @@ pub struct Scene {
 pub struct SceneGroup {
     /// Names of looks, taken in turn. With none, the characters are built-in people with seeded looks.
     pub looks: Vec<String>,
+    /// In place of looks: a model, with every part.
+    pub model: Option<String>,
     /// The number of characters.
     pub count: usize,
     /// Names of clips, taken in turn. With none, they play a clip named like `idle`, or else the first.
@@ -67,12 +75,27 @@ pub struct SceneGroup {
     pub center: Vec3,
     /// The scale from model to world units. With `None`, a model from a file is made the size of a person.
     pub scale: Option<f32>,
+    /// The least and the most that a character's size is multiplied by.
+    pub height: [f32; 2],
+    /// Degrees about +Y, where 0 faces +Z. With `None` they face their goal, or else +Z.
+    pub facing_degrees: Option<f32>,
+    /// Their files, jitter, speeds and goal.
+    pub drill: Drill,
+    /// Names of the clips that they play at the goal. With none, it is one named like `idle`.
+    pub arrival_clips: Vec<String>,
+    /// How their looks differ.
+    pub variety: Variety,
+    /// Their team's colour.
+    pub team_color: Option<Color>,
+    /// The parts that take it, named as for a [`Variety`]. With none, a humanoid's top does, and all of anything else.
+    pub team_parts: Vec<String>,
 }
 
 impl Default for SceneGroup {
     fn default() -> Self {
         Self {
             looks: Vec::new(),
+            model: None,
             count: 1,
             clips: Vec::new(),
             clips_from: None,
@@ -80,6 +103,13 @@ impl Default for SceneGroup {
             spacing: 2.0,
             center: Vec3::ZERO,
             scale: None,
+            height: [1.0; 2],
+            facing_degrees: None,
+            drill: Drill::default(),
+            arrival_clips: Vec::new(),
+            variety: Variety::default(),
+            team_color: None,
+            team_parts: Vec::new(),
         }
     }
 }
@@ -123,4 +153,6 @@ pub struct SceneLight {
     pub exposure: Option<f32>,
     /// Whether bright colours are bent toward white in place of clipping.
     pub tone_mapping: Option<bool>,
+    /// How far from the eye a shadow map reaches. Zero is no shadows.
+    pub shadow_distance: Option<f32>,
 }

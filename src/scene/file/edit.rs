@@ -11,7 +11,7 @@ use super::Scene;
 use crate::{asset::LoadOptions, scene::document::Document};
 
 /// Tables whose keys change each other's defaults.
-const REWRITTEN_WHOLE: [&str; 2] = ["fur", "groups"];
+const REWRITTEN_WHOLE: [&str; 3] = ["fur", "groups", "scenery"];
 
 /// `fresh` with the comments and layout of `old`. `None` if that is not TOML.
 pub(super) fn carried_over(old: &[u8], fresh: &str, options: &LoadOptions) -> Option<String> {

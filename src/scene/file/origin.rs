@@ -8,6 +8,8 @@ pub(super) enum Owner {
     Models,
     Look(String),
     Group(usize),
+    Scenery(usize),
+    Setting,
 }
 
 /// Where a scene's names were written, for the errors that only show once its models are open.
@@ -38,6 +40,8 @@ impl Origin {
             (None, Owner::Models) => error.within(format_args!("model {}", quoted(name))),
             (None, Owner::Look(look)) => error.within(format_args!("look {}", quoted(&look))),
             (None, Owner::Group(index)) => error.within(format_args!("group {}", index + 1)),
+            (None, Owner::Scenery(index)) => error.within(format_args!("scenery {}", index + 1)),
+            (None, Owner::Setting) => error.within(field),
         };
         match &self.file {
             Some(file) => error.in_file(file),

@@ -1,10 +1,11 @@
-//! Reads all of a scene file but its looks.
+//! Reads all of a scene file but its looks and groups.
 
 use glam::Vec3;
 
 use super::{
-    Scene, SceneCamera, SceneGroup, SceneLight,
+    Scene, SceneCamera, SceneGroup, SceneLight, SceneTerrain,
     origin::{Notes, Owner},
+    read_group::read_group,
     read_look::{read_look, read_wind},
 };
 use crate::{
@@ -12,15 +13,8 @@ use crate::{
     asset::LoadOptions,
     crowd::Crowd,
     look::asset_path,
-    scene::{
-        Formation,
-        document::{Document, Value},
-    },
+    scene::document::{Document, Table, Value},
 };
-
-pub(super) const FORMATIONS: [(&str, Formation); 3] =
-    [("grid", Formation::Grid), ("rings", Formation::Rings), ("plaza", Formation::Plaza)];
-const MAX_CLIPS: usize = 256;
 
 impl Scene {
     /// Reads a scene file from memory. It opens no file.
@@ -30,7 +24,8 @@ impl Scene {
 
     /// As [`from_toml`](Self::from_toml), with options as for [`load_with`](Self::load_with).
     pub fn from_toml_with(bytes: &[u8], options: &LoadOptions) -> Result<Self> {
-        Document::new(bytes, options)?.read(&["models", "looks", "groups", "camera", "light", "wind"], |file| {
+        let keys = ["models", "looks", "groups", "scenery", "terrain", "camera", "light", "wind"];
+        Document::new(bytes, options)?.read(&keys, |file| {
             let mut scene = Self {
                 camera: file.optional("camera", read_camera)?,
                 light: file.optional("light", read_light)?.unwrap_or_default(),
@@ -38,6 +33,10 @@ impl Scene {
                 ..Self::default()
             };
             scene.origin.options = options.clone();
+            let notes = &mut scene.origin.notes(Owner::Setting);
+            scene.terrain = file.optional("terrain", |terrain| read_terrain(terrain, notes))?;
+            let environment = file.entries_of("light")?.into_iter().find(|entry| entry.key == "environment");
+            scene.environment = environment.map(|path| read_file(&path, "environment", notes)).transpose()?;
             for model in file.entries_of("models")? {
                 if asset_path::file(model.key).ok().is_none_or(|name| name != model.key) {
                     return Err(model.error("a model's name must be fit for a file's name"));
@@ -49,55 +48,58 @@ impl Scene {
                 let recipe = read_look(&look, &mut scene.origin.notes(Owner::Look(look.key.into())))?;
                 scene.looks.insert(look.key.into(), recipe);
             }
-            if let Some(groups) = file.get("groups").filter(|groups| groups.items().len() as u64 > options.max_groups) {
-                let (count, most) = (groups.items().len(), options.max_groups);
-                let advice = "raise it with `LoadOptions::max_groups`";
-                return Err(groups.error(format_args!("there are {count}, over the limit of {most}; {advice}")));
-            }
             let mut room = Crowd::MAX_LEN;
-            for (index, value) in file.items_of("groups").iter().enumerate() {
-                let group = read_group(value, &mut scene.origin.notes(Owner::Group(index)))?;
-                if let Some(name) = group.looks.iter().find(|name| !scene.looks.contains_key(*name)) {
-                    return Err(scene.unknown_look(index, name));
-                }
-                let too_many = || value.error(format_args!("they hold over {} characters", Crowd::MAX_LEN));
-                room = room.checked_sub(group.count).ok_or_else(too_many)?;
-                scene.groups.push(group);
-            }
+            scene.groups = scene.read_groups(&file, false, &mut room)?;
+            scene.scenery = scene.read_groups(&file, true, &mut room)?;
             Ok(scene)
         })
     }
 
-    pub(super) fn unknown_look(&self, group: usize, name: &str) -> Error {
-        let error = Error::unknown("look", name, self.looks.keys().map(String::as_str));
-        self.origin.blame(Owner::Group(group), "looks", name, error)
+    /// `room` is for how many more characters.
+    fn read_groups(&mut self, file: &Table<'_>, is_scenery: bool, room: &mut usize) -> Result<Vec<SceneGroup>> {
+        let (key, most) = (if is_scenery { "scenery" } else { "groups" }, self.origin.options.max_groups);
+        let values = file.items_of(key);
+        if let Some(list) = file.get(key).filter(|_| values.len() as u64 > most) {
+            let advice = "raise it with `LoadOptions::max_groups`";
+            return Err(list.error(format_args!("there are {}, over the limit of {most}; {advice}", values.len())));
+        }
+        let read = |(index, value): (usize, &Value<'_>)| {
+            let owner = if is_scenery { Owner::Scenery(index) } else { Owner::Group(index) };
+            let group = read_group(value, is_scenery, &mut self.origin.notes(owner.clone()))?;
+            if let Some(name) = group.looks.iter().find(|name| !self.looks.contains_key(*name)) {
+                return Err(self.unknown_look(owner, name));
+            }
+            let too_many = || value.error(format_args!("they hold over {} characters", Crowd::MAX_LEN));
+            *room = room.checked_sub(group.count).ok_or_else(too_many)?;
+            Ok(group)
+        };
+        values.iter().enumerate().map(read).collect()
+    }
+
+    pub(super) fn unknown_look(&self, owner: Owner, name: &str) -> Error {
+        self.origin.blame(owner, "looks", name, Error::unknown("look", name, self.looks.keys().map(String::as_str)))
     }
 }
 
-fn read_group(value: &Value<'_>, notes: &mut Notes<'_>) -> Result<SceneGroup> {
-    let group = value.table(&["looks", "count", "clips", "clips_from", "formation", "spacing", "center", "scale"])?;
-    group.optional("clips", |clips| clips.at_most(MAX_CLIPS))?;
-    let mut names = |key: &'static str| -> Result<Vec<String>> {
-        let read = |item: &Value<'_>| item.text().map(String::from).inspect(|name| notes.add(key, name, item));
-        group.items_of(key).iter().map(read).collect()
-    };
-    let (looks, clips, usual) = (names("looks")?, names("clips")?, SceneGroup::default());
-    let clips_from =
-        group.optional("clips_from", |model| model.model().inspect(|path| notes.add("clips_from", path, model)))?;
-    let scale = |value: &Value<'_>| {
-        let scale = Some(value.number_in(-1e6..=1e6)?).filter(|scale| scale.is_normal());
-        scale.ok_or_else(|| value.error("nothing is drawn at a scale of 0; leave it out to fit the model to a person"))
-    };
-    Ok(SceneGroup {
-        count: group.optional("count", Value::count)?.map_or(looks.len().max(usual.count), |count| count as usize),
-        looks,
-        clips,
-        clips_from,
-        formation: group.optional("formation", |value| value.choice("formation", &FORMATIONS))?.unwrap_or_default(),
-        spacing: group.optional("spacing", |value| value.number_in(1e-6..=1e6))?.unwrap_or(usual.spacing),
-        center: group.optional("center", Value::vector)?.unwrap_or(usual.center),
-        scale: group.optional("scale", scale)?,
+fn read_terrain(value: &Value<'_>, notes: &mut Notes<'_>) -> Result<SceneTerrain> {
+    let (table, usual) =
+        (value.table(&["size", "height", "image", "hill_spacing", "seed", "color"])?, SceneTerrain::default());
+    if let Some(stray) = table.get("image").and(table.get("hill_spacing").or(table.get("seed"))) {
+        return Err(stray.error("it is for hills, and there is an `image`"));
+    }
+    let length = |key| table.optional(key, |value| value.number_in(0.01..=1e6));
+    Ok(SceneTerrain {
+        size: length("size")?.unwrap_or(usual.size),
+        height: table.optional("height", |value| value.number_in(0.0..=1e6))?.unwrap_or(usual.height),
+        image: table.optional("image", |image| read_file(image, "terrain", notes))?,
+        hill_spacing: length("hill_spacing")?.unwrap_or(usual.hill_spacing),
+        seed: table.optional("seed", Value::count)?.unwrap_or(usual.seed),
+        color: table.optional("color", Value::color)?,
     })
+}
+
+fn read_file(value: &Value<'_>, field: &'static str, notes: &mut Notes<'_>) -> Result<String> {
+    value.check(asset_path::file(&value.path()?)).inspect(|path| notes.add(field, path, value))
 }
 
 fn read_camera(value: &Value<'_>) -> Result<SceneCamera> {
@@ -125,6 +127,8 @@ fn read_light(value: &Value<'_>) -> Result<SceneLight> {
         "fog_density",
         "exposure",
         "tone_mapping",
+        "environment",
+        "shadow_distance",
     ])?;
     let direction = |value: &Value<'_>| {
         Some(value.vector()?).filter(|way| way.length().is_normal()).ok_or_else(|| value.error("it has no length"))
@@ -138,5 +142,6 @@ fn read_light(value: &Value<'_>) -> Result<SceneLight> {
         fog_density: light.optional("fog_density", |value| value.number_in(0.0..=1e6))?,
         exposure: light.optional("exposure", |value| value.number_in(0.0..=1e6))?,
         tone_mapping: light.optional("tone_mapping", Value::flag)?,
+        shadow_distance: light.optional("shadow_distance", |value| value.number_in(0.0..=1e9))?,
     })
 }

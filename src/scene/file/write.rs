@@ -1,20 +1,17 @@
 //! Writes a scene file.
 
-use std::collections::BTreeMap;
+use toml_writer::ToTomlKey;
 
-use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
-
-use super::{Scene, SceneGroup, SceneLight, read::FORMATIONS};
+use super::{Scene, SceneGroup, SceneLight, SceneTerrain, read_group::FORMATIONS};
 use crate::{
     Result,
-    asset::Color,
     look::{Attachment, FurRecipe, Mount, Recipe, Visibility, Wind, fur_recipe::FurField},
     rig::MissingBones,
-    scene::document::VERSION,
+    scene::document::{
+        VERSION,
+        write::{Entries, by_name, color, inline, list, names, number, numbers, section, text},
+    },
 };
-
-/// Keys with their values as TOML. Those with `None` are left out.
-type Entries = Vec<(&'static str, Option<String>)>;
 
 impl Scene {
     /// The text of the scene's file. It fails if a field has a value that could not be read back.
@@ -36,6 +33,12 @@ impl Scene {
         for group in &self.groups {
             section(&mut file, "[[groups]]", group_entries(group));
         }
+        for group in &self.scenery {
+            section(&mut file, "[[scenery]]", group_entries(group));
+        }
+        if let Some(terrain) = &self.terrain {
+            section(&mut file, "[terrain]", terrain_entries(terrain));
+        }
         if let Some(camera) = &self.camera {
             let entries = [
                 ("eye", Some(numbers(camera.eye.to_array()))),
@@ -44,8 +47,9 @@ impl Scene {
             ];
             section(&mut file, "[camera]", entries);
         }
-        if self.light != SceneLight::default() {
-            section(&mut file, "[light]", light_entries(&self.light));
+        if self.light != SceneLight::default() || self.environment.is_some() {
+            let environment = ("environment", self.environment.as_ref().map(text));
+            section(&mut file, "[light]", light_entries(&self.light).into_iter().chain([environment]));
         }
         if self.wind != Wind::default() {
             section(&mut file, "[wind]", wind_entries(&self.wind).map(|(key, value)| (key, Some(value))));
@@ -112,8 +116,10 @@ fn wind_entries(wind: &Wind) -> [(&'static str, String); 3] {
 }
 
 fn group_entries(group: &SceneGroup) -> Entries {
+    let (drill, factors) = (&group.drill, |range: [f32; 2]| (range != [1.0; 2]).then(|| numbers(range)));
     vec![
         ("looks", names(&group.looks)),
+        ("model", group.model.as_ref().map(text)),
         ("count", Some(group.count.to_string())),
         ("clips", names(&group.clips)),
         ("clips_from", group.clips_from.as_ref().map(text)),
@@ -123,7 +129,31 @@ fn group_entries(group: &SceneGroup) -> Entries {
         ),
         ("spacing", Some(number(group.spacing))),
         ("center", Some(numbers(group.center.to_array()))),
+        ("facing", group.facing_degrees.map(number)),
         ("scale", group.scale.map(number)),
+        ("height", factors(group.height)),
+        ("files", drill.files.map(|files| files.to_string())),
+        ("company", drill.company.map(|sides| list(sides.iter().map(usize::to_string)))),
+        ("jitter", drill.jitter.map(number)),
+        ("speed", factors(drill.speed)),
+        ("goal", drill.goal.map(|goal| numbers(goal.to_array()))),
+        ("arrival_clips", names(&group.arrival_clips)),
+        ("chances", by_name(&group.variety.chances, |&chance| number(chance))),
+        ("dyes", by_name(&group.variety.dyes, |stops| list(stops.iter().copied().map(color)))),
+        ("team_color", group.team_color.map(color)),
+        ("team_parts", names(&group.team_parts)),
+    ]
+}
+
+fn terrain_entries(terrain: &SceneTerrain) -> Entries {
+    let has_hills = terrain.image.is_none();
+    vec![
+        ("size", Some(number(terrain.size))),
+        ("height", Some(number(terrain.height))),
+        ("image", terrain.image.as_ref().map(text)),
+        ("hill_spacing", has_hills.then(|| number(terrain.hill_spacing))),
+        ("seed", has_hills.then(|| terrain.seed.to_string())),
+        ("color", terrain.color.map(color)),
     ]
 }
 
@@ -137,50 +167,6 @@ fn light_entries(light: &SceneLight) -> Entries {
         ("fog_density", light.fog_density.map(number)),
         ("exposure", light.exposure.map(number)),
         ("tone_mapping", light.tone_mapping.map(|flag| flag.to_string())),
+        ("shadow_distance", light.shadow_distance.map(number)),
     ]
-}
-
-fn section<'a>(file: &mut String, header: &str, entries: impl IntoIterator<Item = (&'a str, Option<String>)>) {
-    *file += &format!("\n{header}\n");
-    file.extend(entries.into_iter().filter_map(|(key, value)| Some(format!("{} = {}\n", key.to_toml_key(), value?))));
-}
-
-fn inline<'a>(entries: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    let entries: Vec<_> = entries.into_iter().map(|(key, value)| format!("{} = {value}", key.to_toml_key())).collect();
-    format!("{{ {} }}", entries.join(", "))
-}
-
-fn by_name<T>(settings: &BTreeMap<String, T>, value: impl Fn(&T) -> String) -> Option<String> {
-    (!settings.is_empty()).then(|| inline(settings.iter().map(|(name, setting)| (name.as_str(), value(setting)))))
-}
-
-fn list(items: impl Iterator<Item = String>) -> String {
-    format!("[{}]", items.collect::<Vec<_>>().join(", "))
-}
-
-fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> Option<String> {
-    let mut names = names.into_iter().peekable();
-    names.peek().is_some().then(|| list(names.map(text)))
-}
-
-/// Always on one line, as reading changes line ends.
-fn text(value: impl ToString) -> String {
-    TomlStringBuilder::new(&value.to_string()).as_basic().to_toml_value()
-}
-
-/// The shortest digits that read back as the same `f32`, with a decimal point or an exponent.
-fn number(value: f32) -> String {
-    format!("{value:?}").to_lowercase()
-}
-
-fn numbers(values: impl IntoIterator<Item = f32>) -> String {
-    list(values.into_iter().map(number))
-}
-
-fn color(value: Color) -> String {
-    match (value.to_string(), value.to_linear()) {
-        (name, _) if !name.contains(' ') => text(name),
-        (_, [red, green, blue, 1.0]) => numbers([red, green, blue]),
-        (_, linear) => numbers(linear),
-    }
 }

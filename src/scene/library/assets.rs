@@ -8,14 +8,20 @@ use std::{
 use super::{Library, state::PERSON};
 use crate::{
     Error, Result,
-    asset::{Confinement, Image, LoadOptions, Material, Model},
+    asset::{Confinement, Environment, Image, LoadOptions, Material, Model},
     builtin,
     look::asset_path::{self, BUILTIN_PREFIX},
     scene::disk,
 };
 
-const BUILTINS: [(&str, Builtin); 3] =
-    [(PERSON, builtin::person), ("builtin:brute", builtin::brute), ("builtin:animal", builtin::animal)];
+const BUILTINS: [(&str, Builtin); 6] = [
+    (PERSON, builtin::person),
+    ("builtin:brute", builtin::brute),
+    ("builtin:animal", builtin::animal),
+    ("builtin:soldier", builtin::soldier),
+    ("builtin:house", builtin::house),
+    ("builtin:tree", builtin::tree),
+];
 const MODEL_EXTENSIONS: [&str; 4] = ["glb", "gltf", "vrm", "throng"];
 const MAX_SCAN_DEPTH: usize = 8;
 
@@ -42,7 +48,7 @@ impl AssetFile {
 }
 
 impl Library {
-    /// A model in the folder, or `builtin:person`, `builtin:brute` or `builtin:animal`.
+    /// A model in the folder, or one of [`builtin`], such as `builtin:person`.
     pub fn model(&mut self, path: &str) -> Result<Model> {
         let path = self.true_name(&asset_path::model(path)?).to_owned();
         if let Some((_, build)) = BUILTINS.iter().find(|(name, _)| *name == path) {
@@ -71,6 +77,12 @@ impl Library {
         self.make_room();
         let image = key.1.map_or_else(|| file.image(), |index| file.embedded_image(index))?;
         Ok(self.images.insert(key, image))
+    }
+
+    /// A Radiance `.hdr` file. It is read at each call.
+    pub fn environment(&self, path: &str) -> Result<Environment> {
+        let file = self.in_folder(disk::locate(&self.folder, path)?);
+        Environment::load_with(&file.path, &file.options)
     }
 
     /// A material file. The paths in it are relative to the asset folder.

@@ -83,7 +83,7 @@ impl Plaza {
                 member: &layout.members[index % layout.members.len()],
                 group_from_model: stance(walker.position, walker.heading) * actor.ground_from_model,
                 playback: playback.map(|playback| playback.phase(scattered_phase(index))),
-                orbit: None,
+                path: None,
             })?;
         }
         Ok(Self { steering, actors, time: 0.0 })

@@ -107,7 +107,7 @@ impl Workload {
         }
         self.frame += 1;
         let updating = started.elapsed();
-        offscreen.draw(&self.world.crowd, &self.world.stage)?;
+        self.world.draw(offscreen)?;
         Ok(updating + offscreen.recording_time())
     }
 }
@@ -129,7 +129,7 @@ pub fn measure(
     let gpu = options.device.open(log)?;
     let mut offscreen = options.offscreen(&gpu, Antialiasing::FOR_REAL_TIME)?;
     let progress = output::progress("Timing", Some(u64::from(timing.warmup) + u64::from(timing.frames)));
-    offscreen.draw(&workload.world.crowd, &workload.world.stage)?;
+    workload.world.draw(&mut offscreen)?;
     offscreen.finish()?;
     let load_time = launched.elapsed();
     for _ in 0..timing.warmup {
@@ -211,6 +211,7 @@ pub fn measure(
             "size": options.size,
             "msaa": options.antialiasing(Antialiasing::FOR_REAL_TIME).samples(),
             "taa": options.antialiasing(Antialiasing::FOR_REAL_TIME) == Antialiasing::Temporal,
+            "stereo": options.stereo,
             "lod_error": options.lod_error,
             "shadows": workload.world.stage.shadow_distance.is_some(),
             "frames": timing.frames,

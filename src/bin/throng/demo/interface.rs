@@ -84,9 +84,9 @@ impl Interface {
     }
 
     /// As [`Presenter::present`].
-    pub fn present(&mut self, presenter: &mut Presenter, world: &World) -> Result<bool> {
-        let mut drawn = Ok(());
-        let is_shown = presenter.present_with_overlay(&world.crowd, &world.stage, |commands, size| {
+    pub fn present(&mut self, presenter: &mut Presenter, world: &mut World) -> Result<bool> {
+        let (mut drawn, (crowd, stage)) = (Ok(()), world.ready(presenter.offscreen_mut())?);
+        let is_shown = presenter.present_with_overlay(crowd, stage, |commands, size| {
             drawn = self.renderer.cmd_draw(commands, size, self.context.pixels_per_point(), &self.primitives);
         })?;
         Ok(drawn.map(|()| is_shown)?)

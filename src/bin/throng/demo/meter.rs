@@ -61,14 +61,14 @@ impl Meter {
     }
 
     /// Draws the present moment out of sight, with and without batching.
-    pub fn compare(&mut self, offscreen: &mut Offscreen, world: &World) -> Result<&Comparison> {
+    pub fn compare(&mut self, offscreen: &mut Offscreen, world: &mut World) -> Result<&Comparison> {
         let settings = offscreen.renderer().settings();
         let mut measure = |per_part_draws| -> Result<Cost> {
             let mut changed = settings;
             changed.per_part_draws = per_part_draws;
             offscreen.set_settings(changed)?;
             // The first frame after a change pays for the change.
-            (0..2).try_for_each(|_| offscreen.draw(&world.crowd, &world.stage).and_then(|()| offscreen.finish()))?;
+            (0..2).try_for_each(|_| world.draw(offscreen).and_then(|()| Ok(offscreen.finish()?)))?;
             let drawn = offscreen.renderer().statistics().cloned().unwrap_or_default();
             self.newest = drawn.frame;
             Ok(Cost { gpu: drawn, cpu: offscreen.recording_time() })

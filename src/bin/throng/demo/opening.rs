@@ -9,16 +9,24 @@ use throng::bake::{Baked, Baker};
 
 use crate::{
     error::Result,
-    options::{FormationChoice, WorldOptions},
+    options::{FormationChoice, Show, WorldOptions},
     world::World,
 };
 
-/// A model's crowd is a plaza unless the options say otherwise.
+/// The built-in cast is a town, and a model's crowd a plaza, unless the options say otherwise.
 pub fn open(mut options: WorldOptions) -> Result<World> {
-    if options.scene_file().is_none() {
+    if options.input.is_none() && options.formation.is_none() && !options.plain {
+        options.show.get_or_insert(Show::Town);
+    } else if options.scene_file().is_none() {
         options.formation.get_or_insert(FormationChoice::Plaza);
     }
     World::new(&options)
+}
+
+pub enum Source {
+    /// A model or a scene file.
+    File(PathBuf),
+    Show(Show),
 }
 
 pub struct Opening {
@@ -27,14 +35,20 @@ pub struct Opening {
 }
 
 impl Opening {
-    /// With no path it opens the built-in cast. The options that were meant for the first input are left behind.
-    pub fn start(input: Option<PathBuf>, first: &WorldOptions, count: Option<usize>, baker: Baker) -> Result<Self> {
-        let name = input.as_ref().map_or("the built-in cast".into(), |path| {
-            path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-        });
+    /// The options that were meant for the first input are left behind.
+    pub fn start(source: Source, first: &WorldOptions, count: Option<usize>, baker: Baker) -> Result<Self> {
+        let (name, input, show) = match source {
+            Source::File(path) => {
+                (path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(), Some(path), None)
+            }
+            Source::Show(show) => (if show == Show::Town { "the town" } else { "the battle" }.into(), None, Some(show)),
+        };
         let (clips, scale, dress, fall, time) = Default::default();
-        let mut options = WorldOptions { input, count, clips, scale, dress, fall, time, ..first.clone() };
+        let mut options = WorldOptions { input, show, count, clips, scale, dress, fall, time, ..first.clone() };
         options.dress.loading = first.dress.loading.clone();
+        if show.is_some() {
+            (options.formation, options.plain) = (None, false);
+        }
         if options.scene_file().is_some() {
             (options.count, options.formation, options.camera) = Default::default();
         }

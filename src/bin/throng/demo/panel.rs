@@ -5,10 +5,11 @@ use throng::{Wind, glam::Vec3};
 
 use super::{
     card, graph,
+    opening::Source,
     session::{Action, DEBUG_VIEWS, MOST_CHARACTERS, Session},
     style::{ACCENT, MARGIN, scrolling},
 };
-use crate::options::Antialiasing;
+use crate::options::{Antialiasing, Show};
 
 const WIDTH: f32 = 280.0;
 const NOTICE_SECONDS: u64 = 5;
@@ -131,14 +132,15 @@ fn files(ui: &mut Ui, session: &mut Session) {
     let field = TextEdit::singleline(&mut path).hint_text("Drop a glTF on the window, or type its path");
     let is_entered = ui.add(field.desired_width(f32::INFINITY)).lost_focus() && ui.input(|i| i.key_pressed(Key::Enter));
     if is_entered && !path.trim().is_empty() {
-        session.actions.push(Action::Open(Some(path.trim().into())));
+        session.actions.push(Action::Open(Source::File(path.trim().into())));
     }
     ui.data_mut(|data| data.insert_temp(key, path));
     ui.horizontal(|ui| {
         let buttons = [
             ("Save scene", "F5", Action::SaveScene),
             ("Screenshot", "F12", Action::SaveScreenshot),
-            ("Built-in cast", "Goes back to the people and animals", Action::Open(None)),
+            ("Town", "People and foxes", Action::Open(Source::Show(Show::Town))),
+            ("Battle", "Two armies, steered by a compute shader", Action::Open(Source::Show(Show::Battle))),
         ];
         for (label, hint, action) in buttons {
             session.actions.extend(ui.button(label).on_hover_text(hint).clicked().then_some(action));

@@ -6,14 +6,19 @@ use std::{
 };
 
 use throng::{
-    CharacterId, DebugView, Look, NamedColor, Outfit, Settings,
+    CharacterId, Color, DebugView, Look, NamedColor, Outfit, Settings,
     ash::vk::PhysicalDeviceType,
     builtin,
     glam::{Vec2, Vec3},
     standalone::{Offscreen, Presenter},
 };
 
-use super::{camera::Camera, meter::Meter, opening::Opening, picking, sizing};
+use super::{
+    camera::Camera,
+    meter::Meter,
+    opening::{Opening, Source},
+    sizing,
+};
 use crate::{
     error::Result,
     options::{Antialiasing, WorldOptions},
@@ -44,8 +49,7 @@ pub enum Action {
     Dress(Look),
     DressAtRandom,
     KnockOver,
-    /// A model or a scene file, or else the built-in cast.
-    Open(Option<PathBuf>),
+    Open(Source),
     SaveScene,
     SaveScreenshot,
     SwitchCamera,
@@ -77,6 +81,7 @@ pub struct Session {
     options: WorldOptions,
     /// The size that the user asked for, if any.
     chosen_count: Option<usize>,
+    outlined: Option<CharacterId>,
     looks_dealt: u64,
     last_frame: Instant,
 }
@@ -98,6 +103,7 @@ impl Session {
             wants_comparison: true,
             options: options.clone(),
             chosen_count: options.count,
+            outlined: None,
             looks_dealt: 0,
             last_frame: Instant::now(),
         };
@@ -121,6 +127,7 @@ impl Session {
         if let Some(opening) = self.opening.take_if(|opening| opening.is_finished()) {
             self.attempt(|session| session.adopt(opening));
         }
+        self.outline_selected();
         self.camera.advance(&mut self.world.stage, seconds as f32);
         if !self.is_paused {
             self.attempt(|session| session.world.set_time(session.world.crowd.time() + seconds));
@@ -168,13 +175,11 @@ impl Session {
                 self.presenter.offscreen_mut().set_settings(settings)?;
             }
             Action::Compare => {
-                let both = self.meter.compare(self.presenter.offscreen_mut(), &self.world)?;
+                let both = self.meter.compare(self.presenter.offscreen_mut(), &mut self.world)?;
                 let (batched, per_part) = (both.batched.gpu.draw_calls, both.per_part.gpu.draw_calls);
                 output::note(format_args!("Draw calls: {batched} batched, {per_part} part by part"));
             }
-            Action::Select(pixel) => {
-                self.selected = picking::pick(&self.world, self.presenter.offscreen().size(), pixel)?
-            }
+            Action::Select(pixel) => self.selected = self.pick(pixel)?,
             Action::Dress(look) => self.world.crowd.set_look(selected?, &look)?,
             Action::DressAtRandom => {
                 self.looks_dealt += 1;
@@ -189,9 +194,9 @@ impl Session {
                 self.world.knock_over(selected?, away.with_y(0.0).normalize_or(Vec3::NEG_Z))?;
             }
             // One that is still loading is left to finish unseen.
-            Action::Open(path) => {
+            Action::Open(source) => {
                 let baker = self.presenter.offscreen().renderer().baker();
-                self.opening = Some(Opening::start(path, &self.options, self.chosen_count, baker)?);
+                self.opening = Some(Opening::start(source, &self.options, self.chosen_count, baker)?);
             }
             Action::SaveScene => {
                 // A scene's paths are relative to its folder, so it is saved beside the one that was opened.
@@ -202,7 +207,8 @@ impl Session {
             }
             Action::SaveScreenshot => {
                 let path = unused_path(Path::new(""), "png")?;
-                self.presenter.offscreen_mut().render(&self.world.crowd, &self.world.stage)?.save_png(&path)?;
+                let (crowd, stage) = self.world.ready(self.presenter.offscreen_mut())?;
+                self.presenter.offscreen_mut().render(crowd, stage)?.save_png(&path)?;
                 self.announce(format!("Saved {}", path.display()), false);
             }
             Action::SwitchCamera => self.camera.flies = !self.camera.flies,
@@ -212,11 +218,31 @@ impl Session {
         Ok(())
     }
 
+    fn pick(&mut self, pixel: Vec2) -> Result<Option<CharacterId>> {
+        let (is_steered, offscreen) = (self.world.is_steered(), self.presenter.offscreen_mut());
+        let (crowd, stage) = self.world.ready(offscreen)?;
+        if is_steered {
+            return Ok(offscreen.ids(crowd, stage)?.at([pixel.x as u32, pixel.y as u32]).map(|(id, _)| id));
+        }
+        let (origin, direction) = stage.camera(offscreen.size()).ray(pixel + 0.5);
+        Ok(crowd.raycast(origin, direction)?.map(|hit| hit.character))
+    }
+
+    /// A character that has gone needs no change.
+    fn outline_selected(&mut self) {
+        if self.outlined != self.selected {
+            let old = std::mem::replace(&mut self.outlined, self.selected);
+            for (id, color) in [(old, None), (self.selected, Some(Color::hex(0xffd24a)))] {
+                let _ = id.map(|id| self.world.crowd.set_outline(id, color));
+            }
+        }
+    }
+
     fn set_count(&mut self, count: usize) -> Result<()> {
         let before = self.world.crowd.len();
         (self.selected, self.wants_comparison) = (None, true);
         self.world.set_count(count)?;
-        if let Err(error) = self.presenter.offscreen_mut().draw(&self.world.crowd, &self.world.stage) {
+        if let Err(error) = self.world.draw(self.presenter.offscreen_mut()) {
             self.world.set_count(before)?;
             return Err(format!("{count} characters: {error}").into());
         }
@@ -226,7 +252,7 @@ impl Session {
 
     fn set_antialiasing(&mut self, choice: Antialiasing) -> Result<()> {
         if choice != self.antialiasing {
-            let mut offscreen = choice.offscreen(self.presenter.gpu(), self.presenter.offscreen().size())?;
+            let mut offscreen = choice.offscreen(self.presenter.gpu(), self.presenter.offscreen().size(), false)?;
             offscreen.set_settings(self.presenter.offscreen().renderer().settings())?;
             offscreen.set_baker(&self.presenter.offscreen().renderer().baker());
             *self.presenter.offscreen_mut() = offscreen;
@@ -252,7 +278,7 @@ fn make_ready(world: &mut World, offscreen: &mut Offscreen) -> Result<()> {
         sizing::fit(world, offscreen)?;
     }
     offscreen.cut();
-    Ok(offscreen.draw(&world.crowd, &world.stage)?)
+    world.draw(offscreen)
 }
 
 fn unused_path(folder: &Path, extension: &str) -> Result<PathBuf> {

@@ -9,6 +9,8 @@ use crate::{error::Result, world::World};
 /// Fewer than this is no crowd.
 const FEWEST: usize = 32;
 const MOST: usize = 20_000;
+/// The host does not move those.
+const MOST_STEERED: usize = 200_000;
 /// Each ragdoll costs the CPU as much as hundreds of walkers, and the trials have none.
 const MOST_FALLING: usize = 50;
 /// A 60th of a second, less some for the panel.
@@ -17,7 +19,13 @@ const SMOOTH_FRAME: Duration = Duration::from_millis(14);
 const TOLERATED_SLOWDOWN: f64 = 1.3;
 
 pub fn fit(world: &mut World, offscreen: &mut Offscreen) -> Result<()> {
-    let most = if world.options().fall.has_knock_down() { MOST_FALLING } else { MOST };
+    let most = if world.options().fall.has_knock_down() {
+        MOST_FALLING
+    } else if world.is_steered() {
+        MOST_STEERED
+    } else {
+        MOST
+    };
     let count = choose(most, |count| {
         world.set_count(count)?;
         world.reset_stage()?;
@@ -26,7 +34,7 @@ pub fn fit(world: &mut World, offscreen: &mut Offscreen) -> Result<()> {
         for _ in 0..3 {
             let started = Instant::now();
             world.set_time(world.crowd.time() + 1.0 / 30.0)?;
-            offscreen.draw(&world.crowd, &world.stage)?;
+            world.draw(offscreen)?;
             offscreen.finish()?;
             least = least.min(started.elapsed());
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use throng::{
     Attachment, MissingBones, Transform,
+    glam::Vec3,
     scene::{Scene, SceneCamera},
 };
 
@@ -15,17 +16,22 @@ impl World {
     pub fn to_scene(&self) -> Result<Scene> {
         let (mut scene, mut names) = (self.plan.clone(), HashMap::new());
         let attachments = self.name_attachments(&mut scene)?;
-        scene.looks.clear();
+        scene.looks.retain(|name, _| self.plan.scenery.iter().any(|still| still.looks.contains(name)));
         for (group, troupe) in scene.groups.iter_mut().zip(&self.troupes) {
             (group.count, group.looks) = (troupe.ids().len(), Vec::new());
+            (group.model, group.variety) = Default::default();
         }
         for (id, group, index) in self.characters() {
             let (look, planned) = (self.crowd.look(id)?, &self.plan.groups[group].looks);
             let planned = planned.get(index % self.groups[group].members().len() % planned.len().max(1));
             let number = names.len() + 1;
-            let name = names.entry((look, planned)).or_insert_with(|| format!("look{number}"));
+            let is_free = |name: &String| !scene.looks.contains_key(name);
+            let free = || (number..).map(|number| format!("look{number}")).find(is_free).unwrap_or_default();
+            let model = self.plan.groups[group].model.as_deref();
+            let name = names.entry((look, planned)).or_insert_with(free);
             if !scene.looks.contains_key(name) {
-                let base = planned.and_then(|name| self.plan.looks.get(name)).cloned().unwrap_or_default();
+                let mut base = planned.and_then(|name| self.plan.looks.get(name)).cloned().unwrap_or_default();
+                model.map_or(Ok(()), |model| base.set_body(Some(model)))?;
                 let mut recipe = base.matching(look)?;
                 attachments.iter().try_for_each(|attachment| recipe.attach(attachment.clone()))?;
                 scene.looks.insert(name.clone(), recipe);
@@ -40,7 +46,8 @@ impl World {
             }
         }
         scene.groups.retain(|group| group.count > 0);
-        let mut camera = SceneCamera::new(self.stage.eye, self.stage.target);
+        let [eye, target] = [self.stage.eye, self.stage.target].map(|point| point - Vec3::Y * self.height_at(point));
+        let mut camera = SceneCamera::new(eye, target);
         camera.field_of_view_degrees = self.stage.field_of_view.to_degrees();
         (scene.camera, scene.wind) = (Some(camera), self.stage.wind);
         Ok(scene)

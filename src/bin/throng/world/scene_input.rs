@@ -6,8 +6,9 @@ use std::{
 };
 
 use throng::{
-    Crowd, Lighting, Part, Recipe, Skeleton,
-    scene::{Group, Scene, SceneGroup, SceneLight},
+    Crowd, Part, Recipe, Skeleton,
+    scene::{BuiltScene, Drill, Formation, Group, Scene, SceneGroup},
+    standalone::Stage,
 };
 
 use super::plan::{self, CLIP_SOURCE};
@@ -18,19 +19,30 @@ use crate::{
     output,
 };
 
-pub fn load(path: &Path, options: &WorldOptions) -> Result<(Scene, Vec<Group>)> {
-    let mut scene = Scene::load_with(path, &options.dress.loading.options())?;
+pub fn load(path: &Path, options: &WorldOptions) -> Result<Scene> {
+    let scene = Scene::load_with(path, &options.dress.loading.options())?;
     if scene.groups.is_empty() {
         return Err(format!("{}: it has no characters; add a [[groups]] table", path.display()).into());
     }
-    override_names(&mut scene, options)?;
-    let (groups, warnings) = scene.build()?;
-    warnings.iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
-    let groups = redress(groups, &scene.groups, &options.dress)?;
-    Ok((scene, groups))
+    Ok(scene)
 }
 
-pub fn relight(lighting: &mut Lighting, light: &SceneLight) {
+pub fn build(scene: &mut Scene, options: &WorldOptions) -> Result<BuiltScene> {
+    override_names(scene, options)?;
+    let mut built = scene.build_all()?;
+    built.warnings.iter().for_each(|warning| output::note(format_args!("warning: {warning}")));
+    built.groups = redress(built.groups, &scene.groups, &options.dress)?;
+    Ok(built)
+}
+
+/// With `keeps_sun`, an option has chosen the sun and the haze.
+pub fn relight(stage: &mut Stage, scene: &Scene, keeps_sun: bool) {
+    let (lighting, mut light) = (&mut stage.lighting, scene.light);
+    if keeps_sun {
+        (light.sun_direction, light.sun_color, light.fog_color) = (None, None, None);
+    }
+    stage.terrain_color = scene.terrain.as_ref().and_then(|terrain| terrain.color).unwrap_or(stage.terrain_color);
+    stage.shadow_distance = light.shadow_distance.or(stage.shadow_distance).filter(|distance| distance.is_normal());
     lighting.sun_direction = light.sun_direction.unwrap_or(lighting.sun_direction);
     lighting.sun_color = light.sun_color.unwrap_or(lighting.sun_color);
     lighting.sky_color = light.sky_color.unwrap_or(lighting.sky_color);
@@ -53,19 +65,27 @@ fn override_names(scene: &mut Scene, options: &WorldOptions) -> Result<()> {
     for group in &mut scene.groups {
         group.scale = options.scale.or(group.scale);
         group.formation = options.formation().unwrap_or(group.formation);
+        if matches!(group.formation, Formation::Rings | Formation::Plaza) {
+            (group.drill, group.arrival_clips) = (Drill::default(), Vec::new());
+        }
         if options.dress.clips_from.is_some() {
-            (group.clips_from, group.clips) = (Some(CLIP_SOURCE.into()), Vec::new());
+            (group.clips_from, group.clips, group.arrival_clips) = (Some(CLIP_SOURCE.into()), Vec::new(), Vec::new());
         }
         if !options.clips.is_empty() {
             group.clips = options.clips.iter().map(|name| name.trim().into()).collect();
         }
         if !parts.is_empty() && group.looks.is_empty() {
-            scene.looks.insert(PLAIN_PERSON.into(), Recipe::new());
-            group.looks.push(PLAIN_PERSON.into());
+            let (body, mut recipe) = (group.model.take(), Recipe::new());
+            recipe.set_body(body.as_deref())?;
+            let name = body.map_or(PLAIN_PERSON.into(), |body| format!("{PLAIN_PERSON} of {body}"));
+            scene.looks.insert(name.clone(), recipe);
+            group.looks = vec![name];
         }
     }
     if !parts.is_empty() {
-        scene.looks.values_mut().for_each(|recipe| recipe.set_parts(Some(&parts)));
+        let worn =
+            scene.looks.iter_mut().filter(|(name, _)| scene.scenery.iter().all(|still| !still.looks.contains(name)));
+        worn.for_each(|(_, recipe)| recipe.set_parts(Some(&parts)));
     }
     Ok(())
 }

@@ -93,20 +93,37 @@ pub fn from_front() -> Sequence {
     ])
 }
 
+fn resting(z: f32, pitch: f32) -> [Leg; 2] {
+    Side::BOTH.map(|side| Leg {
+        ankle: side.point(vec3(0.12, 0.07, z)),
+        foot: side.angles(vec3(pitch, 8.0, 0.0)),
+        toes: 0.0,
+    })
+}
+
+fn on_the_back() -> Posture {
+    key((0.122, -0.47), [-90.0, -90.0, -80.0], resting(0.34, -62.0), palms(0.31, -0.43, vec3(1.0, -0.1, -0.3)))
+}
+
+/// Reels, and lands in the first pose of [`from_back`]. It is played much faster than the others.
+pub fn to_back() -> Sequence {
+    let feet = Side::BOTH.map(planted);
+    Sequence::new([
+        (0.0, idle(0.0)),
+        (0.6, balancing((0.85, -0.12), [-10.0, -26.0, -38.0], feet, 55.0, 50.0)),
+        (1.3, balancing((0.52, -0.36), [-28.0, -22.0, -8.0], feet, 85.0, 35.0)),
+        (1.9, balancing((0.15, -0.46), [-62.0, -48.0, -20.0], resting(0.2, -35.0), 60.0, 40.0)),
+        (2.4, on_the_back()),
+        (DURATION, on_the_back()),
+    ])
+}
+
 /// Sits up, draws the feet in, pushes off the hands into a squat, and stands.
 pub fn from_back() -> Sequence {
-    let resting = |z: f32, pitch: f32| {
-        Side::BOTH.map(|side| Leg {
-            ankle: side.point(vec3(0.12, 0.07, z)),
-            foot: side.angles(vec3(pitch, 8.0, 0.0)),
-            toes: 0.0,
-        })
-    };
     let feet = Side::BOTH.map(planted);
     let hands = |elbow| palms(0.29, -0.5, elbow);
-    let beside = palms(0.31, -0.43, vec3(1.0, -0.1, -0.3));
     Sequence::new([
-        (0.0, key((0.122, -0.47), [-90.0, -90.0, -80.0], resting(0.34, -62.0), beside)),
+        (0.0, on_the_back()),
         (0.45, key((0.125, -0.47), [-72.0, -48.0, -22.0], resting(0.27, -42.0), hands(vec3(0.5, -0.1, -1.0)))),
         (0.9, key((0.14, -0.45), [-42.0, -8.0, 6.0], [feet[0], resting(0.12, -18.0)[1]], hands(vec3(0.4, 0.0, -1.0)))),
         (1.2, key((0.145, -0.43), [-30.0, 10.0, 10.0], feet, hands(vec3(0.4, 0.0, -1.0)))),

@@ -1,10 +1,12 @@
-//! The person's clips.
+//! The clips of the person and the soldier.
 
+mod fighting;
 mod gait;
 mod get_up;
 mod posture;
 mod standing;
 
+use fighting::armed;
 pub use gait::{RUN, WALK};
 use posture::Posture;
 
@@ -35,5 +37,21 @@ pub fn clips(armature: &Armature) -> Result<Vec<Clip>> {
         bake("cheer", 2.0, &standing::cheer, &[0.45], |_| 1.0)?,
         bake("get_up_front", get_up::DURATION, &|phase| front.at(phase), &[0.0, 0.9], |_| 0.0)?,
         bake("get_up_back", get_up::DURATION, &|phase| back.at(phase), &[0.0, 0.9], |_| 0.0)?,
+    ])
+}
+
+pub fn soldier_clips(armature: &Armature) -> Result<Vec<Clip>> {
+    let bake = |name: &str, duration: f32, motion: &dyn Fn(f32) -> Posture| {
+        armature.bake(name, duration, |phase| motion(phase).stance()).build()
+    };
+    let (fall, rise) = (get_up::to_back(), get_up::from_back());
+    Ok(vec![
+        bake("idle", 5.0, &|phase| armed(standing::idle(phase), 0.0, 0.0))?,
+        bake("walk", WALK.duration, &|phase| armed(gait::walk(phase), 5.0 * cycle(phase), 0.0))?,
+        bake("run", RUN.duration, &|phase| armed(gait::run(phase), 10.0 * cycle(phase), 0.35))?,
+        bake("cheer", 2.0, &|phase| armed(standing::idle(phase), 0.0, 0.7 + 0.3 * cycle(2.0 * phase)))?,
+        bake("attack", 1.3, &fighting::attack)?,
+        bake("fall", 1.0, &|phase| fall.at(phase))?,
+        bake("get_up_back", get_up::DURATION, &|phase| rise.at(phase))?,
     ])
 }

@@ -12,7 +12,11 @@ pub fn record(recorder: &mut Recorder<'_>, work: Work<'_>) {
     recorder.pass(c"pyramid", USES, |pass| {
         for level in 0..records::PYRAMID_LEVELS {
             let [width, height] = view.size.map(|side| side.div_ceil(2 << level));
-            pass.dispatch(kernel, Constants { view: work.late_view, level }, [kernel.groups(width), height, 1]);
+            pass.dispatch(
+                kernel,
+                Constants { view: work.late_view, level },
+                [kernel.groups(width), height, work.views().len() as u32],
+            );
         }
     });
 }

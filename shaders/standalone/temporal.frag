@@ -7,6 +7,7 @@ layout(set = 0, binding = 0) uniform sampler2D jittered;
 layout(set = 0, binding = 1) uniform sampler2D motions;
 // Its alpha is how fast each pixel was moving.
 layout(set = 0, binding = 2) uniform sampler2D history;
+layout(set = 0, binding = 3) uniform sampler2D depths;
 
 layout(location = 0) out vec4 target;
 layout(location = 1) out vec4 next_history;
@@ -17,6 +18,8 @@ layout(push_constant) uniform Constants {
     float share;
     // Nothing has changed since the last frame but the jitter.
     uint is_still;
+    // From this depth out, a character is a few pixels tall.
+    float far_depth;
 } pass;
 
 // Below this many pixels a frame, one bilinear tap blurs nothing.
@@ -25,6 +28,8 @@ const float STILL_SPEED = 0.02;
 const float UNCOVERED_SPEED = 6;
 // Resampling blurs a moving history, so up to this share of it is replaced in each frame.
 const float MOVING_SHARE = 0.2;
+// A far character may fall between the samples of a frame, so there only this much of the clamp is kept.
+const float FAR_CLAMP = 0.1;
 
 ivec2 around(ivec2 offset) {
     return clamp(ivec2(gl_FragCoord.xy) + offset, ivec2(0), ivec2(pass.size) - 1);
@@ -53,8 +58,9 @@ vec4 blended(vec3 now) {
         low = min(low, color);
         high = max(high, color);
     }
+    float depth = texelFetch(depths, around(ivec2(0)), 0).r, farness = depth > 0 ? clamp(2 - 2 * depth / pass.far_depth, 0, 1) : 0;
     // The history would be clamped to this very colour.
-    if (low == high) return vec4(now, 0);
+    if (low == high && farness == 0) return vec4(now, 0);
 
     // An edge's blur belongs to the side that moves.
     vec2 motion = texelFetch(motions, around(ivec2(0)), 0).xy * pass.size;
@@ -68,7 +74,8 @@ vec4 blended(vec3 now) {
     vec4 past;
     if (speed < STILL_SPEED) past = textureLod(history, place / pass.size, 0); else past = sharp_history(place);
     float share = max(max(pass.share, MOVING_SHARE * min(speed, 1)), min(abs(past.a - speed) / UNCOVERED_SPEED, 1));
-    return vec4(mix(clamp(past.rgb, low, high), now, share), speed);
+    vec3 kept = mix(past.rgb, clamp(past.rgb, low, high), mix(1, FAR_CLAMP, farness * max(1 - speed, 0)));
+    return vec4(mix(kept, now, share), speed);
 }
 
 void main() {
