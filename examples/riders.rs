@@ -2,7 +2,7 @@
 //! spawned, a frame costs the host only its clock. Writes `riders-00.png` and on.
 
 use throng::{
-    Color, Crowd, Ground, HumanBone, Look, Marker, Material, Modifier, Part, Playback, Skeleton, Transform, builtin,
+    Crowd, Ground, HumanBone, Look, Marker, Modifier, Part, Playback, builtin,
     glam::{Affine3A, Quat, Vec2, Vec3},
     scene::stride_velocity,
     standalone::{Gpu, Offscreen, Stage},
@@ -16,8 +16,6 @@ fn main() -> throng::Result<()> {
         |at: Vec2| 2.5 + 1.1 * (0.27 * at.y).sin() * (0.13 * at.x).cos() + 0.7 * (0.21 * at.x + 0.1 * at.y).sin();
     let (ground, mut crowd) = (Ground::from_fn(Vec2::splat(-90.0), 0.75, [241; 2], height)?, Crowd::new());
     crowd.set_ground(Some(&ground));
-    let scenery = crowd.spawn(&grass(&ground)?, Affine3A::IDENTITY)?;
-    crowd.set_grounded(scenery, false)?;
 
     let (fox, eye) = (builtin::animal(), Vec3::new(9.5, 5.2, 4.5));
     let (mount_look, watched) = (Look::new(&fox), crowd.add_marker(eye)?);
@@ -72,14 +70,4 @@ fn rider_look(seed: u64) -> Look {
     let cumbersome = |name: &&str| name.starts_with("Prop_") || name.starts_with("Coat_") || name.starts_with("Trim_");
     look.clone().parts().map(Part::name).filter(cumbersome).for_each(|name| _ = look.take_off(name));
     look
-}
-
-fn grass(ground: &Ground) -> throng::Result<Look> {
-    let mut bones = Skeleton::builder();
-    let root = bones.bone("root", None, Transform::IDENTITY);
-    let (skeleton, material) =
-        (bones.build()?, Material::builder("grass").base_color(Color::hex(0x6f8f45)).roughness(1.0).build()?);
-    let mut look = Look::bare(&skeleton);
-    look.wear([&Part::rigid("hills", &ground.mesh().build()?, &material, &skeleton, root, Affine3A::IDENTITY)?])?;
-    Ok(look)
 }

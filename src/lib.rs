@@ -66,6 +66,7 @@
 //! | `gpu-allocator`, `vk-mem` | [`gpu::Allocator`] for that allocator |
 //! | `standalone`, `window` | A ready-made host, and a window for it |
 //! | `shaderc` | Compiling your own shader at run time |
+//! | `capi` | The C interface |
 //! | `cli` | The `throng` command, and all that it needs |
 
 pub mod animation;
@@ -73,6 +74,8 @@ pub mod asset;
 pub mod bake;
 mod binary;
 pub mod builtin;
+#[cfg(feature = "capi")]
+mod capi;
 pub mod crowd;
 mod disk_cache;
 mod error;

@@ -7,6 +7,7 @@ mod commands {
     mod best_practices;
     mod outputs;
     mod scenes;
+    mod shows;
     #[cfg(target_os = "linux")]
     mod window;
 }
@@ -174,7 +175,8 @@ fn mistakes_get_a_message_and_the_right_exit_status() {
         ("render --taa --msaa 4 --out a.png", 2, "--msaa"),
         ("demo --count 1", 1, "needs no display"),
         ("render --size 0x5 --out a.png", 2, "above zero"),
-        ("render --slope 20 --count 1 --out a.png", 1, "--plain"),
+        ("render --count 1 --environment one.gltf --out a.png", 1, "not a Radiance"),
+        ("render --show battle --clips walk --out a.png", 1, "its shader chooses"),
         ("render builtin:animal --count 1 --look-at 1,2,3 --out a.png", 1, "head"),
         ("render --look-at 1,2 --out a.png", 2, "three finite numbers"),
         ("bench --quick", 2, "--suite"),

@@ -8,7 +8,9 @@ mod drawing {
     mod cutouts;
     mod devices;
     mod dressing;
+    mod effects;
     mod embedding;
+    mod environments;
     mod far_tiers;
     mod fur;
     mod impostors;
@@ -16,9 +18,11 @@ mod drawing {
     mod materials;
     mod modifiers;
     mod occlusion;
+    mod picking;
     mod shadows;
     mod sorting;
     mod steady;
+    mod stereo;
     mod temporal;
     mod visibility_buffer;
 }

@@ -1,6 +1,10 @@
-//! Runs the `embed` example, which fails on any validation message or leak.
+//! Runs the `embed` example and the C++ one, which fail on any validation message or leak.
 
 mod support;
+
+#[cfg(all(target_os = "linux", feature = "files"))]
+#[path = "cpp/run.rs"]
+mod cpp;
 
 use std::{
     collections::HashSet,

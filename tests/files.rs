@@ -3,6 +3,7 @@
 mod support;
 
 mod files {
+    mod armies;
     #[cfg(feature = "cli")]
     mod commands;
     mod fixtures;

@@ -71,6 +71,29 @@ fn every_page_with_a_rust_snippet_is_compiled() {
     }
 }
 
+#[test]
+fn the_c_header_is_current() {
+    let config = cbindgen::Config::from_file(repository().join("cbindgen.toml")).unwrap();
+    let builder = cbindgen::Builder::new().with_config(config).with_src(repository().join("src/capi/mod.rs"));
+    let (path, mut header) = (repository().join("include/throng.h"), Vec::new());
+    builder.generate().unwrap().write(&mut header);
+    if std::env::var_os("THRONG_UPDATE_HEADER").is_some() {
+        fs::write(&path, &header).unwrap();
+    }
+    let is_current = fs::read_to_string(path).unwrap().lines().eq(str::from_utf8(&header).unwrap().lines());
+    assert!(is_current, "run this test again with THRONG_UPDATE_HEADER=1");
+}
+
+#[test]
+fn an_embedder_builds_at_most_70_packages() {
+    let arguments =
+        "tree --locked --no-default-features --features gltf,lod,gpu-allocator --edges normal,build --prefix none";
+    let output = std::process::Command::new(env!("CARGO")).args(arguments.split(' ')).output().unwrap();
+    let tree = String::from_utf8(output.stdout).unwrap();
+    let packages: BTreeSet<Vec<&str>> = tree.lines().map(|line| line.split(' ').take(2).collect()).collect();
+    assert!((20..=70).contains(&packages.len()), "{}: {}", packages.len(), String::from_utf8_lossy(&output.stderr));
+}
+
 fn repository() -> PathBuf {
     env!("CARGO_MANIFEST_DIR").into()
 }

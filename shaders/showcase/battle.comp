@@ -120,8 +120,9 @@ void step_soldier(uint row) {
     if (activity < FALL) {
         vec2 facing = vec2(sin(own.heading), cos(own.heading));
         own.heading += atan(facing.y * way.x - facing.x * way.y, dot(facing, way) + 1e-6) * min(6 * pass.seconds, 1);
-        float speed = activity == MARCH ? pass.speeds.x : activity == CHARGE ? pass.speeds.y : 0;
-        own.place += (facing * speed * own.scale + seen.push * (activity == FIGHT ? 1 : 4)) * pass.seconds;
+        // On the march, the short keep up with the tall.
+        float speed = activity == MARCH ? pass.speeds.x : activity == CHARGE ? pass.speeds.y * own.scale : 0;
+        own.place += (facing * speed + seen.push * (activity == FIGHT ? 1 : 4)) * pass.seconds;
         // The fallen are stepped over.
         atomicMax(pass.next_grid.at[cell_of(own.place, ivec2(0))], row + 1);
     }

@@ -11,7 +11,6 @@ layout(location = 1) out vec2 motion;
 
 const float SLAB_SIZE = 1.2;
 const float SKY_DISTANCE = 1e7;
-const vec3 STONE = vec3(0.31, 0.275, 0.225);
 const vec3 ZENITH = vec3(0.10, 0.27, 0.70);
 
 // Slabs of slightly different tone, with joints between. Both fade to their mean before they can shimmer.
@@ -48,7 +47,7 @@ void main() {
     float pattern = paving((position.xz + mod(view.eye.xz, 1024 * SLAB_SIZE)) / SLAB_SIZE);
 
     if (ray.y < 0 && height > 0 && outdoors.is_paved != 0) {
-        target = ground_color(position, vec3(0, 1, 0), STONE * pattern);
+        target = ground_color(position, vec3(0, 1, 0), outdoors.albedo.rgb * pattern);
         vec4 clip = view.clip_from_relative * vec4(position, 1);
         gl_FragDepth = min(clip.z / clip.w, 1);
     } else {

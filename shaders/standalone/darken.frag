@@ -10,7 +10,7 @@ layout(set = 0, binding = 2) uniform sampler2D occlusion;
 
 layout(location = 0) out vec4 target;
 
-const float DARKNESS = 5;
+const float DARKNESS = 6.5;
 // Some of the sunlight goes too, since a shadow map cannot show the smallest gaps.
 const float SHARE_OF_SUN = 0.3;
 

@@ -34,7 +34,7 @@ void main() {
         vec2 way = vec2(cos(1.5707963 * turn), sin(1.5707963 * turn));
         for (int tap = 0; tap < TAPS; tap++) {
             float share = (tap + (turn + 0.5) / 4) / TAPS;
-            ivec2 other = pixel + ivec2(way * (1.5 + reach * share * sqrt(share)));
+            ivec2 other = pixel + ivec2(way * (1.5 + reach * share * share));
             vec3 apart = point_at(clamp(other, ivec2(0), ivec2(pass.size) - 1)) - point;
             float squared = dot(apart, apart) + 1e-5;
             hidden += max(dot(apart, normal) * inversesqrt(squared) - LEAST_RISE, 0) * max(1 - squared, 0);

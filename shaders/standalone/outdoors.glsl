@@ -13,7 +13,7 @@ layout(push_constant) uniform Outdoors {
     float unit;
     // Whether the paving is drawn, or else only haze below the horizon.
     uint is_paved;
-    vec4 terrain_color;
+    vec4 albedo;
 } outdoors;
 
 #define VIEW (outdoors.first_view + gl_ViewIndex)

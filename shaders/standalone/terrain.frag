@@ -21,7 +21,7 @@ void main() {
     float patches = mix(0.65 * smooth_noise(place / 37) + 0.35 * smooth_noise(place / 7), 0.5, smoothstep(4, 20, pixel));
     if (pixel < 1) tone += 0.3 * (smooth_noise(place * 1.1) - 0.5) * (1 - pixel);
     if (pixel < 0.1) tone += 0.45 * (smooth_noise(place * 13) - 0.5) * (1 - 10 * pixel);
-    vec3 up = normalize(normal), grass = outdoors.terrain_color.rgb * mix(vec3(0.85), DRY, smoothstep(0.35, 0.8, patches));
+    vec3 up = normalize(normal), grass = outdoors.albedo.rgb * mix(vec3(0.85), DRY, smoothstep(0.35, 0.8, patches));
     target = ground_color(position, up, mix(grass, EARTH, smoothstep(0.1, 0.25, 1 - up.y)) * tone);
 #ifdef HAS_MOTION
     motion = motion_between(position, position, VIEW);

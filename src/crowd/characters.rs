@@ -341,7 +341,7 @@ pub(crate) fn matrix_rows(matrix: &Affine3A) -> [[f32; 4]; 3] {
 }
 
 #[inline]
-pub(super) fn check_transform(transform: &Affine3A) -> Result<()> {
+pub(crate) fn check_transform(transform: &Affine3A) -> Result<()> {
     let sum = transform.x_axis.abs() + transform.y_axis.abs() + transform.z_axis.abs() + transform.translation.abs();
     ensure!(
         sum.cmple(Vec3A::splat(MAX_TRANSFORM_VALUE)).all(),

@@ -3,9 +3,9 @@
 /// A character in a [`Crowd`](super::Crowd). It is refused after it is despawned, and by any other crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CharacterId {
-    pub(super) index: u32,
-    pub(super) generation: u32,
-    pub(super) crowd: u32,
+    pub(crate) index: u32,
+    pub(crate) generation: u32,
+    pub(crate) crowd: u32,
 }
 
 impl CharacterId {

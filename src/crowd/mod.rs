@@ -34,6 +34,8 @@ mod turns;
 
 pub(crate) use changes::{Changes, Revision};
 pub use characters::Crowd;
+#[cfg(feature = "capi")]
+pub(crate) use characters::check_transform;
 pub(crate) use characters::{Character, matrix_rows};
 pub(crate) use effects::Effects;
 pub use event::ClipEvent;

@@ -12,6 +12,20 @@ use crate::Result;
 impl Crowd {
     /// Adjusts a character's pose from now on, in place of the modifier in the same [slot](ModifierSlot).
     pub fn modify(&mut self, id: CharacterId, modifier: Modifier) -> Result<()> {
+        let applied = self.applied(id, modifier)?;
+        self.modifiers_mut(id)?.put(applied)?;
+        self.animation_changed(id.index());
+        Ok(())
+    }
+
+    /// Fails if [`modify`](Self::modify) would.
+    #[cfg(feature = "capi")]
+    pub(crate) fn check_modify(&self, id: CharacterId, modifier: &Modifier) -> Result<()> {
+        let applied = self.applied(id, modifier.clone())?;
+        self.character(id)?.modifiers.clone().map_or(Ok(()), |mut all| all.put(applied))
+    }
+
+    fn applied(&self, id: CharacterId, modifier: Modifier) -> Result<Applied> {
         let (now, modifier) = (self.now, modifier.checked()?);
         if let Goal::Marker(marker) = &modifier.goal {
             Markers::check(self.identity, marker)?;
@@ -19,9 +33,7 @@ impl Crowd {
         let (weight, seconds) = (modifier.weight, modifier.fade_seconds);
         let mut applied = self.eased_from_slot(id, Applied::new(modifier, self.look(id)?.rig())?, seconds)?;
         applied.ramp = applied.ramp.toward(weight, now, seconds);
-        self.modifiers_mut(id)?.put(applied)?;
-        self.animation_changed(id.index());
-        Ok(())
+        Ok(applied)
     }
 
     /// Fades out the modifier in a slot, if there is one.

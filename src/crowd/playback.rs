@@ -54,13 +54,16 @@ impl Crowd {
     /// A clip for another skeleton is retargeted the first time it is played on this one, and the result is kept.
     pub fn play(&mut self, id: CharacterId, playback: impl Into<Playback>) -> Result<()> {
         let playback = playback.into();
-        let (layer, first) = (playback.layer.0, Layer::GET_UP.0);
-        ensure!(
-            layer < first,
-            format_args!("layer {layer}"),
-            "those from {first} up are kept for falling and getting up"
-        );
+        check_layer(playback.layer)?;
         self.play_on_any_layer(id, playback)
+    }
+
+    /// Fails if [`play`](Self::play) would.
+    #[cfg(feature = "capi")]
+    pub(crate) fn check_play(&mut self, id: CharacterId, playback: &Playback) -> Result<()> {
+        let rig = self.look(id)?.rig().clone();
+        check_layer(playback.layer).and(playback.check())?;
+        self.retarget_cache.playback(playback.clone(), &rig).map(drop)
     }
 
     pub(super) fn play_on_any_layer(&mut self, id: CharacterId, playback: Playback) -> Result<()> {
@@ -180,4 +183,10 @@ impl Crowd {
         }
         self.touch(row);
     }
+}
+
+fn check_layer(Layer(layer): Layer) -> Result<()> {
+    let first = Layer::GET_UP.0;
+    ensure!(layer < first, format_args!("layer {layer}"), "those from {first} up are kept for falling and getting up");
+    Ok(())
 }

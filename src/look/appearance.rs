@@ -110,6 +110,11 @@ impl Look {
         self.edit(name, |worn| worn.color = color)
     }
 
+    /// A part's dye. It is white if there is none, or if the part is not worn.
+    pub fn color(&self, part: &Part) -> Color {
+        self.0.worn.iter().find(|worn| worn.part == *part).map_or(Color::WHITE, |worn| worn.color)
+    }
+
     /// Sets the visibility of each part in a list such as `Hat;Cape`.
     ///
     /// In a list, write `;` in a name as `%3B`, `=` as `%3D` and `%` as `%25`.

@@ -1,7 +1,9 @@
 //! One limp character in the physics world. Everything here is in metres.
 
 use glam::{Affine3A, Vec3};
-use rapier3d::prelude::{ActiveHooks, ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::prelude::{
+    ActiveHooks, CoefficientCombineRule, ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
+};
 
 use super::{
     Capsule, Hit, Ragdoll, RagdollSettings,
@@ -111,13 +113,18 @@ impl Body {
         }
     }
 
-    /// Gives a limb a shape that weighs nothing, and that passes through its own body.
-    pub fn add_prop(&self, world: &mut PhysicsWorld, (limb, corners): (usize, Vec<Vec3>), number: u64, friction: f32) {
+    /// Gives a limb a shape that weighs nothing, and that passes through its own body. It is slippery, since a limp
+    /// hand could not lean on it.
+    pub fn add_prop(&self, world: &mut PhysicsWorld, (limb, corners): (usize, Vec<Vec3>), number: u64) {
         let limb_from_meters = self.limbs[limb].places[1].matrix().inverse();
         let corners: Vec<_> =
             corners.into_iter().map(|corner| vector(limb_from_meters.transform_point3(corner))).collect();
         if let Some(hull) = ColliderBuilder::convex_hull(&corners) {
-            let hull = hull.density(0.0).friction(friction).active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+            let hull = hull
+                .density(0.0)
+                .friction(0.0)
+                .friction_combine_rule(CoefficientCombineRule::Min)
+                .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
             let tagged = hull.user_data(SelfContacts::tag(number, limb, u32::MAX));
             world.colliders.insert_with_parent(tagged, self.limbs[limb].handle, &mut world.bodies);
         }

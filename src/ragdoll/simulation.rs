@@ -240,7 +240,7 @@ impl Ragdolls {
         self.scenery.note_new_body();
         let body = Body::new(&mut self.world, &ragdoll, &start, self.bodies_made, self.settings.friction);
         for prop in held_props(crowd.look(id)?, &ragdoll.0.anatomy, &start) {
-            body.add_prop(&mut self.world, prop, self.bodies_made, self.settings.friction);
+            body.add_prop(&mut self.world, prop, self.bodies_made);
         }
         self.bodies.insert(id, body);
         Ok(())

@@ -5,12 +5,14 @@ use std::f32::consts::{PI, TAU};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
 use super::{
+    Member,
     layout::{Layout, Place, scattered_phase},
     path::{March, Path},
 };
 use crate::{
     Error, Result,
     animation::Playback,
+    asset::Clip,
     error::{ensure, quoted},
     random::Random,
 };
@@ -32,7 +34,7 @@ pub struct Drill {
     pub jitter: Option<f32>,
     /// The least and the most that a clip is sped up by. Each character has a rate of its own.
     pub speed: [f32; 2],
-    /// Where the middle marches to. Each goes at the speed of its stride, and then plays its member's
+    /// Where the middle marches to. Each keeps pace with the first member's stride, and then plays its member's
     /// [arrival clips](super::Member::with_arrival_clips).
     pub goal: Option<Vec3>,
 }
@@ -82,28 +84,34 @@ impl Drill {
         );
         let choice = if pattern == Pattern::Ranks { random.below(1 << 16) } else { index };
         let (clip, phase) = (member.clips.get(choice % member.clips.len().max(1)), scattered_phase(index));
-        let playback = clip.map(|(clip, _)| Playback::new(clip).phase(phase).speed(rate));
+        let play = |clip: &Clip, rate: f32| Playback::new(clip).phase(phase).speed(rate);
         let placed = |heading: f32| {
             Affine3A::from_rotation_translation(Quat::from_rotation_y(heading), Vec3::new(seat.x, 0.0, seat.y))
                 * member.placed(1.0)
         };
         let Some(way) = way else {
+            let playback = clip.map(|(clip, _)| play(clip, rate));
             return Ok(Place { member, group_from_model: placed(heading + TURN * turn), playback, path: None });
         };
-        let speed = clip.map_or(0.0, |(_, stride)| stride * member.scale.abs() * rate);
-        if speed <= 0.0 {
+        let pace = |member: &Member| {
+            member.clips.get(choice % member.clips.len().max(1)).map_or(0.0, |(_, stride)| stride * member.scale.abs())
+        };
+        if pace(member) <= 0.0 {
             let name = clip.map_or("none".into(), |(clip, _)| quoted(clip.name()).to_string());
             return Err(Error::invalid(
                 "goal",
                 format_args!("it needs clips that walk or run on the spot, and one is {name}"),
             ));
         }
+        // The short take quicker steps than the tall, or the ranks would come apart.
+        let speed = rate * Some(pace(&layout.members[0])).filter(|&pace| pace > 0.0).unwrap_or(pace(member));
+        let playback = clip.map(|(clip, _)| play(clip, speed / pace(member)));
         let arrival = member.arrival_clips.get(choice / member.clips.len() % member.arrival_clips.len().max(1));
         let march = March {
             start: placed(way.x.atan2(way.z)),
             velocity: way.normalize_or_zero() * speed,
             seconds: (way.length() / speed).into(),
-            playbacks: [playback.clone(), arrival.map(|clip| Playback::new(clip).phase(phase).speed(rate))],
+            playbacks: [playback.clone(), arrival.map(|clip| play(clip, rate))],
             has_arrived: false,
         };
         Ok(Place { member, group_from_model: march.start, playback, path: Some(Path::March(march.into())) })

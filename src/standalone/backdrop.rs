@@ -9,8 +9,10 @@ use super::{
     resources::Resources,
     targets::{COLOR_FORMAT, DEPTH_FORMAT, Format, Output},
 };
-use crate::{Ground, Renderer, Result, Shader, ViewId};
+use crate::{Color, Ground, Renderer, Result, Shader, ViewId};
 
+const GRASS: Color = Color::linear(0.105, 0.17, 0.045);
+const STONE: Color = Color::linear(0.31, 0.275, 0.225);
 /// Along a side of each of the terrain's grids, as in `shaders/standalone/terrain.vert`.
 const CELLS: u32 = 96;
 /// The terrain reaches this many times as far as a character is tall, or as the eye is high.
@@ -23,7 +25,7 @@ struct Constants {
     finest_level: u32,
     unit: f32,
     is_paved: u32,
-    terrain_color: [f32; 4],
+    albedo: [f32; 4],
 }
 
 /// Each pipeline is built when it is first needed.
@@ -72,7 +74,7 @@ impl Outdoors {
             finest_level: 0,
             unit,
             is_paved: ground.is_none().into(),
-            terrain_color: stage.terrain_color.to_linear(),
+            albedo: stage.ground_color.unwrap_or(if ground.is_some() { GRASS } else { STONE }).to_linear(),
         };
         let mut draws = OutdoorDraws { sky, terrain: None, constants };
         if let Some(ground) = ground {

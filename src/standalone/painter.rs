@@ -1,15 +1,18 @@
 //! A renderer, with the views that it has been asked for.
 
+use super::Gpu;
 use crate::{Renderer, Result, Target, ViewId};
 
 pub(super) struct Painter {
     pub renderer: Renderer,
     views: Vec<(Target, usize, ViewId)>,
+    /// Last, so that the device outlasts the renderer.
+    _gpu: Gpu,
 }
 
 impl Painter {
-    pub fn new(renderer: Renderer) -> Self {
-        Self { renderer, views: Vec::new() }
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self { renderer: Renderer::new(&gpu.0.lent)?, views: Vec::new(), _gpu: gpu.clone() })
     }
 
     /// `number` tells apart the views that have one target.

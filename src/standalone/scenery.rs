@@ -13,7 +13,7 @@ pub(super) struct Scenery {
 
 impl Scenery {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { painter: Painter::new(Renderer::new(&gpu.0.lent)?), crowd: Crowd::new(), pieces: Vec::new() })
+        Ok(Self { painter: Painter::new(gpu)?, crowd: Crowd::new(), pieces: Vec::new() })
     }
 
     /// Takes the settings and the baker of the crowd's renderer too.

@@ -35,8 +35,8 @@ pub struct Stage {
     pub lamps: Vec<LocalLight>,
     /// What stands still, such as houses, each with its `world_from_model`. It casts shadows and hides the crowd.
     pub scenery: Vec<(Look, Affine3A)>,
-    /// Of the grass on the crowd's terrain.
-    pub terrain_color: Color,
+    /// Of the paving, or of the grass on the crowd's terrain. By default they are grey and green.
+    pub ground_color: Option<Color>,
     /// What blows through fur.
     pub wind: Wind,
     /// What is behind and beneath the crowd.
@@ -68,7 +68,7 @@ impl Stage {
             environment: None,
             lamps: Vec::new(),
             scenery: Vec::new(),
-            terrain_color: Color::linear(0.105, 0.17, 0.045),
+            ground_color: None,
             soft_shadows: true,
             ambient_occlusion: 1.0,
             eye_separation: 0.064,

@@ -53,7 +53,7 @@ struct Subjects<'a> {
 impl Studio {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let (scenery, shadows, scale, transforms) = Default::default();
-        Ok(Self { painter: Painter::new(Renderer::new(&gpu.0.lent)?), scenery, shadows, scale, transforms })
+        Ok(Self { painter: Painter::new(gpu)?, scenery, shadows, scale, transforms })
     }
 
     fn renderers(&mut self) -> impl Iterator<Item = &mut Renderer> {

@@ -11,6 +11,7 @@ use crate::support::{drawing::differing_bytes, files::read_png, gltf::samples};
 /// Places in a window of 800x600.
 const SIZE_SLIDER: &str = "50 52";
 const PATH_FIELD: &str = "150 151";
+const BATTLE_BUTTON: &str = "225 172";
 const KNOCK_OVER_BUTTON: &str = "600 52";
 
 fn save(desktop: &mut Desktop) -> Scene {
@@ -40,7 +41,7 @@ fn the_plaza_is_sized_measured_flown_over_and_saved() {
     let first = save(&mut desktop);
     let count = first.groups[0].count;
     assert!(count >= 32 && calls[1] > calls[0] + 5 * count as u32, "{count} characters, {calls:?}");
-    assert_eq!(first.groups[0].formation, Formation::Plaza);
+    assert!(first.groups[0].formation == Formation::Plaza && !first.scenery.is_empty());
     assert!(first.looks.values().any(|look| look.body() == Some("builtin:animal") && look.fur("Body").is_some()));
 
     desktop.xdotool("key minus");
@@ -72,7 +73,7 @@ fn the_plaza_is_sized_measured_flown_over_and_saved() {
 #[test]
 fn a_clicked_character_is_dressed_saved_and_knocked_over() {
     // The character waves, and the pixels below are those of its first pose.
-    let mut desktop = Desktop::start("--size 800x600 --count 1 --paused");
+    let mut desktop = Desktop::start("--size 800x600 --count 1 --paused --formation plaza");
     let (dressed, picture) = (first_look(&save(&mut desktop)), screenshot(&mut desktop));
     // Between the head and the raised hand, well inside the character's bounds.
     desktop.xdotool("mousemove 445 120 click 1 key r");
@@ -133,5 +134,9 @@ fn dropped_and_typed_files_are_opened_and_bad_ones_reported() {
     let saved = desktop.wait_for("the scene", |desktop| Scene::load(desktop.path("throng-3.toml")).ok());
     assert_eq!(saved.groups[0].count, 6);
     assert_eq!(desktop.hear("Opened "), "throng-1.toml: a crowd of 6");
+
+    desktop.in_one_frame(&[&format!("mousemove {BATTLE_BUTTON} click 1")]);
+    assert!(desktop.hear("Opened ").starts_with("the battle"));
+    assert!(save(&mut desktop).terrain.is_some());
     desktop.quit();
 }

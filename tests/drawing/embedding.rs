@@ -1,10 +1,13 @@
 //! The contract with a host, through the raw-ash engine of the `embed` example.
 
+mod deferred;
 mod frames;
 mod lending;
 mod lights;
 mod motion;
 mod outputs;
+#[cfg(feature = "shaderc")]
+mod rays;
 mod scenery;
 #[cfg(feature = "shaderc")]
 mod shaders;

@@ -78,6 +78,10 @@ void draw_shell_fragment() {
         float hairs_crossed = min(length(path), slab.y * 24);
         cover = mix(1 - exp(-area * (HAIR_OPACITY * slab.y + hairs_crossed)), cover, sharp);
     }
+    // Past the skin's outline a ray also leaves through the far side of the shell, which is not drawn.
+    vec3 facing = unit(normal), to_eye = -unit(position);
+    float grazing = SHADES ? 1 - smoothstep(0.15, 0.55, dot(facing, to_eye)) : 0;
+    cover += grazing * cover * (1 - cover);
     float count = shells_of(skin.flags);
     cover *= min(count, 1) * min(slab.y * count * 1.25, 1);
     if (material.is_cut_out) cover = 0;
@@ -90,7 +94,8 @@ void draw_shell_fragment() {
         float shade_height = min(along, 1);
         vec3 own = mix(fur.root_color, fur.tip_color, shade_height) * fur_occlusion(shade_height) * brightness;
         vec3 albedo = mix(own, fur.mean_color, flattening(count)) * ((fur.flags & FUR_USES_SURFACE) != 0 ? material.surface.albedo : vec3(1));
-        vec3 facing = unit(normal);
+        // A hair is round, so even at the outline it shows a side that faces the eye, and no rim of reflected sky.
+        facing = unit(facing + 0.6 * grazing * to_eye);
         Surface hair = Surface(position, facing, facing, albedo, 0, FUR_ROUGHNESS, 1, vec3(0), 1);
         finish(skin, MaterialOutput(hair, NOT_TOON, ALPHA == ALPHA_CUTOUT ? 1 : cover, false), previous_position);
     }

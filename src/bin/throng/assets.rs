@@ -197,6 +197,9 @@ impl CharacterAssets {
                 if !options.plain {
                     self.make_room_in_hands(&mut look)?;
                 }
+                if crate::parade::is_held(options) {
+                    crate::parade::dress(&mut look)?;
+                }
             } else {
                 let mut choice = seed;
                 for names in &props {

@@ -18,6 +18,7 @@ use crate::{error::Result, options::WorldOptions};
 const SCENE: &str = include_str!("../../../examples/scenes/battle.toml");
 /// For each activity of the shader's.
 const CLIPS: [&str; 7] = ["walk", "run", "idle", "cheer", "attack", "fall", "get_up_back"];
+const MARCH: u32 = 0;
 const FIRST_PLAYED_ONCE: usize = 5;
 const FADE_SECONDS: f32 = 0.25;
 /// From the middle of the field to each front rank.
@@ -81,7 +82,8 @@ impl Battle {
         self.times = (crowd.time(), self.times.1 + seconds);
         for Event { row, activity, since } in events {
             let id = crowd.id_at(row as usize).ok_or("the shader named nobody")?;
-            crowd.play(id, playback(id, activity as usize, &self.clips, self.times.1 - since))?;
+            let rate = if activity == MARCH { self.soldiers[row as usize].scale.recip() } else { 1.0 };
+            crowd.play(id, playback(id, activity as usize, &self.clips, self.times.1 - since).speed(rate))?;
         }
         Ok(steering)
     }

@@ -18,6 +18,7 @@ mod loading;
 mod modifying;
 mod options;
 mod output;
+mod parade;
 mod parse;
 mod pose;
 mod render;

@@ -21,7 +21,7 @@ use crate::{
     error::Result,
     falling::Falls,
     options::{Show, WorldOptions},
-    output,
+    output, parade,
 };
 
 const DEFAULT_COUNT: usize = 400;
@@ -145,6 +145,9 @@ impl World {
         if let Some(name) = &self.options.layer {
             let clip = self.clip_source.clip(name.trim()).map_err(|error| format!("--layer: {error}"))?;
             layer::play_from_spine_up(&mut crowd, clip)?;
+        }
+        if parade::is_held(&self.options) {
+            parade::color(&mut crowd)?;
         }
         self.watched = self.options.modify.apply(&mut crowd, &self.body)?;
         self.falls = self.options.fall.falls(&crowd, &self.clip_source)?;

@@ -11,6 +11,7 @@ mod effects;
 mod exposure;
 mod frame_demand;
 mod fur;
+mod gaze_bounds;
 mod geometries;
 mod impostor_sets;
 mod intake;

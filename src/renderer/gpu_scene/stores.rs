@@ -1,8 +1,8 @@
 //! The heaps, and everything in them that characters share.
 
 use super::{
-    assets::Assets, batches::Batches, impostor_sets::ImpostorSets, level_errors::LevelTables, materials::Materials,
-    mesh_sets::MeshSets, modified_bounds::GazeBounds, posed_bones::PosedBoneLists, springs::StoredRigs,
+    assets::Assets, batches::Batches, gaze_bounds::GazeBounds, impostor_sets::ImpostorSets, level_errors::LevelTables,
+    materials::Materials, mesh_sets::MeshSets, posed_bones::PosedBoneLists, springs::StoredRigs,
 };
 use crate::{
     bake::Need,

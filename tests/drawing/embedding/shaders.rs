@@ -224,3 +224,24 @@ fn a_module_that_was_made_from_other_includes_is_refused() {
     assert_eq!(compile(false), Ok(()));
     assert!(compile(true).is_err_and(|error| error.contains("this release")));
 }
+
+#[test]
+fn a_shader_gets_the_uvs_the_tangent_the_material_and_the_user_data() {
+    const COLORS: &[Format] = &[Format::R32G32B32A32_SFLOAT, Format::R32G32_UINT];
+    let shader = compiled(&source(
+        "layout(location = 0) out vec4 own; layout(location = 1) out uvec2 numbers;",
+        "own = vec4(fragment.uv, fragment.tangent.xw); numbers = uvec2(fragment.material, fragment.user_data);",
+    ));
+    let flat = throng::Texture::new(&crate::support::drawing::image(1, &[[128, 128, 255, 255]]));
+    let look = prop(square(), Material::builder("").texture(throng::TextureSlot::Normal, flat));
+    let (mut crowd, id) = alone(&look);
+    crowd.set_user_data(id, 0xdead_beef).unwrap();
+    with_host(|host| {
+        let target = Target::depth_only(DEPTH_FORMAT).attachment(COLORS[0]).attachment(COLORS[1]).shader(&shader);
+        let mut bench = bench_of(host, Setup { colors: COLORS, ..PLAIN }, target);
+        let own = bench.picture(&crowd, front()).seen_at(&front(), Vec3::new(0.5, 0.5, 0.0));
+        assert!(own.distance(Vec4::new(0.75, 0.25, 1.0, 1.0)) < 0.02, "{own}");
+        let material = look.parts().next().unwrap().material().id();
+        assert_eq!(bench.color(1).texel(32, 32), [material, 0xdead_beef].map(u32::to_le_bytes).concat());
+    });
+}

@@ -95,9 +95,10 @@ impl Studio {
     }
 }
 
-/// The default light, on black and with no shadows.
+/// The default light, on black and with no shadows or ambient occlusion.
 pub fn bare_stage(eye: Vec3, target: Vec3) -> Stage {
     let mut stage = Stage::new(eye, target);
     (stage.backdrop, stage.shadow_distance) = (Backdrop::Flat(Color::BLACK), None);
+    (stage.soft_shadows, stage.ambient_occlusion) = (false, 0.0);
     stage
 }

@@ -9,7 +9,7 @@ mod embed {
     pub mod frames;
     pub mod host;
     pub mod image;
-    mod instance;
+    pub mod instance;
     pub mod objects;
     pub mod pipelines;
     mod scenery;
@@ -19,6 +19,7 @@ mod embed {
 mod bench;
 mod guarded;
 mod pixels;
+mod ray_queries;
 mod refusing;
 
 use allocator::AllocatorKind;
@@ -27,6 +28,7 @@ pub use embed::*;
 pub use guarded::with_guarded_memory;
 use host::Host;
 pub use pixels::Pixels;
+pub use ray_queries::with_ray_queries;
 pub use refusing::Refusing;
 use throng::ash::vk;
 

@@ -35,7 +35,7 @@ const EVENTS_OFFSET: usize = 4;
 pub struct Soldier {
     place: [f32; 2],
     heading: f32,
-    scale: f32,
+    pub scale: f32,
     forward: f32,
     since: f32,
     activity: u32,

@@ -1,10 +1,7 @@
 //! The card of the character that was clicked: what it wears, and what can be done to it.
 
-use egui::{Align2, Button, Color32, Context, Grid, LayerId, RichText, Shape, Stroke, Ui, Window, pos2, vec2};
-use throng::{
-    Bounds, CharacterId, Color, Fur, Look, Part, Recipe, Visibility,
-    glam::{Mat4, Vec3},
-};
+use egui::{Align2, Button, Context, Grid, RichText, Ui, Window};
+use throng::{CharacterId, Color, Fur, Look, Part, Recipe, Visibility};
 
 use super::{
     session::{Action, Session},
@@ -16,7 +13,6 @@ const WIDTH: f32 = 215.0;
 
 pub fn show(context: &Context, session: &mut Session) -> Result<()> {
     let Some(id) = session.selected else { return Ok(()) };
-    point_at(context, session, id)?;
     let window =
         Window::new("character").anchor(Align2::RIGHT_TOP, [-MARGIN, MARGIN]).title_bar(false).resizable(false);
     let shown = window.default_width(WIDTH).show(context, |ui| scrolling(ui, WIDTH, |ui| contents(ui, session, id)));
@@ -71,22 +67,5 @@ fn part_row(ui: &mut Ui, look: &mut Look, name: &str, worn: &Recipe, wardrobe: &
         }
     }
     ui.end_row();
-    Ok(())
-}
-
-/// An arrow over the character's head, behind the panels.
-fn point_at(context: &Context, session: &mut Session, id: CharacterId) -> Result<()> {
-    let (size, crowd) = (session.presenter.offscreen().size(), &session.world.crowd);
-    let (camera, place, parts) = (session.world.stage.camera(size), crowd.world_transform(id)?, crowd.posed_parts(id)?);
-    let bounds = Bounds::of(parts.iter().flat_map(|part| &part.positions).map(|&point| place.transform_point3(point)));
-    let top = Vec3::from(place.translation).with_y(bounds.max.y);
-    let clip = camera.clip_from_view() * Mat4::from(camera.world_from_view().inverse()) * top.extend(1.0);
-    if clip.is_finite() && clip.w > 0.0 {
-        let screen = context.viewport_rect().size();
-        let tip = pos2((0.5 + 0.5 * clip.x / clip.w) * screen.x, (0.5 + 0.5 * clip.y / clip.w) * screen.y - 6.0);
-        let corners = vec![tip, tip + vec2(-9.0, -16.0), tip + vec2(9.0, -16.0)];
-        let arrow = Shape::convex_polygon(corners, ACCENT, Stroke::new(1.5, Color32::from_gray(30)));
-        context.layer_painter(LayerId::background()).add(arrow);
-    }
     Ok(())
 }

@@ -41,7 +41,7 @@ pub fn relight(stage: &mut Stage, scene: &Scene, keeps_sun: bool) {
     if keeps_sun {
         (light.sun_direction, light.sun_color, light.fog_color) = (None, None, None);
     }
-    stage.terrain_color = scene.terrain.as_ref().and_then(|terrain| terrain.color).unwrap_or(stage.terrain_color);
+    stage.ground_color = scene.terrain.as_ref().and_then(|terrain| terrain.color);
     stage.shadow_distance = light.shadow_distance.or(stage.shadow_distance).filter(|distance| distance.is_normal());
     lighting.sun_direction = light.sun_direction.unwrap_or(lighting.sun_direction);
     lighting.sun_color = light.sun_color.unwrap_or(lighting.sun_color);

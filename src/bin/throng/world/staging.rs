@@ -11,6 +11,7 @@ use super::{World, scene_input};
 use crate::{
     error::Result,
     options::{CameraChoice, WorldOptions},
+    parade,
 };
 
 const PLAIN_SHADOW_DISTANCE: f32 = 150.0;
@@ -107,6 +108,9 @@ impl World {
     fn set_stage(&mut self, mut stage: Stage) {
         if self.options.plain {
             stage = plain_stage(stage.eye, stage.target, self.options.shadows);
+        }
+        if parade::is_held(&self.options) {
+            parade::set_stage(&mut stage);
         }
         self.environment.iter().for_each(|environment| stage.set_environment(environment));
         stage.scenery = std::mem::take(&mut self.stage.scenery);
