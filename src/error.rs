@@ -132,7 +132,10 @@ impl Error {
 fn likeness(known: &str, wanted: &str) -> f64 {
     // Exporters add namespaces, as in `mixamorig:Head`, which say nothing about what is meant.
     let [known, wanted] = [known, wanted].map(|name| name.rsplit(':').next().unwrap_or(name).to_lowercase());
-    let spelling = strsim::jaro_winkler(&known, &wanted);
+    // Jaro's measure does not see two letters swapped in a short name.
+    let is_one_slip =
+        known.len() > 2 && known.len() == wanted.len() && known.len() < 5 && strsim::osa_distance(&known, &wanted) == 1;
+    let spelling = strsim::jaro_winkler(&known, &wanted).max(if is_one_slip { 0.8 } else { 0.0 });
     // `Helmet` is nothing like `Knight_Helmet` in spelling.
     let is_word = known.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == wanted);
     if is_word { 0.9 + 0.1 * spelling } else { spelling }

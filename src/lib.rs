@@ -66,6 +66,7 @@
 //! | `gpu-allocator`, `vk-mem` | [`gpu::Allocator`] for that allocator |
 //! | `standalone`, `window` | A ready-made host, and a window for it |
 //! | `shaderc` | Compiling your own shader at run time |
+//! | `blend-2d` | Blend spaces in two dimensions |
 //! | `capi` | The C interface |
 //! | `cli` | The `throng` command, and all that it needs |
 
@@ -117,6 +118,7 @@ pub use rig::*;
 /// Compiles the manual's examples, each page with the features that it needs.
 #[cfg(doctest)]
 mod manual {
+    #[cfg(feature = "blend-2d")]
     #[doc = include_str!("../docs/animation.md")]
     struct Animation;
     #[doc = include_str!("../docs/baking.md")]

@@ -27,7 +27,8 @@ struct BlendSpaceData {
 }
 
 impl BlendSpace {
-    /// From 1 to 256 clips, each at a point of its own. For one dimension, put them in a line.
+    /// From 1 to 256 clips, each at a point of its own. For one dimension, put them in a line. Two need the feature
+    /// `blend-2d`.
     pub fn new(samples: &[(Vec2, &Clip)]) -> Result<Self> {
         let count = samples.len();
         ensure!((1..=MAX_CLIPS).contains(&count), "blend space", "it has {count} clips; 1 to {MAX_CLIPS} are allowed");
@@ -40,7 +41,8 @@ impl BlendSpace {
             );
         }
         let points: Vec<_> = samples.iter().map(|(point, _)| *point).collect();
-        let (triangles, outline) = in_line(&points).map_or_else(|| triangulated(&points), |order| (Vec::new(), order));
+        let (triangles, outline) =
+            in_line(&points).map_or_else(|| triangulated(&points), |order| Ok((Vec::new(), order)))?;
         Ok(Self(Shared::new(BlendSpaceData {
             samples: samples.iter().map(|&(point, clip)| (point, clip.clone())).collect(),
             triangles,
@@ -78,11 +80,17 @@ fn in_line(points: &[Vec2]) -> Option<Vec<usize>> {
     ways().all(|way| way.perp_dot(along).abs() <= THINNEST * along.length_squared()).then_some(order)
 }
 
+#[cfg(not(feature = "blend-2d"))]
+fn triangulated(_: &[Vec2]) -> Result<(Vec<[usize; 3]>, Vec<usize>)> {
+    Err(crate::Error::Unsupported("a blend space whose clips are not in a line needs the feature `blend-2d`".into()))
+}
+
 /// The triangles, and a way round their outline.
-fn triangulated(points: &[Vec2]) -> (Vec<[usize; 3]>, Vec<usize>) {
+#[cfg(feature = "blend-2d")]
+fn triangulated(points: &[Vec2]) -> Result<(Vec<[usize; 3]>, Vec<usize>)> {
     let points: Vec<_> =
         points.iter().map(|point| delaunator::Point { x: point.x.into(), y: point.y.into() }).collect();
     let delaunator::Triangulation { triangles, mut hull, .. } = delaunator::triangulate(&points);
     hull.extend(hull.first().copied());
-    (triangles.as_chunks().0.to_vec(), hull)
+    Ok((triangles.as_chunks().0.to_vec(), hull))
 }

@@ -12,7 +12,7 @@ use crate::{
 fn render(arguments: &str) -> ([u32; 2], Vec<u8>) {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("a.png");
-    let common = format!("--size 160x90 --msaa 1 --validate --out {}", out.display());
+    let common = format!("--size 320x180 --msaa 1 --validate --out {}", out.display());
     succeed(Path::new(env!("CARGO_MANIFEST_DIR")), &format!("render {arguments} {common}"));
     read_png(&out)
 }
@@ -20,9 +20,9 @@ fn render(arguments: &str) -> ([u32; 2], Vec<u8>) {
 /// The mean columns of the red and of the blue pixels.
 fn armies(pixels: &[u8]) -> [f32; 2] {
     [0, 2].map(|own| {
-        let is_own = |pixel: &[u8]| (0..3).all(|other| other == own || pixel[own] / 2 > pixel[other]);
+        let is_own = |pixel: &[u8]| (0..3).all(|other| other == own || pixel[own] / 3 * 2 > pixel[other]);
         let columns =
-            Vec::from_iter(pixels.chunks(4).zip(0..).filter(|(pixel, _)| is_own(pixel)).map(|(_, at)| at % 160));
+            Vec::from_iter(pixels.chunks(4).zip(0..).filter(|(pixel, _)| is_own(pixel)).map(|(_, at)| at % 320));
         assert!(columns.len() > 5, "{} pixels of army {own}", columns.len());
         columns.iter().sum::<u32>() as f32 / columns.len() as f32
     })
@@ -30,7 +30,7 @@ fn armies(pixels: &[u8]) -> [f32; 2] {
 
 #[test]
 fn the_battles_shader_brings_the_armies_together() {
-    let [early, late] = [0, 14].map(|time| render(&format!("--show battle --count 2000 --time {time}")).1);
+    let [early, late] = [0, 14].map(|time| render(&format!("--show battle --count 400 --time {time}")).1);
     let [apart, near] = [&early, &late].map(|pixels| armies(pixels)).map(|[red, blue]| red - blue);
     assert!(apart > 20.0 && near < 0.7 * apart, "{apart}, then {near}");
 }
@@ -38,8 +38,8 @@ fn the_battles_shader_brings_the_armies_together() {
 #[test]
 fn stereo_puts_two_eyes_side_by_side_for_the_work_of_one() {
     let (size, pixels) = render("--count 30 --stereo");
-    let eye = |eye: usize| Vec::from_iter(pixels.chunks(4 * 160).skip(eye).step_by(2).flatten().copied());
-    assert!(size == [320, 90] && differing_bytes(&eye(0), &eye(1)) > 200);
+    let eye = |eye: usize| Vec::from_iter(pixels.chunks(4 * 320).skip(eye).step_by(2).flatten().copied());
+    assert!(size == [640, 180] && differing_bytes(&eye(0), &eye(1)) > 200);
 
     let bench = "bench --plain --count 400 --camera street --size 640x360 --frames 2 --warmup 1 --json";
     let [one, two] = ["", "--stereo"].map(|more| succeed(Path::new("."), &format!("{bench} {more}")));

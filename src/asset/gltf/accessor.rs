@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gltf::json::{
+use gltf_json::{
     Accessor, Index,
     accessor::{ComponentType, Type},
     validation::Checked,

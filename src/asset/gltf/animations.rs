@@ -1,8 +1,8 @@
 //! Turns animations into clips.
 
 use glam::{Quat, Vec3};
-use gltf::json::{
-    self,
+use gltf_json::{
+    self as json,
     animation::{Interpolation as FileInterpolation, Property},
     validation::Checked,
 };

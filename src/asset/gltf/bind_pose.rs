@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use glam::Affine3A;
-use gltf::json::Index;
+use gltf_json::Index;
 
 use super::{document::Document, meshes::read_joints, nodes::Hierarchy};
 use crate::{

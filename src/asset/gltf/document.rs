@@ -5,8 +5,8 @@ use std::{
     collections::BTreeSet,
 };
 
-use gltf::json::{
-    self, Accessor, Index,
+use gltf_json::{
+    self as json, Accessor, Index,
     mesh::{Primitive, Semantic},
     validation::Checked,
 };

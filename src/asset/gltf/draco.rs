@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, ErrorKind, MeshDecoder, PointAttribute, PointIndex};
-use gltf::json::{
+use gltf_json::{
     accessor::ComponentType,
     mesh::{Primitive, Semantic},
     validation::Checked,

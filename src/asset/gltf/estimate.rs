@@ -5,8 +5,8 @@
 
 use std::collections::{HashMap, HashSet, hash_map::Entry};
 
-use gltf::json::{
-    self,
+use gltf_json::{
+    self as json,
     animation::Property,
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,

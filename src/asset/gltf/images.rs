@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gltf::json;
+use gltf_json as json;
 
 use super::{
     document::{Document, at},

@@ -1,6 +1,6 @@
 //! What a material's JSON says about textures and vertices, before any image or mesh is read.
 
-use gltf::json::{self, Index, mesh::Primitive};
+use gltf_json::{self as json, Index, mesh::Primitive};
 use serde_json::{Value, json};
 
 use super::untyped::{index_in, items, number};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::{Affine2, Vec2};
-use gltf::json::{
-    self, Index,
+use gltf_json::{
+    self as json, Index,
     texture::{MagFilter, MinFilter, WrappingMode},
     validation::Checked,
 };

@@ -6,8 +6,8 @@ use std::{
 };
 
 use glam::{Affine3A, Mat4, Vec3};
-use gltf::json::{
-    self, Accessor, Index,
+use gltf_json::{
+    self as json, Accessor, Index,
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,
 };

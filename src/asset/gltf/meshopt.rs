@@ -1,7 +1,7 @@
 //! Buffer views packed with `EXT_meshopt_compression` or `KHR_meshopt_compression`.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use gltf::json;
+use gltf_json as json;
 
 use super::messages::excerpt;
 use crate::{Error, Result, error::ensure};

@@ -1,7 +1,7 @@
 //! Turns the scene's nodes into a skeleton.
 
 use glam::{Affine3A, Mat4, Quat, Vec3};
-use gltf::json::{self, animation::Property, validation::Checked};
+use gltf_json::{self as json, animation::Property, validation::Checked};
 use serde_json::Value;
 
 use super::{

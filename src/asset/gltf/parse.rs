@@ -1,6 +1,6 @@
 //! Turns JSON text into the typed root, and refuses what cannot be supported.
 
-use gltf::json::{self, Extras};
+use gltf_json::{self as json, Extras};
 use serde_json::Value;
 
 use super::messages::{excerpt, one_line};

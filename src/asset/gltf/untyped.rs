@@ -1,6 +1,6 @@
 //! Reads from the untyped JSON of extensions.
 
-use gltf::json::Index;
+use gltf_json::Index;
 use serde_json::Value;
 
 /// An index from an extension's untyped JSON. One that does not fit is out of every range.

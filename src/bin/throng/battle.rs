@@ -48,6 +48,12 @@ pub fn scene(options: &WorldOptions) -> Result<Scene> {
     Ok(scene)
 }
 
+/// An eye and a target over the ground. It stands by the blue flank of a small battle, and inside that of a large one.
+pub fn viewpoint(count: usize) -> [Vec3; 2] {
+    let reach = (count as f32 / 20_000.0).sqrt().min(1.0);
+    [Vec3::new(12.0 + 80.0 * reach, 6.5 + 2.5 * reach, 44.0 - 14.0 * reach), Vec3::new(52.0 * reach - 4.0, 0.0, 0.0)]
+}
+
 impl Battle {
     /// The crowd is just these two armies, of which the first is toward -Z. It draws them up.
     pub fn new(crowd: &mut Crowd, armies: &[Troupe]) -> Result<Self> {

@@ -1,6 +1,11 @@
 //! Bands of colour in the rings of a large built-in crowd. From afar, clothes of every colour would add up to grey.
 
-use throng::{Color, Crowd, Look, TeamMask, glam::Vec3Swizzles, scene::Formation, standalone::Stage};
+use throng::{
+    Color, Crowd, Look, TeamMask,
+    glam::{Vec3, Vec3Swizzles},
+    scene::Formation,
+    standalone::Stage,
+};
 
 use crate::{error::Result, options::WorldOptions};
 
@@ -36,7 +41,12 @@ pub fn color(crowd: &mut Crowd) -> Result<()> {
 
 /// From above, most of a crowd is the ground between its people. A dark one and clear air let their colours show.
 pub fn set_stage(stage: &mut Stage) {
-    stage.ground_color = Some(Color::hex(0x343a46));
+    stage.ground_color = Some(Color::hex(0x2c3140));
     stage.lighting.fog_density *= 0.25;
     stage.lighting.exposure *= 1.25;
+}
+
+/// An eye and a target that are low enough to have the horizon.
+pub fn overview(width: f32) -> (Vec3, Vec3) {
+    (Vec3::new(0.0, 0.22, 0.92) * width, Vec3::Z * 0.2 * width)
 }

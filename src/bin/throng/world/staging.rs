@@ -9,6 +9,7 @@ use throng::{
 
 use super::{World, scene_input};
 use crate::{
+    battle,
     error::Result,
     options::{CameraChoice, WorldOptions},
     parade,
@@ -49,6 +50,9 @@ impl World {
         if let Some(camera) = camera {
             self.stage.field_of_view = camera.field_of_view_degrees.to_radians();
         }
+        if self.is_steered() && camera.is_some() {
+            self.watch_battle();
+        }
         if !self.options.plain {
             scene_input::relight(&mut self.stage, &self.plan, self.options.environment.is_some());
         }
@@ -57,13 +61,20 @@ impl World {
 
     /// Sets the camera and the light that suit a model's crowd at its present size.
     pub fn reset_stage(&mut self) -> Result<()> {
-        if !self.is_steered() {
+        if self.is_steered() {
+            self.watch_battle();
+        } else {
             let stretch = self.stretch();
             let (eye, target) =
                 self.viewpoint(&self.options, self.width() / stretch, Affine3A::from_scale(Vec3::splat(stretch)))?;
             self.set_stage(Stage::new(eye, target));
         }
         Ok(())
+    }
+
+    fn watch_battle(&mut self) {
+        let raised = battle::viewpoint(self.crowd.len()).map(|point| point + Vec3::Y * self.height_at(point));
+        [self.stage.eye, self.stage.target] = raised;
     }
 
     /// Of a scene's terrain.
@@ -126,6 +137,7 @@ impl World {
         };
         let (eye, target) = match (options.camera.or(default), self.crowd.ids().next()) {
             (Some(CameraChoice::Close), Some(first)) => return self.close_up(first, options),
+            (Some(CameraChoice::Overview), _) if parade::is_held(options) => parade::overview(width),
             (Some(CameraChoice::Overview), _) => {
                 (Vec3::new(0.0, 0.55 * width + 3.0, 0.95 * width + 4.0), Vec3::Z * 0.08 * width)
             }
