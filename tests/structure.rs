@@ -75,7 +75,7 @@ fn every_page_with_a_rust_snippet_is_compiled() {
 fn the_c_header_is_current() {
     let config = cbindgen::Config::from_file(repository().join("cbindgen.toml")).unwrap();
     let builder = cbindgen::Builder::new().with_config(config).with_src(repository().join("src/capi/mod.rs"));
-    let (path, mut header) = (repository().join("include/throng.h"), Vec::new());
+    let (path, mut header) = (repository().join("assets/throng.h"), Vec::new());
     builder.generate().unwrap().write(&mut header);
     if std::env::var_os("THRONG_UPDATE_HEADER").is_some() {
         fs::write(&path, &header).unwrap();

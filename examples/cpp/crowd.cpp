@@ -10,8 +10,11 @@ static void check(ThrongStatus status) {
 int main() {
     Engine engine;
     Features features;
-    auto& [v13, v12, v11, core] = features;
-    check(throng_enable_features(vkGetInstanceProcAddr, engine.instance, engine.physical, &core, &v11, &v12, &v13));
+    auto will_do = [&](VkPhysicalDevice physical) {
+        auto& [v13, v12, v11, core] = features;
+        return throng_enable_features(vkGetInstanceProcAddr, engine.instance, physical, &core, &v11, &v12, &v13) == THRONG_OK;
+    };
+    if (!engine.choose_device(will_do)) fail(throng_message());
     engine.create_device(features);
 
     ThrongHandle device, renderer, view, library, model, look, walk, crowd;

@@ -56,9 +56,16 @@ public:
         undo.push_back([=, this] {
             load<PFN_vkDestroyDebugUtilsMessengerEXT>("vkDestroyDebugUtilsMessengerEXT")(instance, messenger, nullptr);
         });
-        uint32_t count = 1;
-        check(vkEnumeratePhysicalDevices(instance, &count, &physical));
-        if (count == 0) fail("there is no Vulkan device");
+    }
+
+    bool choose_device(const std::function<bool(VkPhysicalDevice)>& will_do) {
+        VkPhysicalDevice all[16];
+        uint32_t count = 16;
+        check(vkEnumeratePhysicalDevices(instance, &count, all));
+        for (uint32_t index = 0; index < count; index++) {
+            if (will_do(physical = all[index])) return true;
+        }
+        return false;
     }
 
     ~Engine() {

@@ -1,4 +1,4 @@
-//! The C interface. `include/throng.h` is generated from these files, and `docs/c.md` is its manual.
+//! The C interface. `assets/throng.h` is generated from these files, and `docs/c.md` is its manual.
 //!
 //! Every function that takes a pointer has one safety rule, which `cbindgen.toml` puts at the top of the header: it is
 //! null, or it points at as many values as the call says.

@@ -17,21 +17,21 @@ fn render(arguments: &str) -> ([u32; 2], Vec<u8>) {
     read_png(&out)
 }
 
-/// The mean columns of the red and of the blue pixels.
+/// The mean rows of the red and of the blue pixels.
 fn armies(pixels: &[u8]) -> [f32; 2] {
     [0, 2].map(|own| {
         let is_own = |pixel: &[u8]| (0..3).all(|other| other == own || pixel[own] / 3 * 2 > pixel[other]);
-        let columns =
-            Vec::from_iter(pixels.chunks(4).zip(0..).filter(|(pixel, _)| is_own(pixel)).map(|(_, at)| at % 320));
-        assert!(columns.len() > 5, "{} pixels of army {own}", columns.len());
-        columns.iter().sum::<u32>() as f32 / columns.len() as f32
+        let rows =
+            Vec::from_iter(pixels.chunks(4).zip(0..).filter(|(pixel, _)| is_own(pixel)).map(|(_, at)| at / 320));
+        assert!(rows.len() > 5, "{} pixels of army {own}", rows.len());
+        rows.iter().sum::<u32>() as f32 / rows.len() as f32
     })
 }
 
 #[test]
 fn the_battles_shader_brings_the_armies_together() {
     let [early, late] = [0, 14].map(|time| render(&format!("--show battle --count 400 --time {time}")).1);
-    let [apart, near] = [&early, &late].map(|pixels| armies(pixels)).map(|[red, blue]| red - blue);
+    let [apart, near] = [&early, &late].map(|pixels| armies(pixels)).map(|[red, blue]| blue - red);
     assert!(apart > 20.0 && near < 0.7 * apart, "{apart}, then {near}");
 }
 

@@ -152,6 +152,10 @@ int main() {
     TRY(throng_crowd_create, &crowd);
     ThrongCharacter character = try_crowd(crowd);
 
+    EXPECT(engine.choose_device([&](VkPhysicalDevice physical) {
+        Features own;
+        return !throng_enable_features(vkGetInstanceProcAddr, engine.instance, physical, &own.core, &own.v11, &own.v12, &own.v13);
+    }));
     auto& [v13, v12, v11, core] = features;
     TRY(throng_enable_features, vkGetInstanceProcAddr, engine.instance, engine.physical, &core, &v11, &v12, &v13);
     engine.create_device(features);

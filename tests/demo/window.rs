@@ -11,7 +11,7 @@ use crate::support::{drawing::differing_bytes, files::read_png, gltf::samples};
 /// Places in a window of 800x600.
 const SIZE_SLIDER: &str = "50 52";
 const PATH_FIELD: &str = "150 151";
-const BATTLE_BUTTON: &str = "225 172";
+const BATTLE_BUTTON: &str = "245 172";
 const KNOCK_OVER_BUTTON: &str = "600 52";
 
 fn save(desktop: &mut Desktop) -> Scene {
@@ -103,13 +103,9 @@ fn a_clicked_character_is_dressed_saved_and_knocked_over() {
 
     // To the demo, a slow frame between press and release looks like this.
     desktop.xdotool(&format!("mousemove {KNOCK_OVER_BUTTON} mousedown 1 sleep 1.5 mouseup 1 key p"));
-    let sky_above_chest = |picture: &[u8]| picture[4 * (130 * 800 + 400)..][..3].to_vec();
-    let ground = |picture: &[u8]| picture[4 * (130 * 800 + 200)..][..3].to_vec();
-    assert!(share_changed(&sky_above_chest(&redressed), &ground(&redressed)) > 0.0);
-    desktop.wait_for("the head to go down", |desktop| {
-        let picture = screenshot(desktop);
-        (share_changed(&sky_above_chest(&picture), &ground(&picture)) == 0.0).then_some(())
-    });
+    let is_head_sky = |picture: &[u8]| picture[4 * (130 * 800 + 400) + 2] > 200;
+    assert!(!is_head_sky(&redressed));
+    desktop.wait_for("the head to go down", |desktop| is_head_sky(&screenshot(desktop)).then_some(()));
     desktop.quit();
 }
 

@@ -47,7 +47,7 @@ struct Moment {
 
 impl Views {
     pub fn add(&mut self, target: &Target, device: &Device, layouts: &Layouts) -> Result<ViewId> {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
+        static NEXT: AtomicU64 = AtomicU64::new(1);
         self.build_pipelines(target, device, layouts)?;
         let (id, history) =
             (ViewId(NEXT.fetch_add(1, Ordering::Relaxed)), Growable::new("occlusion", MemoryLocation::Device));
