@@ -52,10 +52,11 @@ impl Outdoors {
         unit: f32,
     ) -> Result<OutdoorDraws> {
         let has_motion = format.output == Some(Output::Motion);
-        let colors: Vec<_> = [COLOR_FORMAT].into_iter().chain(format.output.map(Output::format)).collect();
+        let colors = [COLOR_FORMAT, format.output.map_or(vk::Format::UNDEFINED, Output::format)];
+        let colors = &colors[..1 + usize::from(format.output.is_some())];
         let (written, samples, view_mask) = (1 + usize::from(has_motion), format.samples, format.view_mask());
         let mut built = |slot: &mut Option<vk::Pipeline>, vertex: &[u8], fragments: [&[u8]; 2]| {
-            let attachments = Attachments { colors: &colors, written, depth: DEPTH_FORMAT, samples, view_mask };
+            let attachments = Attachments { colors, written, depth: DEPTH_FORMAT, samples, view_mask };
             // SAFETY: the renderer has accepted the same formats and samples, and the shaders are written for its layout.
             let mut build = || unsafe {
                 pipeline(resources, [vertex, fragments[written - 1]], renderer.pipeline_layout(), attachments)

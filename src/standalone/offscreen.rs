@@ -10,6 +10,7 @@ use super::{
     canvas::Canvas,
     check::require,
     frames::{Frames, Handoff, Readback},
+    painter::Role,
     resources::Use,
     studio::{Shot, Studio},
     targets::{Format, Output, Targets},
@@ -84,7 +85,7 @@ impl Offscreen {
         };
         let mut studio = Studio::new(gpu)?;
         // This also refuses samples that the device does not have.
-        studio.painter.view(format.target(false), 0)?;
+        studio.painter.view(Role::Picture { format, is_scenery: false })?;
         let (frames, canvas) = (Frames::new(gpu)?, Canvas::new(gpu, size, format)?);
         Ok(Self { frames, canvas, id_canvas: None, studio, frame: 0, recording_time: Duration::ZERO })
     }

@@ -1,13 +1,20 @@
 //! A renderer, with the views that it has been asked for.
 
-use super::Gpu;
+use super::{Gpu, shadows::SHADOW_FORMAT, targets::Format};
 use crate::{Renderer, Result, Target, ViewId};
 
 pub(super) struct Painter {
     pub renderer: Renderer,
-    views: Vec<(Target, usize, ViewId)>,
+    views: Vec<(Role, ViewId)>,
     /// Last, so that the device outlasts the renderer.
     _gpu: Gpu,
+}
+
+/// What a view is drawn into.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Picture { format: Format, is_scenery: bool },
+    Cascade(usize),
 }
 
 impl Painter {
@@ -15,11 +22,14 @@ impl Painter {
         Ok(Self { renderer: Renderer::new(&gpu.0.lent)?, views: Vec::new(), _gpu: gpu.clone() })
     }
 
-    /// `number` tells apart the views that have one target.
-    pub fn view(&mut self, target: Target, number: usize) -> Result<ViewId> {
-        if let Some(&(.., view)) = self.views.iter().find(|known| known.0 == target && known.1 == number) {
+    pub fn view(&mut self, role: Role) -> Result<ViewId> {
+        if let Some(&(_, view)) = self.views.iter().find(|known| known.0 == role) {
             return Ok(view);
         }
-        self.renderer.add_view(&target).inspect(|&view| self.views.push((target, number, view)))
+        let target = match role {
+            Role::Picture { format, is_scenery } => format.target(is_scenery),
+            Role::Cascade(_) => Target::shadow(SHADOW_FORMAT),
+        };
+        self.renderer.add_view(&target).inspect(|&view| self.views.push((role, view)))
     }
 }

@@ -1,7 +1,5 @@
 //! How large the characters are. Soft effects go by that, so they suit a world in any unit.
 
-use std::collections::HashMap;
-
 use glam::Vec3;
 
 use crate::{Camera, Crowd, Skeleton, scene::Member};
@@ -31,23 +29,27 @@ impl Lens {
     }
 }
 
-/// The size at rest of each body that was last sampled.
+/// The body of each character that was last sampled, and its size at rest.
 #[derive(Default)]
-pub(super) struct Scale(HashMap<Skeleton, Vec3>);
+pub(super) struct Scale([Option<(Skeleton, Vec3)>; SAMPLES]);
 
 impl Scale {
     /// The median of a few characters. For those that are longer than they are tall, it is their length.
     pub fn character_height(&mut self, crowd: &Crowd) -> f32 {
-        let mut known = std::mem::take(&mut self.0);
+        let earlier = std::mem::take(&mut self.0);
         let mut height = |sample: usize| {
             let id = crowd.id_at(sample * crowd.row_count() / SAMPLES)?;
             let (look, place) = (crowd.look(id).ok()?, crowd.world_transform(id).ok()?);
-            let measure = || known.remove(look.skeleton()).unwrap_or_else(|| Member::body_bounds(look).size());
-            let size = *self.0.entry(look.skeleton().clone()).or_insert_with(measure);
+            let known = earlier.iter().chain(&self.0).flatten().find(|(body, _)| body == look.skeleton());
+            let size = known.map_or_else(|| Member::body_bounds(look).size(), |&(_, size)| size);
+            self.0[sample] = Some((look.skeleton().clone(), size));
             Some(size.max_element() * place.matrix3.y_axis.length()).filter(|height| (1e-6..1e9).contains(height))
         };
-        let mut heights: Vec<f32> = (0..SAMPLES).filter_map(&mut height).collect();
-        heights.sort_by(f32::total_cmp);
-        heights.get(heights.len() / 2).copied().unwrap_or(USUAL_HEIGHT)
+        let (mut heights, mut count) = ([USUAL_HEIGHT; SAMPLES], 0);
+        for height in (0..SAMPLES).filter_map(&mut height) {
+            (heights[count], count) = (height, count + 1);
+        }
+        heights[..count].sort_unstable_by(f32::total_cmp);
+        heights[count / 2]
     }
 }

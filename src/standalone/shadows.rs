@@ -23,10 +23,12 @@ pub(super) struct Shadows {
 }
 
 /// Each cascade's camera, fitted to the eye's.
-pub(super) fn cascades(eye: &Camera, sun_direction: Vec3, distance: f32) -> Vec<Camera> {
-    let splits = SPLITS.map(|share| share * distance);
-    let cascades = eye.shadow_cascades(sun_direction, &splits, RESOLUTION);
-    cascades.zip(splits.windows(2)).map(|(cascade, slice)| cascade.only_for(eye, slice[0], slice[1])).collect()
+pub(super) fn cascades(eye: &Camera, sun_direction: Vec3, distance: f32) -> [Camera; CASCADES] {
+    let (splits, mut cascades) = (SPLITS.map(|share| share * distance), [*eye; CASCADES]);
+    for (number, cascade) in eye.shadow_cascades(sun_direction, &splits, RESOLUTION).enumerate() {
+        cascades[number] = cascade.only_for(eye, splits[number], splits[number + 1]);
+    }
+    cascades
 }
 
 impl Shadows {

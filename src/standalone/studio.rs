@@ -7,14 +7,14 @@ use super::{
     Backdrop, Gpu, Stage,
     backdrop::OutdoorDraws,
     canvas::{Canvas, Finish},
-    painter::Painter,
+    painter::{Painter, Role},
     resources::Use,
     scale::{Lens, Scale},
     scenery::Scenery,
-    shadows::{self, SHADOW_FORMAT, Shadows},
+    shadows::{self, CASCADES, Shadows},
     targets::{Draws, Output},
 };
-use crate::{Camera, CharacterId, Color, Crowd, Frame, Phase, Renderer, Result, ShadowMap, Target, ViewId};
+use crate::{Camera, CharacterId, Color, Crowd, Frame, Phase, Renderer, Result, ShadowMap, ViewId};
 
 /// Past this many times a character's height, a cascade's texels are too coarse to hold its shadow.
 const LONGEST_CASCADES: f32 = 120.0;
@@ -107,22 +107,23 @@ impl Studio {
         self.scenery.iter_mut().try_for_each(|scenery| scenery.follow(&stage.scenery, &self.painter.renderer))?;
         let views_of = |painter: &mut Painter, is_scenery: bool| {
             let camera = if format.eyes > 1 { both_eyes(middle, stage.eye_separation, canvas) } else { middle };
-            let mut views = vec![(painter.view(format.target(is_scenery), 0)?, camera)];
+            let mut views = [(painter.view(Role::Picture { format, is_scenery })?, camera); 1 + CASCADES];
             for (number, &cascade) in cascades.iter().flatten().enumerate() {
-                views.push((painter.view(Target::shadow(SHADOW_FORMAT), number)?, cascade));
+                views[1 + number] = (painter.view(Role::Cascade(number))?, cascade);
             }
             Result::Ok(views)
         };
-        let views = views_of(&mut self.painter, false)?;
+        let used = ..1 + cascades.map_or(0, |cascades| cascades.len());
+        let views = &views_of(&mut self.painter, false)?[used];
         let scenery_views = self.scenery.as_mut().map(|scenery| views_of(&mut scenery.painter, true)).transpose()?;
         let builder = (&mut canvas.pipelines, &self.painter.renderer, format);
         let outdoors = is_outdoors.then(|| canvas.outdoors.plan(builder, stage, crowd.ground(), unit)).transpose()?;
 
-        let shadows = self.shadows.as_ref().zip(cascades.as_deref());
+        let shadows = self.shadows.as_ref().zip(cascades.as_ref());
         let map = shadows.map(|(shadows, cascades)| ShadowMap::new(shadows.map.view, Use::SAMPLED.2, cascades));
         let map = map.map(|map| if stage.soft_shadows { map.soft() } else { map });
         let depth = canvas.targets.depth_buffer(views[0].0);
-        let mut frame = lit_frame(shot, &views, map, has_occlusion).occlusion(depth.as_slice());
+        let mut frame = lit_frame(shot, views, map, has_occlusion).occlusion(depth.as_slice());
         frame = far_shadow_start.into_iter().fold(frame, Frame::far_shadows);
         frame = shot.capture.into_iter().fold(frame, Frame::capture);
         let (lens, ambient_occlusion) =
@@ -133,13 +134,13 @@ impl Studio {
         unsafe {
             frame = self.transforms.into_iter().fold(frame, |frame, (address, count)| frame.transforms(address, count));
             self.painter.renderer.prepare(commands, crowd, &frame)?;
-            let mut scenery = self.scenery.as_mut().zip(scenery_views.as_deref());
+            let mut scenery = self.scenery.as_mut().zip(scenery_views.as_ref().map(|views| &views[used]));
             let prepared = scenery.as_mut().map_or(Ok(()), |(Scenery { painter, crowd, .. }, views)| {
                 painter.renderer.prepare(commands, crowd, &lit_frame(shot, views, map, has_occlusion))
             });
             prepared.inspect_err(|_| self.painter.renderer.abandon())?;
             let scenery = scenery.map(|(scenery, views)| (&scenery.painter.renderer, views));
-            let subjects = Subjects { gpu: &gpu, outdoors, crowd: (&self.painter.renderer, &views), scenery };
+            let subjects = Subjects { gpu: &gpu, outdoors, crowd: (&self.painter.renderer, views), scenery };
             let cast = |cascade: usize| subjects.draw(commands, 1 + cascade, Phase::Opaque);
             let recorded = shadows.map_or(Ok(()), |(shadows, _)| shadows.record(commands, cast));
             let submitted =

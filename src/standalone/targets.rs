@@ -20,7 +20,7 @@ pub(super) enum Output {
 }
 
 /// All about a picture's attachments that decides the pipelines.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Format {
     pub samples: vk::SampleCountFlags,
     pub output: Option<Output>,
