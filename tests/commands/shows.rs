@@ -21,8 +21,7 @@ fn render(arguments: &str) -> ([u32; 2], Vec<u8>) {
 fn armies(pixels: &[u8]) -> [f32; 2] {
     [0, 2].map(|own| {
         let is_own = |pixel: &[u8]| (0..3).all(|other| other == own || pixel[own] / 3 * 2 > pixel[other]);
-        let rows =
-            Vec::from_iter(pixels.chunks(4).zip(0..).filter(|(pixel, _)| is_own(pixel)).map(|(_, at)| at / 320));
+        let rows = Vec::from_iter(pixels.chunks(4).zip(0..).filter(|(pixel, _)| is_own(pixel)).map(|(_, at)| at / 320));
         assert!(rows.len() > 5, "{} pixels of army {own}", rows.len());
         rows.iter().sum::<u32>() as f32 / rows.len() as f32
     })

@@ -105,8 +105,11 @@ fn an_outfit_paints_each_region_at_every_level_of_detail() {
                 "{from} at {error} with {sleeves}"
             );
         }
-        // Seams are crisp: no pixel mixes blue with red or green.
-        assert!(picture.pixels().iter().all(|pixel| pixel[2] < 100 || pixel[0].max(pixel[1]) < 100));
+        // Seams are antialiased, and no wider than that: no two by two pixels all mix blue with red or green.
+        let is_mixed = |pixel: &[u8; 4]| pixel[2] >= 100 && pixel[0].max(pixel[1]) >= 100;
+        let rows: Vec<_> = picture.pixels().chunks(200).collect();
+        let is_smeared = |x: usize, y: usize| rows[y..y + 2].iter().all(|row| row[x..x + 2].iter().all(is_mixed));
+        assert!((0..199).all(|y| (0..199).all(|x| !is_smeared(x, y))));
     }
 }
 

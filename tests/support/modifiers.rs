@@ -103,9 +103,8 @@ impl Troop {
             5 => Modifier::rotate(random.pick(&[head, end]), Quat::from_scaled_axis(random.vector(0.8))),
             8 | 9 => Modifier::springs(&springs_for(&rig)),
             6 => {
-                return crowd
-                    .release(id, random.pick(&[ModifierSlot::Feet, ModifierSlot::LookAt, ModifierSlot::Springs]), fade)
-                    .unwrap();
+                let slots = [ModifierSlot::Feet, ModifierSlot::LookAt, ModifierSlot::Springs];
+                return crowd.release(id, random.pick(&slots[..2 + usize::from(*has_springs)]), fade).unwrap();
             }
             _ => return crowd.move_marker(&markers[0], random.vector(3.0) + Vec3::Y * 3.0).unwrap(),
         };
@@ -114,10 +113,11 @@ impl Troop {
 
     /// Gives another crowd the same picture through host poses and plain transforms alone.
     pub fn copy_into(&self, copy: &mut Crowd) {
+        copy.set_ground(self.crowd.ground());
         for (row, &id) in self.ids.iter().enumerate() {
             let world = self.crowd.world_transform(id).unwrap();
             let twin = copy.id_at(row).unwrap_or_else(|| copy.spawn(self.crowd.look(id).unwrap(), world).unwrap());
-            copy.set_transform(twin, world).unwrap();
+            copy.set_grounded(twin, false).and_then(|()| copy.set_transform(twin, world)).unwrap();
             copy.play(twin, Playback::pose(self.crowd.pose(id).unwrap())).unwrap();
         }
     }

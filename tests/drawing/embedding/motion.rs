@@ -1,7 +1,7 @@
 //! Motion vectors show what moved, whichever call moved it.
 
 use throng::{
-    Camera, CharacterId, Clip, Color, Crowd, GetUp, Keys, Layer, Morph, Playback, Target,
+    Camera, CharacterId, Clip, Color, Crowd, GetUp, Keys, Layer, Modifier, Morph, Playback, Target,
     ash::vk::Format,
     builtin,
     glam::{Affine3A, Quat, Vec2, Vec3},
@@ -11,7 +11,7 @@ use super::outputs::bench_of;
 use crate::support::{
     drawing::{alone, prop, square, unlit, walkers},
     harness::{Bench, PLAIN, SIDE, canvas::Setup, front, host::Host, image::DEPTH_FORMAT, with_host},
-    modifiers::Troop,
+    modifiers::{Troop, springs_for},
 };
 
 fn bench(host: &Host) -> Bench<'_> {
@@ -71,7 +71,12 @@ fn every_way_of_moving_a_square_gives_the_same_vectors() {
 fn modifiers_and_mounts_give_the_vectors_of_the_same_host_poses() {
     let camera = Camera::look_at(Vec3::new(0.0, 2.5, 6.0), Vec3::Y, [SIDE; 2]);
     with_host(|host| {
-        let (mut troop, mut copy) = (Troop::new(4, 6, &builtin::look(1)).with_springs(), Crowd::new());
+        let (mut troop, mut copy) = (Troop::new(4, 6, &builtin::look(1)), Crowd::new());
+        // Each keeps its springs: a change of rig is a cut, which has no vectors.
+        for &id in &troop.ids {
+            let springs = Modifier::springs(&springs_for(troop.crowd.look(id).unwrap().rig()));
+            troop.crowd.modify(id, springs).unwrap();
+        }
         let mut benches = [(); 2].map(|()| bench(host));
         for bench in &mut benches {
             let mut settings = bench.renderer.settings();

@@ -185,7 +185,14 @@ fn a_depth_only_view_holds_the_depth_that_the_cpu_projects() {
             let (far, nearer): (_, fn(f32, f32) -> f32) =
                 if reversed_depth { (0.0, f32::max) } else { (1.0, f32::min) };
             let triangles = project(&crowd, &camera);
-            let depth_at = |point| depths_at(&triangles, point).fold(far, nearer);
+            let mut rows = vec![Vec::new(); SIDE as usize];
+            for corners in triangles {
+                let heights = Vec3::from_array(corners.map(|corner| corner.y));
+                let spanned =
+                    rows.iter_mut().take(heights.max_element() as usize + 1).skip(heights.min_element() as usize);
+                spanned.for_each(|row| row.push(corners));
+            }
+            let depth_at = |point: Vec2| depths_at(&rows[point.y as usize], point).fold(far, nearer);
             let is_right = |point: Vec2, depth: f32| {
                 let around =
                     (0..25).map(|n| depth_at(point + (Vec2::new((n % 5) as f32, (n / 5) as f32) / 2.0 - 1.0) * snap));

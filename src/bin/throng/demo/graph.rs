@@ -41,7 +41,7 @@ pub fn pass_times(ui: &mut Ui, meter: &Meter) {
     }
     painter.rect_filled(area, 2.0, ui.visuals().extreme_bg_color);
     painter.add(bars);
-    let font = FontId::proportional(11.0);
+    let font = FontId::proportional(10.0);
     painter.text(area.min + vec2(4.0, 2.0), Align2::LEFT_TOP, format!("{top} ms"), font.clone(), Color32::WHITE);
 
     let recent = meter.frames.iter().rev().take(FRAMES_AVERAGED);
