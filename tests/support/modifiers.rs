@@ -36,7 +36,8 @@ pub fn springs_for(rig: &throng::Rig) -> SpringRig {
         spring.center = (number == 2).then_some(head);
         dynamics.springs.push(spring.with_joints(|joint| (joint.gravity, joint.radius) = (Vec3::NEG_Y * 0.6, 0.02)));
     }
-    dynamics.colliders.push(Collider::capsule(named(skeleton, "Hips"), [Vec3::ZERO, Vec3::Y * 0.1], 0.2));
+    let hips = rig.bone(HumanBone::Hips).unwrap_or_else(|| named(skeleton, "Hips"));
+    dynamics.colliders.push(Collider::capsule(hips, [Vec3::ZERO, Vec3::Y * 0.1], 0.2));
     let kinds = [ConstraintKind::Roll(Vec3::Y), ConstraintKind::Aim(Vec3::Z), ConstraintKind::Rotation];
     for (name, kind) in ["LeftLeg", "RightFoot", "LeftUpLeg"].iter().zip(kinds) {
         dynamics.constraints.extend(found(name).map(|bone| Constraint::new(bone, head, kind, 0.7)));
