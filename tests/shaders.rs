@@ -26,3 +26,16 @@ fn only_the_modules_for_subgroups_use_them() {
         assert_eq!(uses_them, defines.contains(&"SUBGROUPS") && has_twin(source), "{spirv}");
     }
 }
+
+/// SwiftShader crashes as it compiles such a choice.
+#[test]
+fn no_module_chooses_between_buffer_references() {
+    use rspirv::spirv::Op;
+    for &Module { spirv, .. } in MODULES {
+        let module = rspirv::dr::load_bytes(std::fs::read(spirv).unwrap()).unwrap();
+        let pointers = module.types_global_values.iter().filter(|one| one.class.opcode == Op::TypePointer);
+        let pointers: Vec<_> = pointers.map(|one| one.result_id).collect();
+        let mut choices = module.all_inst_iter().filter(|one| matches!(one.class.opcode, Op::Phi | Op::Select));
+        assert!(!choices.any(|one| pointers.contains(&one.result_type)), "{spirv}");
+    }
+}

@@ -67,14 +67,13 @@ vec4 with_rotations(vec4 rotation, uint bone, uint modifiers, uvec2 time) {
 void sample_bones(Subject subject, uint rotating, Playing playing, uvec2 time, uint wanted) {
     ModifierSets modifiers = ModifierSets(record(subject.modifiers));
     uint rest = place_of(modifiers.at[0].bones, 0), end = rest + modifiers.at[0].bone_count * LOCAL_BYTES;
-    Matrices pose = subject.pose;
+    Matrices pose = Matrices(offset_by(uvec2(subject.pose), wanted != NONE ? wanted * 48 : 0));
     if (wanted != NONE) {
         if (wanted >= modifiers.at[0].bone_span) return;
         // It goes backward, so as to meet each parent after its child.
         uint before = rest - LOCAL_BYTES;
         rest = end - LOCAL_BYTES;
         end = before;
-        pose = Matrices(offset_by(uvec2(pose), wanted * 48));
         pose.at[0] = matrix_of(NO_TURN);
     }
     for (; rest != end; rest += wanted != NONE ? -LOCAL_BYTES : LOCAL_BYTES) {
