@@ -2,6 +2,11 @@
 
 use std::{error::Error, fs, path::Path, process::ExitCode};
 
+use rspirv::{
+    binary::Assemble,
+    dr::{Instruction, Operand},
+    spirv::{Decoration, Op},
+};
 use shaderc::{CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv};
 
 include!(concat!(env!("OUT_DIR"), "/modules.rs"));
@@ -44,7 +49,23 @@ fn compile_all(root: &Path) -> Result<(), Box<dyn Error>> {
         };
         let source = fs::read_to_string(root.join(module.source))?;
         let compiled = compiler.compile_into_spirv(&source, kind, module.source, "main", Some(&options))?;
-        fs::write(root.join(module.spirv), compiled.as_binary_u8())?;
+        fs::write(root.join(module.spirv), bytemuck::cast_slice(&with_nonuniform_images(compiled.as_binary())?))?;
     }
     Ok(fs::write(root.join(MANIFEST), manifest(root)?)?)
+}
+
+/// The compiler marks only a copy of each sampled image. SwiftShader looks at the original, and if that is not marked
+/// it gives every lane the first lane's texture, even if that lane is off and has none.
+fn with_nonuniform_images(words: &[u32]) -> Result<Vec<u32>, Box<dyn Error>> {
+    let mut module = rspirv::dr::load_words(words)?;
+    let mark = |id: u32| vec![Operand::IdRef(id), Operand::Decoration(Decoration::NonUniform)];
+    let is_marked = |id: u32| module.annotations.iter().any(|one| one.operands == mark(id));
+    let marks: Vec<Instruction> = module
+        .all_inst_iter()
+        .filter(|one| one.class.opcode == Op::SampledImage && is_marked(one.operands[0].unwrap_id_ref()))
+        .filter_map(|one| one.result_id.filter(|&id| !is_marked(id)))
+        .map(|id| Instruction::new(Op::Decorate, None, None, mark(id)))
+        .collect();
+    module.annotations.extend(marks);
+    Ok(module.assemble())
 }

@@ -113,15 +113,14 @@ void solve(Subject subject, Operations operation, vec3 goal, float weight, inout
     } else if (kind == OPERATION_REACH) {
         goal = mix(joint_of(subject, operation, 2), goal, weight);
     } else {
-        vec3 up = from_world(subject, vec3(0, 1, 0)), foot;
+        vec3 up = from_world(subject, vec3(0, 1, 0));
         float most = operation.at[0].limit / length(up), rise = most;
         // A limb's last bone is its foot. Those of a body with fewer than four come round again.
         uvec4 bones = operation.at[0].bones;
-        uint link = kind == OPERATION_PLANT ? 3 : bones.xy == bones.zw ? 2 : 0;
-        do {
-            foot = joint_of(subject, operation, link);
-            rise = min(rise, rise_under(subject, foot, most));
-        } while (++link < 4);
+        for (uint link = kind == OPERATION_PLANT ? 3 : bones.xy == bones.zw ? 2 : 0; link < 4; link++) {
+            rise = min(rise, rise_under(subject, joint_of(subject, operation, link), most));
+        }
+        vec3 foot = joint_of(subject, operation, 3);
         goal = foot + up * (weight * rise - raised);
         if (kind == OPERATION_LOWER) {
             raised = weight * rise;
