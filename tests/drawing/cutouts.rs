@@ -24,9 +24,8 @@ fn hair_and_nets_cover_their_share_at_any_distance_and_in_every_tier() {
     let hair: fn(usize, usize) -> bool = |x, _| (x * 7) % 23 < 7;
     let net: fn(usize, usize) -> bool = |x, y| x % 16 < 2 || y % 16 < 2;
     let total = |pictures: &[Picture; 4]| pictures.iter().map(covered).sum::<usize>() as f32;
+    let mut studio = Studio::new([128, 128]);
     for (name, is_strand) in [("hair", hair), ("net", net)] {
-        // One each, since in compute SwiftShader sometimes reads the array's first texture in place of another.
-        let mut studio = Studio::new([128, 128]);
         let share = (0..256 * 256).filter(|at| is_strand(at % 256, at / 256)).count() as f32 / 65_536.0;
         let looks = [cloth(AlphaMode::Cutout(0.5), is_strand), cloth(AlphaMode::Opaque, |_, _| true)];
         for (pixels, are_impostors) in

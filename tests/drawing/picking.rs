@@ -16,13 +16,18 @@ fn a_pixel_a_ray_and_a_box_find_the_same_characters() {
     studio.aim(Vec3::new(-0.2, 3.0, 4.0), Vec3::new(-0.75, 0.8, -1.5));
     studio.set(|settings| settings.lod_error = 0.0);
     let (ids, camera) = (studio.offscreen.ids(&crowd, &studio.stage).unwrap(), studio.stage.camera([64, 48]));
-    let (mut hits, mut wrong) = (0, 0);
+    let mut hits = 0;
     for pixel in (0..64 * 48).step_by(5).map(|at| [at % 64, at / 64]) {
-        let (origin, direction) = camera.ray(Vec2::from(pixel.map(|side| side as f32 + 0.5)));
-        let hit = crowd.raycast(origin, direction).unwrap().map(|hit| (hit.character, hit.part));
-        (hits, wrong) = (hits + usize::from(hit.is_some()), wrong + usize::from(hit != ids.at(pixel)));
+        let cast = |offset: Vec2| {
+            let (origin, direction) = camera.ray(Vec2::from(pixel.map(|side| side as f32 + 0.5)) + offset / 16.0);
+            crowd.raycast(origin, direction).unwrap().map(|hit| (hit.character, hit.part))
+        };
+        // A rasteriser may round corners to a sixteenth of a pixel.
+        let offsets = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
+        assert!(offsets.into_iter().any(|offset| cast(offset) == ids.at(pixel)), "at {pixel:?}");
+        hits += usize::from(ids.at(pixel).is_some());
     }
-    assert!(hits > 60 && wrong <= 2, "{wrong} of {hits}");
+    assert!(hits > 60, "{hits}");
 
     assert_eq!(ids.within([63, 47], [0, 0]), BTreeSet::from_iter(crowd.ids()));
     let left_file = Vec::from_iter(crowd.ids().step_by(3));
