@@ -160,6 +160,31 @@ fn far_characters_keep_their_layers_and_blends() {
 }
 
 #[test]
+fn a_far_pose_does_not_depend_on_what_the_next_character_plays() {
+    let (mut studio, person, look) = (Studio::new([320, 180]), builtin::person(), builtin::look(5));
+    studio.aim(Vec3::new(0.0, 30.0, 40.0), Vec3::new(0.0, 0.0, -12.0));
+    let [walk, run, wave] = ["walk", "run", "wave"].map(|name| person.clip(name).unwrap());
+    let spine = look.rig().bone(HumanBone::Spine).unwrap();
+    let upper_body = BoneMask::empty(look.skeleton()).with_branch(spine, 1.0).unwrap();
+    // The first samples one clip for each bone, and the second two.
+    let playbacks = [Playback::new(wave).layer(Layer(1)).mask(&upper_body), Playback::blend(walk, run, 0.7)];
+    let orders: [Vec<usize>; 2] = [(0..100).collect(), (0..100).step_by(2).chain((1..100).step_by(2)).collect()];
+    let [mixed, sorted] = orders.map(|order| {
+        let mut crowd = Crowd::new();
+        for n in order {
+            let place = Vec3::new((n % 10) as f32 - 5.0, 0.0, -((n / 10) as f32)) * 4.0;
+            let id = crowd.spawn(&look, Affine3A::from_translation(place)).unwrap();
+            crowd.play(id, Playback::new(walk)).unwrap();
+            crowd.play(id, playbacks[n % 2].clone().phase(n as f32 * 0.37)).unwrap();
+        }
+        let [_, far] = exact_and_far(&mut studio, &crowd);
+        far
+    });
+    assert!(covered(&sorted) > 500);
+    assert_eq!(differing(&mixed, &sorted, 0), 0);
+}
+
+#[test]
 fn levels_of_detail_do_not_thin_a_crowd() {
     let (mut studio, crowd) = (Studio::new([320, 180]), walkers(100, |n| builtin::look(n as u64 % 8)));
     studio.aim(Vec3::new(0.0, 9.0, 12.0), Vec3::new(0.0, 0.0, -7.0));
