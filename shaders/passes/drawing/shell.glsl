@@ -37,6 +37,12 @@ void draw_shell_fragment() {
     // The hairs take the skin's own colour, and not that of its undercoat.
     skin.flags &= ~PART_FUR;
     MaterialOutput material = evaluate_material(skin);
+    // The maps are read before the rest of the fur is loaded, which saves registers.
+    float growth = coat_growth(skin);
+    TextureUse chaos_map = fur_of(skin).at[0].chaos_map;
+    vec3 wave = rest_position * fur_of(skin).at[0].density * (1.1 / HAIRS_IN_TUFT);
+    vec3 lean = chaos_map.index != NONE ? read_texture(skin, chaos_map).rgb * 2 - 1 : sin(wave.yzx + 1.7 * sin(0.6 * wave.zxy)) * 0.6;
+
     Fur fur = fur_of(skin).at[0];
     float height = slab.x - 0.4 * slab.y;
     vec3 outward = unit(rest_normal);
@@ -45,11 +51,7 @@ void draw_shell_fragment() {
     // Hairs in a pixel. Where there is more than about one, single hairs give way to their mean, or they would shimmer.
     float blur = sqrt(0.5 * (dot(across, across) + dot(down, down)));
     float sharp = 1 - smoothstep(0.45, 1.1, blur), tufts_sharp = 1 - smoothstep(0.3, 0.8, blur / HAIRS_IN_TUFT);
-    float growth = coat_growth(skin);
 
-    vec3 wave = point * (1.1 / HAIRS_IN_TUFT);
-    vec3 lean = sin(wave.yzx + 1.7 * sin(0.6 * wave.zxy)) * 0.6;
-    if (fur.chaos_map.index != NONE) lean = read_texture(skin, fur.chaos_map).rgb * 2 - 1;
     vec4 tuft;
     vec3 to_tuft = to_hair(point / HAIRS_IN_TUFT, outward, tuft);
     float tuft_length = mix(0.8, (1 - 0.4 * min(dot(to_tuft, to_tuft) * 2, 1)) * (0.85 + 0.15 * tuft.w), tufts_sharp);

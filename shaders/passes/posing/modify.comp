@@ -67,14 +67,15 @@ vec4 with_rotations(vec4 rotation, uint bone, uint modifiers, uvec2 time) {
 void sample_bones(Subject subject, uint rotating, Playing playing, uvec2 time, uint wanted) {
     ModifierSets modifiers = ModifierSets(record(subject.modifiers));
     uint rest = place_of(modifiers.at[0].bones, 0), end = rest + modifiers.at[0].bone_count * LOCAL_BYTES;
-    Matrices pose = Matrices(offset_by(uvec2(subject.pose), wanted != NONE ? wanted * 48 : 0));
+    Matrices pose = subject.pose;
+    uint seat = wanted;
     if (wanted != NONE) {
         if (wanted >= modifiers.at[0].bone_span) return;
         // It goes backward, so as to meet each parent after its child.
         uint before = rest - LOCAL_BYTES;
         rest = end - LOCAL_BYTES;
         end = before;
-        pose.at[0] = matrix_of(NO_TURN);
+        pose.at[seat] = matrix_of(NO_TURN);
     }
     for (; rest != end; rest += wanted != NONE ? -LOCAL_BYTES : LOCAL_BYTES) {
         if (wanted != NONE && local_at(rest).bone != wanted) continue;
@@ -86,7 +87,7 @@ void sample_bones(Subject subject, uint rotating, Playing playing, uvec2 time, u
             if (parent != NONE) matrix = times(pose.at[parent], matrix);
             pose.at[local_at(rest).bone] = matrix;
         } else {
-            pose.at[0] = times(matrix, pose.at[0]);
+            pose.at[seat] = times(matrix, pose.at[seat]);
             if (parent == NONE) break;
             wanted = parent;
         }
