@@ -1,6 +1,6 @@
 use std::{fmt, io, path::Path};
 
-use crate::{Color, Error, Result};
+use crate::{Error, Result};
 
 /// A drawn frame: 8-bit sRGB with alpha, in rows from the top.
 #[derive(Clone, PartialEq, Eq)]
@@ -20,19 +20,17 @@ impl Picture {
         &self.pixels
     }
 
-    /// Half as wide and half as high, with the mean light of each four pixels. An odd last row or column is left out.
+    /// Half as wide and half as high. An odd last row or column is left out.
+    ///
+    /// Each pixel is the mean of four as they are stored, in sRGB, where one bright speck weighs less than in linear light.
     #[must_use]
     pub fn halved(&self) -> Self {
-        let linear: Vec<f32> = (0..=255).map(|byte| Color::hex(byte).to_linear()[2]).collect();
         let (stride, size @ [width, height]) = (self.size[0] as usize, self.size.map(|side| side / 2));
         let mean = |index: usize| {
             let first = 2 * (index / width as usize * stride + index % width as usize);
             let four = [0, 1, stride, stride + 1].map(|step| self.pixels[first + step]);
-            let [red, green, blue] =
-                [0, 1, 2].map(|channel| four.iter().map(|pixel| linear[usize::from(pixel[channel])] / 4.0).sum());
-            Color::linear(red, green, blue)
-                .with_alpha(four.iter().map(|pixel| f32::from(pixel[3]) / 1020.0).sum())
-                .to_srgb8()
+            [0, 1, 2, 3]
+                .map(|channel| ((four.iter().map(|pixel| u16::from(pixel[channel])).sum::<u16>() + 2) / 4) as u8)
         };
         Self { size, pixels: (0..width as usize * height as usize).map(mean).collect() }
     }
@@ -56,5 +54,17 @@ impl Picture {
 impl fmt::Debug for Picture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Picture").field("size", &self.size).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Picture;
+
+    #[test]
+    fn halving_averages_each_four_and_drops_an_odd_edge() {
+        let greys = [0, 255, 10, 20, 99, 0, 0, 30, 40, 99, 99, 99, 99, 99, 99];
+        let half = Picture { size: [5, 3], pixels: greys.map(|grey| [grey, 0, 255, 255 - grey]).to_vec() }.halved();
+        assert_eq!((half.size, half.pixels), ([2, 1], vec![[64, 0, 255, 191], [25, 0, 255, 230]]));
     }
 }
