@@ -182,7 +182,7 @@ fn shells_drop_out_with_distance_and_nothing_pops() {
     let total = |picture: &Picture| mean_color(picture) * covered(picture) as f32;
     for (step, pair) in steps.windows(2).enumerate() {
         let change = total(&pair[0].0).distance(total(&pair[1].0)) / total(&pair[0].0).length();
-        assert!(change < 0.04, "the picture changes by {change} at step {step}");
+        assert!(change < 0.036, "the picture changes by {change} at step {step}");
     }
     let flank = |picture: &Picture| {
         Vec3::from(std::array::from_fn(|channel| {

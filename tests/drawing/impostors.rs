@@ -43,6 +43,7 @@ fn edited(edit: impl Fn(&mut Look) -> throng::Result<()>) -> Crowd {
     walkers(400, |_| look.clone())
 }
 
+/// It fails on SwiftShader: see `docs/testing.md`.
 #[test]
 fn impostors_wear_what_their_characters_wear() {
     let mut studio = distant();
@@ -103,6 +104,8 @@ fn impostors_cast_shadows_are_antialiased_and_need_no_optional_feature() {
             1 => assert_eq!(differing(&picture, &usual, 0), 0),
             _ => assert!(covered(&picture) > covered(&usual) * 5 / 4),
         }
+        let gain = light(&picture) / light(&usual);
+        assert!(gain.abs_diff_eq(Vec3::ONE, 0.02), "{gain} times the light with {samples} samples");
     }
     (studio.stage.shadow_distance, studio.stage.lighting.sun_direction) = (Some(400.0), Vec3::new(0.0, -0.2, -1.0));
     studio.set(|settings| settings.detail_limit = 399);

@@ -97,7 +97,7 @@ void shade_cell(uvec2 key, ivec2 cell, vec2 offset) {
     finish(point, material, previous_position);
 }
 
-// The samples of a pixel that this fragment stands for, and the nearest of them.
+// The samples of a pixel that this fragment stands for, and the one that it is shaded at.
 struct Samples {
     uint mask;
     uvec2 key;
@@ -116,7 +116,7 @@ Samples samples_of(uint cell, uint view) {
         return Samples(is_own ? NONE : 0, key, vec2(0), depth_of(key.y, has_reversed_depth(view)));
     }
     Samples samples = Samples(0, uvec2(0), vec2(0), 0);
-    uint digits = shadings_of(view, layer).at[cell], nearest = 0;
+    uint digits = shadings_of(view, layer).at[cell], shaded = 0, best = 0;
     // The top bit of each digit that equals this shading's number.
     uint apart = digits ^ shading_number(CELL_KIND, turn) * 0x11111111u;
     uint own = ~((apart & 0x77777777u) + 0x77777777u | apart) & 0x88888888u;
@@ -126,12 +126,15 @@ Samples samples_of(uint cell, uint view) {
         uvec2 key = cells.at[cell * count + one];
         samples.mask |= 1u << one;
         samples.depth += depth_of(key.y, has_reversed_depth(view));
-        if (key.y > samples.key.y) nearest = one;
-        if (key.y > samples.key.y) samples.key = key;
+        // An impostor's is drawn by lot. From above its nearest faces the sky, and would make a crowd too bright.
+        uint rank = CELL_KIND == IMPOSTOR_CELLS ? (one ^ cell * 0x9e3779b1u >> 29) + 1 : key.y;
+        if (rank > best) shaded = one;
+        if (rank > best) samples.key = key;
+        best = max(best, rank);
     }
     samples.depth /= bitCount(samples.mask);
     // The hardware shades at the centre too. An impostor is known to be hit only at its sample.
-    if (CELL_KIND == IMPOSTOR_CELLS || bitCount(samples.mask) < count) samples.offset = sample_offset(count, nearest) / 16.0;
+    if (CELL_KIND == IMPOSTOR_CELLS || bitCount(samples.mask) < count) samples.offset = sample_offset(count, shaded) / 16.0;
     samples.mask *= NONE / ((1u << count) - 1);
     return samples;
 }

@@ -44,7 +44,7 @@ void draw_shell_fragment() {
     vec3 lean = chaos_map.index != NONE ? read_texture(skin, chaos_map).rgb * 2 - 1 : sin(wave.yzx + 1.7 * sin(0.6 * wave.zxy)) * 0.6;
 
     Fur fur = fur_of(skin).at[0];
-    float height = slab.x - 0.4 * slab.y;
+    float height = shell_height(slab.x, slab.y);
     vec3 outward = unit(rest_normal);
     vec3 point = rest_position * fur.density;
     vec3 across = dFdx(point), down = dFdy(point);

@@ -21,7 +21,7 @@ void place_shell(Instance instance, uvec4 posed, uint shell) {
     float count = max(shells_of(instance.flags), 1);
     float top = 1 - (ceil(count) - 1 - shell) / count;
     float thickness = min(1 / count, top);
-    float height = top - 0.35 * thickness;
+    float height = shell_height(top, thickness);
 
     SkinVertex rest = SkinVertices(asset(fur.at[0].vertices)).at[vertex_and_details.x];
     vec3 root = swayed(uintBitsToFloat(posed.xyz), fur.at[0].sway, matrix, drawn_view());
