@@ -30,7 +30,7 @@ const OTHER_LIMIT: Score = Score { mean: 0.03, percentile: 0.4 };
 pub fn assert_golden(studio: &Studio, picture: &Picture, name: &str) {
     if env::var_os("THRONG_UPDATE_GOLDENS").is_some_and(|value| value == "1") {
         assert!(studio.is_lavapipe(), "golden pictures are drawn on lavapipe: see scripts/vulkan");
-        picture.save_png(golden_path(name)).unwrap();
+        picture.save_png(golden_path(studio, name)).unwrap();
     }
     if let Err(message) = compare(studio, picture, name, name) {
         panic!("{message}");
@@ -49,7 +49,7 @@ pub fn assert_caught(studio: &Studio, picture: &Picture, name: &str, flaw: &str)
 
 /// On a mismatch it saves the picture and a map of the difference under `label`, and says where.
 fn compare(studio: &Studio, picture: &Picture, name: &str, label: &str) -> Result<(), String> {
-    let golden = golden_path(name);
+    let golden = golden_path(studio, name);
     let (size, expected) = read_png(&golden);
     assert_eq!([size, picture.size()], [SIZE; 2]);
     // Lavapipe encodes sRGB with the CPU's approximate square root, so Intel's and AMD's are a step apart in places.
@@ -75,8 +75,10 @@ fn compare(studio: &Studio, picture: &Picture, name: &str, label: &str) -> Resul
     ))
 }
 
-fn golden_path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/golden/{name}.png"))
+/// With no compute rasteriser or anisotropic filtering, edges and textures are shaded a little differently.
+fn golden_path(studio: &Studio, name: &str) -> PathBuf {
+    let folder = if studio.has_required_features_only() { "tests/golden/required-features" } else { "tests/golden" };
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("{folder}/{name}.png"))
 }
 
 fn failure_paths(label: &str) -> [PathBuf; 2] {

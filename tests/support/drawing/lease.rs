@@ -34,6 +34,10 @@ impl Lease {
         &self.0.as_ref().unwrap().gpu
     }
 
+    pub fn has_required_features_only(&self) -> bool {
+        self.0.as_ref().unwrap().options.1
+    }
+
     /// With no samples, it has temporal antialiasing.
     pub fn offscreen(&mut self, size: [u32; 2], samples: u32) -> throng::Result<Offscreen> {
         let Rental { gpu, keepers, .. } = self.0.as_mut().unwrap();

@@ -60,6 +60,10 @@ impl Studio {
         self.lease.gpu().info().name.starts_with("llvmpipe")
     }
 
+    pub fn has_required_features_only(&self) -> bool {
+        self.lease.has_required_features_only()
+    }
+
     pub fn aim(&mut self, eye: Vec3, target: Vec3) {
         (self.stage.eye, self.stage.target) = (eye, target);
     }
